@@ -1,0 +1,25 @@
+package geom
+
+// Pose is where a body is and how it is turned.
+type Pose struct {
+	Pos Vec3
+	Rot Quat
+}
+
+// Motion is a pose and how fast it changes. Both rates are along the world's axes.
+type Motion struct {
+	Pos  Vec3
+	Rot  Quat
+	Vel  Vec3 // m/s
+	Spin Vec3 // rad/s
+}
+
+// Pose returns the position and rotation alone.
+func (m Motion) Pose() Pose { return Pose{m.Pos, m.Rot} }
+
+// Advance returns m some seconds later, at constant velocity and spin.
+func (m Motion) Advance(seconds float64) Motion {
+	m.Pos = m.Pos.Add(m.Vel.Scale(seconds))
+	m.Rot = Rotation(m.Spin.Scale(seconds)).Mul(m.Rot)
+	return m
+}
