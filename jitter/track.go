@@ -1,0 +1,244 @@
+package jitter
+
+import (
+	"math"
+	"time"
+
+	"github.com/baton/baton/geom"
+)
+
+const (
+	// A change of timeline takes at least shortestBlend seconds, and changes
+	// the object's pace by at most blendRate.
+	shortestBlend = 0.6
+	blendRate     = 0.4
+	// A track that was not shown for this long has no picture to keep smooth.
+	unwatched = 500 * time.Millisecond
+	// Shown may be asked for a time this far before the latest Add's.
+	readSlack = 100 * time.Millisecond
+)
+
+// Sample is an object's state at one time, according to its owner.
+type Sample struct {
+	Time time.Duration
+	geom.Motion
+	Asleep bool
+	// Teleports counts the object's teleports, and may wrap. Any change is
+	// shown as a jump, so it does not matter which samples are lost.
+	Teleports uint8
+}
+
+func (s *Sample) valid() bool {
+	sum := math.Abs(s.Rot[3])
+	for i := range s.Pos {
+		sum += math.Abs(s.Pos[i]) + math.Abs(s.Rot[i]) + math.Abs(s.Vel[i]) + math.Abs(s.Spin[i])
+	}
+	return sum <= maxMagnitude // false for NaN
+}
+
+// Track is the recent path of one object. It does no work between calls, and
+// once warm it does not allocate. The zero Track is empty, and shows the
+// present until it is told to [Track.Follow] a playout.
+type Track struct {
+	// Body keeps guesses out of static geometry. It is optional.
+	Body Body
+
+	received  path
+	simulated *path // used instead for showing, while it has samples
+	restarted bool  // the simulation was given a new state since its last step
+	owner     uint8 // counts changes of owner
+
+	playout *Playout
+	blend   lag // the delay less the playout's, after a change of owner
+	offset  Offset
+	last    frame
+	revised bool // the path changed since the last frame
+}
+
+// frame is what the path gave when it was last shown.
+type frame struct {
+	point
+	now, moment time.Duration
+	valid       bool
+}
+
+// Add takes a sample that arrived at the time now. Samples may come in any
+// order, and one replaces an earlier one of the same time. A sample is dropped
+// if it is not finite or is over 2 s in the future.
+func (t *Track) Add(now time.Duration, sample Sample) {
+	if !sample.valid() || sample.Time-now > maxAhead {
+		return
+	}
+	previous, _ := t.Newest()
+	t.received.insert(knot{Sample: sample, run: t.owner})
+	t.received.trim(t.oldestNeeded(now))
+	t.revised = true
+
+	if newest := t.received.newest(); newest.Time == sample.Time && t.simulated != nil {
+		t.restarted = true
+		if sample.Asleep || sample.Teleports != previous.Teleports {
+			t.simulated.clear()
+		}
+	}
+}
+
+// Simulated takes the state that a local simulation of a remote object reached
+// at a tick. From then on that is shown in place of the samples' own path,
+// until the object sleeps, teleports or changes owner.
+//
+// The caller restarts its simulation from [Track.Predict] after each
+// [Track.Add]. The track hides the correction.
+func (t *Track) Simulated(tick time.Duration, motion geom.Motion) {
+	sample, ok := t.Newest()
+	sample.Time, sample.Motion = tick, motion
+	if !ok || sample.Asleep || !sample.valid() {
+		return
+	}
+	if t.simulated == nil {
+		t.simulated = &path{}
+	}
+	step := knot{Sample: sample, run: t.simulated.newest().run}
+	if t.restarted {
+		step.run++
+	}
+	t.simulated.insert(step)
+	t.simulated.trim(t.oldestNeeded(tick))
+	t.restarted, t.revised = false, true
+}
+
+// Follow changes the object's owner to the sender that playout belongs to.
+// The track blends into that timeline without a jump or a rewind, and samples
+// added from now on replace the old owner's from their time on. A nil playout
+// has no delay. Following the same playout again does nothing.
+func (t *Track) Follow(now time.Duration, playout *Playout) {
+	if playout == t.playout {
+		return
+	}
+	before, beforeRate := t.delay(now)
+	t.playout, t.blend = playout, lag{}
+	if t.watched(now) {
+		after, afterRate := t.delay(now)
+		t.blend = newLag(now, before-after, beforeRate-afterRate, shortestBlend, blendRate)
+	}
+	if t.simulated != nil {
+		t.simulated.clear()
+	}
+	t.owner++
+	t.revised = true
+}
+
+// Reset forgets every sample, so that the object next appears where it is,
+// with no fade. It keeps the Body and the playout.
+func (t *Track) Reset() {
+	t.received.clear()
+	*t = Track{Body: t.Body, received: t.received, playout: t.playout}
+}
+
+// Newest returns the latest sample, if there is one.
+func (t *Track) Newest() (Sample, bool) {
+	return t.received.newest().Sample, len(t.received.knots) > 0
+}
+
+// Predict returns the best guess of the true state at a time, for the game's
+// logic. Once the data is too old the pose stands still, but keeps its
+// velocity for whoever takes the object over.
+func (t *Track) Predict(at time.Duration) geom.Motion {
+	return t.received.at(at, &t.Body).Motion
+}
+
+// Shown returns the pose to draw at the time now, and the moment that it
+// depicts. Calls should come in order of time.
+func (t *Track) Shown(now time.Duration) (pose geom.Pose, moment time.Duration) {
+	shown := &t.received
+	if t.simulated != nil && len(t.simulated.knots) > 0 {
+		shown = t.simulated
+	}
+	if len(shown.knots) == 0 {
+		return geom.Pose{Rot: geom.Identity()}, now
+	}
+	if t.last.valid && now < t.last.now {
+		back := now - t.last.now
+		return t.offset.Apply(now, t.last.drawn().Advance(back.Seconds()).Pose()), t.last.moment + back
+	}
+
+	delay, _ := t.delay(now)
+	moment = now - duration(delay)
+	if t.watched(now) {
+		moment = max(moment, t.last.moment)
+		t.absorbRevision(shown)
+		t.absorbSeams(shown, now, moment)
+	} else {
+		t.offset.Clear()
+	}
+	here := shown.at(moment, &t.Body)
+	t.last, t.revised = frame{here, now, moment, true}, false
+	t.countFrame(moment)
+
+	pose = t.offset.Apply(now, here.Pose())
+	pose.Pos = t.Body.confine(here.Pos, pose.Pos)
+	return pose, moment
+}
+
+// absorbRevision hides what new samples changed about the last frame.
+func (t *Track) absorbRevision(shown *path) {
+	if t.revised {
+		t.correct(t.last.now, t.last.point, shown.at(t.last.moment, &t.Body))
+	}
+}
+
+// absorbSeams hides the breaks in the path since the last frame.
+func (t *Track) absorbSeams(shown *path, now, moment time.Duration) {
+	for i := max(shown.after(t.last.moment), 1); i < len(shown.knots) && shown.knots[i].Time <= moment; i++ {
+		if next := &shown.knots[i]; !joined(&shown.knots[i-1], next) {
+			crossed := max(now-(moment-next.Time), t.last.now)
+			t.correct(crossed, shown.beyond(i-1, next.Time, &t.Body), next.point())
+		}
+	}
+}
+
+func (t *Track) correct(now time.Duration, before, after point) {
+	if before.teleports != after.teleports {
+		t.offset.Clear()
+		return
+	}
+	// An object that is sent rarely has until its next sample to fade.
+	t.offset.absorb(now, before.drawn(), after.drawn(), t.received.spacing())
+	if t.playout != nil {
+		t.playout.stats.countCorrection(before.Pos.Dist(after.Pos))
+	}
+}
+
+func (t *Track) countFrame(moment time.Duration) {
+	newest := t.received.newest()
+	if t.playout == nil || moment >= newest.Time && newest.still() {
+		return
+	}
+	t.playout.stats.Frames++
+	if moment > newest.Time {
+		t.playout.stats.Extrapolated++
+	}
+}
+
+// delay returns how many seconds behind the track is shown, and how fast that
+// changes.
+func (t *Track) delay(now time.Duration) (seconds, rate float64) {
+	seconds, rate = t.blend.at(now)
+	if t.playout != nil {
+		excess, excessRate := t.playout.excess.at(now)
+		seconds, rate = seconds+t.playout.target.Seconds()+excess, rate+excessRate
+	}
+	return seconds, rate
+}
+
+func (t *Track) watched(now time.Duration) bool {
+	return t.last.valid && now-t.last.now <= unwatched
+}
+
+// oldestNeeded returns the earliest moment that may yet be shown.
+func (t *Track) oldestNeeded(now time.Duration) time.Duration {
+	if t.watched(now) {
+		return t.last.moment
+	}
+	delay, _ := t.delay(now)
+	return now - duration(delay) - readSlack
+}

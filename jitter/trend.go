@@ -1,0 +1,161 @@
+package jitter
+
+import (
+	"math"
+
+	"github.com/baton/baton/geom"
+)
+
+const (
+	// A trend is fitted to at most trendKnots knots of the last trendWindow
+	// seconds.
+	trendKnots  = 10
+	trendWindow = 0.5
+	// Below this many m/s, the direction of travel is mostly noise.
+	slowestTurn = 0.3
+)
+
+// trend is how an object's velocity was changing at a knot.
+//
+// Along the ground it is told as speed and heading, in which driving, sliding
+// and circling are all nearly linear. Upwards it is an acceleration, which is
+// exact for anything thrown.
+type trend struct {
+	speed, heading series // change since the knot, in m/s and radians about y
+	lift           float64
+	stop           float64 // seconds until braking ends at a standstill
+	steered        bool    // the body turns with its direction of travel
+	reach          float64 // seconds for which the trend is trusted
+}
+
+// fitTrend returns the trend at the last knot.
+func fitTrend(knots []knot) trend {
+	knots = knots[max(len(knots)-trendKnots, 0):]
+	last := &knots[len(knots)-1]
+	t := trend{
+		lift:  fitLift(knots),
+		reach: clamp(1.5*spacing(knots), minReach, maxReach),
+		stop:  math.Inf(1),
+	}
+
+	var speeds, headings history
+	speed := groundSpeed(last.Vel)
+	turning := speed > slowestTurn
+	for i := len(knots) - 1; i > 0; i-- {
+		a, b := &knots[i-1], &knots[i]
+		if !oneMotion(a, b) || endsInImpact(knots[:i+1]) {
+			break
+		}
+		if a.run != b.run {
+			continue // two simulations' velocities differ without any force
+		}
+		speeds.prepend(gap(a, b), groundSpeed(b.Vel)-groundSpeed(a.Vel))
+		if turning = turning && groundSpeed(a.Vel) > slowestTurn; turning {
+			headings.prepend(gap(a, b), turnBetween(a.Vel, b.Vel))
+		}
+	}
+	if speed == 0 {
+		return t
+	}
+	t.speed = speeds.fit(speedPrior)
+	t.heading = headings.fit(headingPrior.withNoise(speedPrior.noise / speed))
+	t.stop = t.speed.reaches(-speed, t.reach+glideTime)
+
+	const spinSlack = 0.3 // rad/s
+	t.steered = math.Abs(last.Spin[1]-t.heading[0]) < spinSlack+math.Abs(t.heading[0])/2
+	return t
+}
+
+// oneMotion reports whether the velocities at a and b say anything of the
+// forces between them.
+func oneMotion(a, b *knot) bool {
+	return a.Teleports == b.Teleports && !a.Asleep && gap(a, b) <= maxReach
+}
+
+// fitLift returns the upward acceleration that the last few gaps agree on. It
+// looks past bounces, since gravity is the same after one.
+func fitLift(knots []knot) float64 {
+	const enough = 3
+	var lift float64
+	for i, seen := len(knots)-1, 0; i > 0 && seen < enough && oneMotion(&knots[i-1], &knots[i]); i-- {
+		a, b := &knots[i-1], &knots[i]
+		accel := acceleration(a, b)[1]
+		switch {
+		case a.run != b.run:
+		case endsInImpact(knots[:i+1]) || lift < 0 && accel > 0 && a.Vel[1] < 0 && b.Vel[1] > 0:
+			if math.Abs(knots[len(knots)-1].Vel[1]) < slowestTurn && seen == 0 {
+				return 0 // it landed
+			}
+		case seen == 0:
+			lift, seen = accel, 1
+		default:
+			lift, seen = agreed(lift, accel), seen+1
+		}
+	}
+	return lift
+}
+
+// agreed returns the smaller of two rates, or zero if their signs differ.
+func agreed(a, b float64) float64 { return clamp(a, min(b, 0), max(b, 0)) }
+
+func groundSpeed(v geom.Vec3) float64 { return math.Sqrt(v[0]*v[0] + v[2]*v[2]) }
+
+// turnBetween returns the angle about y from one direction to another.
+func turnBetween(a, b geom.Vec3) float64 {
+	return math.Atan2(a[2]*b[0]-a[0]*b[2], a[0]*b[0]+a[2]*b[2])
+}
+
+// limit returns how many seconds to extrapolate when some have passed, and at
+// what pace that grows: in step with them at first, then gliding to a stop.
+func (t *trend) limit(passed float64) (seconds, pace float64) {
+	glided := min(passed-t.reach, glideTime)
+	if glided <= 0 {
+		return passed, 1
+	}
+	return t.reach + glided - glided*glided/(2*glideTime), 1 - glided/glideTime
+}
+
+// advance returns the motion some seconds after the knot's.
+func (t *trend) advance(from geom.Motion, seconds float64) geom.Motion {
+	to := from.Advance(seconds)
+	to.Pos[1] += t.lift * seconds * seconds / 2
+	to.Vel[1] += t.lift * seconds
+	if t.speed == (series{}) && t.heading == (series{}) {
+		return to
+	}
+
+	moving := min(seconds, t.stop)
+	way, vel := t.travel(from.Vel, moving), t.groundVelocity(from.Vel, moving)
+	to.Pos[0], to.Pos[2] = from.Pos[0]+way[0], from.Pos[2]+way[2]
+	to.Vel[0], to.Vel[2] = vel[0], vel[2]
+	if t.steered {
+		turn, rate := t.heading.at(moving)
+		to.Rot = geom.Rotation(geom.Vec3{1: turn - t.heading[0]*moving}).Mul(to.Rot)
+		to.Spin[1] += rate - t.heading[0]
+	}
+	return to
+}
+
+func (t *trend) groundVelocity(start geom.Vec3, seconds float64) geom.Vec3 {
+	gain, _ := t.speed.at(seconds)
+	turn, _ := t.heading.at(seconds)
+	sin, cos := math.Sincos(turn)
+	scale := max(1+gain/groundSpeed(start), 0)
+	return geom.Vec3{scale * (start[0]*cos + start[2]*sin), 0, scale * (start[2]*cos - start[0]*sin)}
+}
+
+// travel integrates the ground velocity by two-point Gauss quadrature.
+func (t *trend) travel(start geom.Vec3, seconds float64) geom.Vec3 {
+	const (
+		piece = 0.2                // seconds
+		node  = 0.2886751345948129 // 1/√12
+	)
+	var way geom.Vec3
+	for from := 0.0; from < seconds; from += piece {
+		length := min(piece, seconds-from)
+		early := t.groundVelocity(start, from+length*(0.5-node))
+		late := t.groundVelocity(start, from+length*(0.5+node))
+		way = way.Add(early.Add(late).Scale(length / 2))
+	}
+	return way
+}
