@@ -1,0 +1,112 @@
+// Package signaling is the client of the signal server, which introduces the
+// peers of a room to each other and relays their offers and candidates.
+//
+// A [Client] is one peer's identity, and a [Conn] one connection under it.
+// Reconnecting is the caller's job: call [Client.Dial] again. Games use
+// package mesh, which does all that. The server is in package server.
+package signaling
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"net/url"
+	"strings"
+	"sync"
+
+	"github.com/baton/baton/signaling/internal/wire"
+	"github.com/baton/baton/transport"
+)
+
+// ICEServer is a STUN or TURN server, with the credentials for it.
+type ICEServer struct {
+	URLs       []string
+	Username   string
+	Credential string
+}
+
+// Welcome is the room as a peer finds it.
+type Welcome struct {
+	// Members are the other peers, oldest connection first. Of two peers that
+	// join at once, one finds the other here and the other gets a Joined event.
+	Members    []transport.Peer
+	ICEServers []ICEServer
+}
+
+// Client is one peer's identity in one room. It is safe for concurrent use.
+type Client struct {
+	url  string
+	host string
+	self transport.Peer
+
+	mu    sync.Mutex
+	hello wire.Hello
+}
+
+// NewClient prepares to join the room at a URL such as
+// wss://example.org/garage. The token may be empty if the server needs none.
+// It has to be valid only at the first Dial: from then on the server keeps the
+// client supplied with a pass, so a long game can still reconnect.
+func NewClient(roomURL, name, token string) (*Client, error) {
+	parsed, err := url.Parse(roomURL)
+	if err != nil || parsed.Host == "" || parsed.Scheme != "ws" && parsed.Scheme != "wss" {
+		return nil, fmt.Errorf("the room URL %q is not of the form ws://HOST:PORT/ROOM or wss://HOST/ROOM", roomURL)
+	}
+	if strings.Trim(parsed.Path, "/") == "" {
+		return nil, fmt.Errorf("the URL %q names no room: add one, as in %s://%s/garage", roomURL, parsed.Scheme, parsed.Host)
+	}
+	hello := wire.Hello{Version: wire.Version, Name: name, Token: token, Secret: make([]byte, wire.SecretSize)}
+	rand.Read(hello.Secret)
+	if err := hello.Check(); err != nil {
+		return nil, err
+	}
+	return &Client{url: roomURL, host: parsed.Host, self: transport.Peer(hello.Peer()), hello: hello}, nil
+}
+
+// Self returns the peer that this client is. Its Instance is derived from a
+// secret that only this Client holds, so nobody else can connect as it.
+func (c *Client) Self() transport.Peer { return c.self }
+
+// Dial enters the room, in place of this client's earlier connection if the
+// server still has one. The context bounds only the dialling. If the server
+// says no, the error is a *[Refusal].
+func (c *Client) Dial(ctx context.Context) (*Conn, Welcome, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, dialTimeout, fmt.Errorf("no answer in %v", dialTimeout))
+	defer cancel()
+
+	conn, welcome, err := c.dial(ctx)
+	if _, refused := errors.AsType[*Refusal](err); err == nil || refused {
+		return conn, welcome, err
+	}
+	if ctx.Err() != nil {
+		err = context.Cause(ctx)
+	}
+	return nil, Welcome{}, fmt.Errorf("cannot reach the signal server at %s: %w", c.host, err)
+}
+
+func (c *Client) dial(ctx context.Context) (*Conn, Welcome, error) {
+	c.mu.Lock()
+	subprotocols := c.hello.Subprotocols()
+	c.mu.Unlock()
+
+	socket, err := dialSocket(ctx, c.url, subprotocols)
+	if err != nil {
+		return nil, Welcome{}, err
+	}
+	conn, welcomed := open(c, socket)
+	select {
+	case welcome := <-welcomed:
+		return conn, welcome, nil
+	case <-conn.ended.Done():
+	case <-ctx.Done():
+		conn.fail(context.Cause(ctx))
+	}
+	return nil, Welcome{}, context.Cause(conn.ended)
+}
+
+func (c *Client) keepPass(pass string) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.hello.Pass = pass
+}

@@ -1,0 +1,24 @@
+package signaling
+
+import (
+	"time"
+
+	"github.com/baton/baton/signaling/internal/wire"
+)
+
+const (
+	// MaxName is the longest name of a peer or a room, in bytes.
+	MaxName = wire.MaxName
+	// MaxPayload is the largest payload that Send takes, in bytes.
+	MaxPayload = wire.MaxPayload
+)
+
+const (
+	// maxEvents wait for Receive. Beyond that the connection stops reading,
+	// and soon ends as if the server had gone silent.
+	maxEvents = 256
+	// dialTimeout bounds Dial, whatever its context allows.
+	dialTimeout = 10 * time.Second
+	// closeTimeout is how long Close waits for the server to see it leave.
+	closeTimeout = 300 * time.Millisecond
+)

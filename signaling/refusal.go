@@ -1,0 +1,43 @@
+package signaling
+
+// Code is the cause of a Refusal. It is an error, for use with errors.Is.
+type Code string
+
+// The causes. A newer server may add others.
+const (
+	ErrVersion    Code = "version"     // client and server speak different versions
+	ErrBadRequest Code = "bad-request" // a malformed or oversized name or message
+	ErrOrigin     Code = "origin"      // the web page's origin is not allowed
+	ErrToken      Code = "token"       // the token is missing or not valid here
+	ErrNameTaken  Code = "name-taken"  // a live peer has the name
+	ErrReplaced   Code = "replaced"    // a newer connection took the name
+	ErrRoomFull   Code = "room-full"   // the room has all the peers it may have
+	ErrServerFull Code = "server-full" // the server has all the rooms or connections it may have
+	ErrRate       Code = "rate"        // too many connections or messages
+	ErrDraining   Code = "draining"    // the server is shutting down
+)
+
+func (c Code) Error() string { return "signaling: " + string(c) }
+
+// Refusal is the server's answer when it denies or ends a connection.
+type Refusal struct {
+	Code Code
+	// Reason names the cause in words fit to show to a player.
+	Reason string
+}
+
+func (r *Refusal) Error() string { return "the signal server refused: " + r.Reason }
+
+// Unwrap returns the Code.
+func (r *Refusal) Unwrap() error { return r.Code }
+
+// Temporary reports whether the same Dial may succeed later, without anyone
+// having to change something or give up a name.
+func (r *Refusal) Temporary() bool {
+	switch r.Code {
+	case ErrVersion, ErrBadRequest, ErrOrigin, ErrToken, ErrNameTaken, ErrReplaced:
+		return false
+	default:
+		return true
+	}
+}

@@ -1,0 +1,82 @@
+package server
+
+import (
+	"cmp"
+	"slices"
+	"time"
+)
+
+// turn is one join's place in the order of a room's joins across a cluster.
+//
+// It is Ricart and Agrawala's mutual exclusion: a server asks all the others,
+// and each consents as soon as it has no earlier join of its own under way in
+// that room. It announces such a join before it consents, so whoever has every
+// consent also knows every member.
+type turn struct {
+	room     string
+	stamp    uint64
+	awaited  map[*node]bool // the servers that have yet to consent
+	granted  chan struct{}  // closed when there are none
+	deferred []request      // later joins elsewhere, which wait for this one
+}
+
+// request is another server's turn.
+type request struct {
+	from  *node
+	stamp uint64
+}
+
+// awaitTurn waits until a join to a room may go ahead. The caller must pass
+// the result to endTurn.
+func (h *hub) awaitTurn(room string) *turn {
+	h.mu.Lock()
+	t := &turn{room: room, stamp: h.stamp(), awaited: map[*node]bool{}, granted: make(chan struct{})}
+	h.turns[room] = append(h.turns[room], t)
+	for _, other := range h.nodes {
+		t.awaited[other] = true
+	}
+	alone := len(t.awaited) == 0
+	if !alone {
+		h.publish(everyNode, note{Kind: noteAsk, Seat: ticket{Room: room, Stamp: t.stamp}})
+	}
+	h.mu.Unlock()
+
+	if !alone {
+		select {
+		case <-t.granted:
+		case <-time.After(turnTimeout):
+		}
+	}
+	return t
+}
+
+func (h *hub) endTurn(t *turn) {
+	h.turns[t.room] = slices.DeleteFunc(h.turns[t.room], func(other *turn) bool { return other == t })
+	if len(h.turns[t.room]) == 0 {
+		delete(h.turns, t.room)
+	}
+	for _, waiting := range t.deferred {
+		h.consider(t.room, waiting)
+	}
+}
+
+// consider consents to a request, now or when the joins ahead of it are done.
+func (h *hub) consider(room string, r request) {
+	for _, own := range h.turns[room] {
+		if cmp.Or(cmp.Compare(own.stamp, r.stamp), cmp.Compare(h.self.id, r.from.id)) < 0 {
+			own.deferred = append(own.deferred, r)
+			return
+		}
+	}
+	h.publish(r.from.id, note{Kind: noteConsent, Seat: ticket{Room: room, Stamp: r.stamp}})
+}
+
+// stopAwaiting notes that a server has consented or gone.
+func (t *turn) stopAwaiting(n *node) {
+	if t.awaited[n] {
+		delete(t.awaited, n)
+		if len(t.awaited) == 0 {
+			close(t.granted)
+		}
+	}
+}

@@ -1,0 +1,256 @@
+// Package server is the signal server: WebSocket rooms in which peers find each
+// other. It carries no game traffic and decides nothing about a game.
+//
+// A [Server] is an http.Handler that a program can embed. The signal command
+// adds TLS, metrics, a TURN server and NATS to it.
+package server
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"path"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/coder/websocket"
+
+	"github.com/baton/baton/signaling"
+	"github.com/baton/baton/signaling/internal/wire"
+)
+
+// Config sets up a Server. The zero value admits anyone, within DefaultLimits.
+type Config struct {
+	// Secret, if set, admits only peers with a token that it signed. See NewToken.
+	Secret []byte
+	// Origins, if set, admits only web pages whose origin matches one of these
+	// path.Match patterns, such as https://*.example.org. Programs that send no
+	// Origin header are unaffected.
+	Origins []string
+	// Proxies are the networks whose X-Forwarded-For header is believed.
+	Proxies []netip.Prefix
+	// ICEServers, if set, returns the STUN and TURN servers for an admitted
+	// peer, with credentials that last until expiry. The user is an opaque name
+	// for that peer. It is called from many goroutines and must not block.
+	ICEServers func(user string, expiry time.Time) []signaling.ICEServer
+	// CredentialLifetime is an hour by default. Credentials are renewed when
+	// half of it has passed.
+	CredentialLifetime time.Duration
+	// PingInterval is 2 s by default. Three intervals of silence end a connection.
+	PingInterval time.Duration
+	// Bus, if set, shares the rooms with the other servers on it.
+	Bus    Bus
+	Limits Limits
+	// Log never receives a token or a credential. Nil logs nothing.
+	Log *slog.Logger
+}
+
+func (c Config) withDefaults() (Config, error) {
+	if c.Secret != nil {
+		if err := checkSecret(c.Secret); err != nil {
+			return c, err
+		}
+	}
+	for _, pattern := range c.Origins {
+		if _, err := path.Match(pattern, ""); err != nil || !strings.Contains(pattern, "://") {
+			return c, fmt.Errorf("the origin %q is not of the form https://example.org or https://*.example.org", pattern)
+		}
+	}
+	c.Log = cmp.Or(c.Log, slog.New(slog.DiscardHandler))
+	c.PingInterval = cmp.Or(c.PingInterval, defaultPingInterval)
+	c.CredentialLifetime = cmp.Or(c.CredentialLifetime, defaultCredentialLifetime)
+	if c.PingInterval < time.Millisecond || c.PingInterval > time.Hour {
+		return c, fmt.Errorf("the ping interval %v is not between 1ms and 1h", c.PingInterval)
+	}
+	if c.CredentialLifetime < time.Second {
+		return c, fmt.Errorf("the credential lifetime %v is under 1s", c.CredentialLifetime)
+	}
+	var err error
+	c.Limits, err = c.Limits.withDefaults()
+	return c, err
+}
+
+// Server serves a room at every path: /garage is the room "garage".
+type Server struct {
+	config   Config
+	gate     *gate
+	hub      *hub
+	counters counters
+
+	mu       sync.Mutex // orders running.Add before running.Wait
+	running  sync.WaitGroup
+	draining context.Context
+	drain    context.CancelFunc
+}
+
+// New returns a server, which the caller must Close.
+func New(config Config) (*Server, error) {
+	config, err := config.withDefaults()
+	if err != nil {
+		return nil, err
+	}
+	s := &Server{config: config, gate: newGate(config.Limits)}
+	if s.hub, err = newHub(config); err != nil {
+		return nil, err
+	}
+	s.draining, s.drain = context.WithCancel(context.Background())
+	return s, nil
+}
+
+// Close tells every peer that the server is going, and waits up to a second
+// for them to hang up. Their games go on. Later connections are refused.
+func (s *Server) Close() error {
+	s.mu.Lock()
+	s.drain()
+	s.mu.Unlock()
+	s.running.Wait()
+	s.hub.close()
+	return nil
+}
+
+// ServeHTTP admits a peer to the room that the path names.
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if !s.begin() {
+		http.Error(w, errDraining.Reason, http.StatusServiceUnavailable)
+		return
+	}
+	address := clientAddress(r, s.config.Proxies)
+	release, refusal := s.gate.enter(address, time.Now())
+	if release == nil {
+		s.running.Done()
+		s.counters.refuse(refusal.Code)
+		http.Error(w, refusal.Reason, http.StatusTooManyRequests)
+		return
+	}
+	finish := func() {
+		release()
+		s.running.Done()
+	}
+
+	// A browser cannot see why a handshake failed, so refusals come after it.
+	// That includes the one for a wrong origin.
+	socket, err := websocket.Accept(w, r, &websocket.AcceptOptions{
+		Subprotocols:       []string{wire.Subprotocol},
+		InsecureSkipVerify: true,
+	})
+	if err != nil {
+		finish() // Accept has answered.
+		return
+	}
+	c := newConn(s, socket, address)
+	if refusal == nil {
+		c.room, c.peer, refusal = s.identify(r)
+	}
+	// Returning lets net/http free the request, which outweighs the connection.
+	go func() {
+		defer finish()
+		c.serve(refusal)
+	}()
+}
+
+func (s *Server) begin() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.draining.Err() != nil {
+		return false
+	}
+	s.running.Add(1)
+	return true
+}
+
+// identify finds who is asking for which room, and whether they may.
+func (s *Server) identify(r *http.Request) (string, wire.Peer, *signaling.Refusal) {
+	if origin := r.Header.Get("Origin"); !s.allowsOrigin(origin) {
+		return "", wire.Peer{}, refusef(signaling.ErrOrigin, "pages from the origin %.100q are not allowed here", origin)
+	}
+	room := strings.Clone(strings.Trim(r.URL.Path, "/"))
+	hello, err := wire.ParseHello(strings.Join(r.Header.Values("Sec-WebSocket-Protocol"), ","))
+	if errors.Is(err, wire.ErrVersion) {
+		return "", wire.Peer{}, refusef(signaling.ErrVersion, "%v", err)
+	}
+	if err = cmp.Or(err, wire.CheckName("room", room)); err != nil {
+		return "", wire.Peer{}, refusef(signaling.ErrBadRequest, "%v", err)
+	}
+	if s.config.Secret != nil {
+		if err := authorise(s.config.Secret, room, hello, time.Now()); err != nil {
+			return room, hello.Peer(), refusef(signaling.ErrToken, "%v", err)
+		}
+	}
+	return room, hello.Peer(), nil
+}
+
+func (s *Server) allowsOrigin(origin string) bool {
+	for _, pattern := range s.config.Origins {
+		if ok, _ := path.Match(strings.ToLower(pattern), strings.ToLower(origin)); ok {
+			return true
+		}
+	}
+	return origin == "" || len(s.config.Origins) == 0
+}
+
+var errDraining = refusef(signaling.ErrDraining, "the server is shutting down")
+
+func refusef(code signaling.Code, format string, args ...any) *signaling.Refusal {
+	return &signaling.Refusal{Code: code, Reason: fmt.Sprintf(format, args...)}
+}
+
+// HTTPServer returns an http.Server for a handler that includes a Server, with
+// the limits on headers and idle connections that the open internet calls for.
+func HTTPServer(handler http.Handler) *http.Server {
+	return &http.Server{
+		Handler:        handler,
+		MaxHeaderBytes: maxHeaderBytes,
+		ReadTimeout:    headerTimeout,
+		WriteTimeout:   headerTimeout,
+	}
+}
+
+// Listening is a Server on a port of its own.
+type Listening struct {
+	*Server
+	address net.Addr
+	http    *http.Server
+	served  chan struct{}
+}
+
+// Listen starts a server on a TCP address such as 127.0.0.1:0, without TLS.
+func Listen(address string, config Config) (*Listening, error) {
+	s, err := New(config)
+	if err != nil {
+		return nil, err
+	}
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	l := &Listening{Server: s, address: listener.Addr(), http: HTTPServer(s), served: make(chan struct{})}
+	go func() {
+		defer close(l.served)
+		if err := l.http.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+			s.config.Log.Error("stopped listening", "error", err)
+		}
+	}()
+	return l, nil
+}
+
+// Addr returns the address that the server listens on.
+func (l *Listening) Addr() net.Addr { return l.address }
+
+// URL returns the URL of a room.
+func (l *Listening) URL(room string) string {
+	return (&url.URL{Scheme: "ws", Host: l.address.String(), Path: "/" + room}).String()
+}
+
+// Close frees the port and closes the Server.
+func (l *Listening) Close() error {
+	err := l.http.Close()
+	<-l.served
+	return errors.Join(err, l.Server.Close())
+}

@@ -1,0 +1,92 @@
+//go:build !js
+
+package signaling
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/coder/websocket"
+)
+
+// TCP waits a whole second before it repeats a lost SYN, and on a link with 10%
+// loss one connection in five loses either that or the answer. Starting a few
+// more attempts meanwhile gets a player in sooner.
+const (
+	hedgeDelay    = 250 * time.Millisecond
+	hedgeAttempts = 4
+)
+
+func dialSocket(ctx context.Context, url string, subprotocols []string) (*websocket.Conn, error) {
+	dialer := &http.Transport{
+		Proxy: http.ProxyFromEnvironment,
+		// The request's own context is detached from cancellation by net/http.
+		DialContext: func(_ context.Context, network, address string) (net.Conn, error) {
+			return hedge(ctx, func(ctx context.Context) (net.Conn, error) {
+				return new(net.Dialer).DialContext(ctx, network, address)
+			})
+		},
+	}
+	defer dialer.CloseIdleConnections()
+
+	//nolint:bodyclose // The websocket package owns the body.
+	socket, response, err := websocket.Dial(ctx, url, &websocket.DialOptions{
+		Subprotocols: subprotocols,
+		HTTPClient: &http.Client{
+			Transport: dialer,
+			// A redirect would hand the token to wherever it points.
+			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		},
+	})
+	if err == nil {
+		return socket, nil
+	}
+	if response != nil && response.StatusCode != http.StatusSwitchingProtocols {
+		return nil, fmt.Errorf("it answered with HTTP %s instead of a WebSocket", response.Status)
+	}
+	if cause, ok := errors.AsType[*net.OpError](err); ok {
+		return nil, cause
+	}
+	return nil, err
+}
+
+// hedge starts overlapping attempts to connect, and returns the first outcome.
+func hedge(ctx context.Context, connect func(context.Context) (net.Conn, error)) (net.Conn, error) {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+
+	type outcome struct {
+		conn net.Conn
+		err  error
+	}
+	first, decided := make(chan outcome), make(chan struct{})
+	defer close(decided)
+	for attempts := 1; ; attempts++ {
+		go func() {
+			conn, err := connect(ctx)
+			select {
+			case first <- outcome{conn, err}:
+			case <-decided:
+				if err == nil {
+					conn.Close()
+				}
+			}
+		}()
+		var again <-chan time.Time
+		if attempts < hedgeAttempts {
+			again = time.After(hedgeDelay)
+		}
+		select {
+		case result := <-first:
+			return result.conn, result.err
+		case <-again:
+		}
+	}
+}
+
+// hangUp drops a socket without waiting for the other end.
+func hangUp(socket *websocket.Conn) { _ = socket.CloseNow() }
