@@ -54,8 +54,16 @@ func (c Claim) Seize(owner PeerID, rank Rank) Claim {
 
 // Pass returns a claim that beats c, but not a [Claim.Seize] made from c.
 func (c Claim) Pass(owner PeerID, rank Rank) Claim {
-	return Claim{Hold: c.Hold, Touch: c.Touch + 1, Rank: rank, Owner: owner}
+	step := uint64(playStep)
+	if rank <= Hosted {
+		step = 1
+	}
+	return Claim{Hold: c.Hold, Touch: c.Touch + step, Rank: rank, Owner: owner}
 }
+
+// playStep makes one act of a player outweigh the hosts' housekeeping that it
+// raced with, as on the other side of a split room.
+const playStep = 16
 
 // Beats reports whether c replaces other. Of two different claims, exactly one
 // beats the other.
