@@ -5,6 +5,8 @@ import "github.com/baton/baton/internal/cli"
 
 type commands struct {
 	cli.Version
+
+	Smooth smoothCommand `cmd:"" help:"Compare ways of showing remote objects on a bad link."`
 }
 
 func main() {
