@@ -6,7 +6,8 @@ import "github.com/baton/baton/internal/cli"
 type commands struct {
 	cli.Version
 
-	Smooth smoothCommand `cmd:"" help:"Compare ways of showing remote objects on a bad link."`
+	Smooth  smoothCommand  `cmd:"" help:"Compare ways of showing remote objects on a bad link."`
+	Physics physicsCommand `cmd:"" help:"Step a scene, and print the time a step takes and the hash of the world."`
 }
 
 func main() {

@@ -1,0 +1,177 @@
+package scene
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"unicode"
+
+	"github.com/baton/baton/fixed"
+	"github.com/baton/baton/geom"
+	"github.com/baton/baton/internal/strictjson"
+	"github.com/baton/baton/physics"
+)
+
+// rule finds the faults that no single number shows. Every number is in range by now.
+func rule(pointer any) error {
+	switch value := pointer.(type) {
+	case *geom.Quat:
+		if length := fixed.Vec4FromFloats(*value).Len(); length < fixed.Half {
+			return fmt.Errorf("%v is not a rotation: want a quaternion [x,y,z,w] of length 1", *value)
+		}
+	case *Surface:
+		return value.checkCorners()
+	case *Part:
+		return value.checkCount(1)
+	case *Joint:
+		return value.check()
+	case *Body:
+		return value.check()
+	case *file:
+		return value.check()
+	}
+	return nil
+}
+
+func fault(field, message string, args ...any) error {
+	return strictjson.At(fmt.Errorf(message, args...), field)
+}
+
+func (s *Surface) checkCorners() error {
+	for i, triangle := range s.Triangles {
+		if corner := max(triangle[0], triangle[1], triangle[2]); corner >= len(s.Vertices) {
+			return strictjson.At(fmt.Errorf("there is no vertex %d: they count from 0", corner), "triangles", i)
+		}
+	}
+	return nil
+}
+
+// given lists the fields that are set.
+func (s *Shape) given() (names []string) {
+	set := [...]bool{s.Box != geom.Vec3{}, s.Sphere != 0, s.Capsule != nil, len(s.Hull) > 0, s.Mesh != nil}
+	for i, name := range [...]string{"box", "sphere", "capsule", "hull", "mesh"} {
+		if set[i] {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func (s *Shape) checkCount(least int) error {
+	switch given := s.given(); {
+	case len(given) > 1:
+		return fault(given[1], `there is a %s already: list several shapes under the body's "shapes"`, given[0])
+	case len(given) < least:
+		return errors.New(`it has no shape: give a "box", "sphere", "capsule", "hull" or "mesh"`)
+	}
+	return nil
+}
+
+func (b *Body) check() error {
+	if err := b.checkShapes(); err != nil {
+		return err
+	}
+	if err := b.checkMotion(); err != nil {
+		return err
+	}
+	if strings.ContainsFunc(b.Name, unicode.IsControl) {
+		return fault("name", "%q has a control character", b.Name)
+	}
+	for i, joint := range b.Joints {
+		if joint.To == b.Name {
+			return strictjson.At(errors.New("a body cannot be joined to itself"), "joints", i, "to")
+		}
+	}
+	def, err := b.def()
+	if err != nil {
+		return err
+	}
+	return def.Validate()
+}
+
+func (b *Body) checkShapes() error {
+	switch {
+	case b.Point && (len(b.given()) > 0 || len(b.Shapes) > 0):
+		return fault("point", "a point has no shape")
+	case b.Mesh != nil && !b.Static():
+		return fault("mesh", `a mesh cannot move: set "mass" to 0, or use a "hull"`)
+	case b.Vehicle != nil && b.Box == geom.Vec3{}:
+		return fault("vehicle", `a vehicle needs a "box"`)
+	case b.Point || len(b.Shapes) > 0:
+		return b.checkCount(0)
+	default:
+		return b.checkCount(1)
+	}
+}
+
+func (b *Body) checkMotion() error {
+	const static = `a body of mass 0 is static: give it a mass, or make it "kinematic"`
+	switch {
+	case b.Static() && b.Vel != geom.Vec3{}:
+		return fault("vel", static)
+	case b.Static() && b.Spin != geom.Vec3{}:
+		return fault("spin", static)
+	case b.Vehicle != nil && (b.Static() || b.Kinematic):
+		return fault("vehicle", "a vehicle needs a mass, and cannot be kinematic")
+	case vec(b.Vel).Len() > physics.MaxSpeed:
+		return fault("vel", "it is faster than %v m/s", physics.MaxSpeed)
+	case vec(b.Spin).Len() > physics.MaxSpin:
+		return fault("spin", "it is faster than %v rad/s", physics.MaxSpin)
+	}
+	return nil
+}
+
+func (j *Joint) check() error {
+	turned := func(q geom.Quat) bool { return q != geom.Quat{} && q != geom.Identity() }
+	switch {
+	case j.Axis != nil && j.Type != HingeJoint:
+		return fault("axis", "only a hinge has an axis")
+	case j.Axis != nil && vec(*j.Axis) == fixed.Vec3{}:
+		return fault("axis", "it has no direction")
+	case j.Axis != nil && (turned(j.Frame) || turned(j.ToFrame)):
+		return fault("axis", "give either an axis or frames")
+	case j.Motor != nil && j.Type != HingeJoint:
+		return fault("motor", "only a hinge has a motor")
+	case j.Limits == nil && j.Type == DistanceJoint:
+		return errors.New(`a distance joint needs "limits": [2,2] for a rod of 2 m, [0,2] for a rope`)
+	case j.Limits != nil && j.Type != HingeJoint && j.Type != DistanceJoint:
+		return fault("limits", "only a hinge or a distance joint has limits")
+	case j.Limits != nil && j.Limits[0] > j.Limits[1]:
+		return fault("limits", "the least comes first")
+	}
+	return j.Def(physics.BodyID{}, physics.BodyID{}).Validate()
+}
+
+func (f *file) check() error {
+	if vec(f.Gravity).Len() > physics.MaxGravity {
+		return fault("gravity", "it is stronger than %v m/s²", physics.MaxGravity)
+	}
+	places := make(map[string]int, len(f.Bodies))
+	for i := range f.Bodies {
+		name := nameAt(f.Bodies, i)
+		if first, taken := places[name]; taken {
+			return strictjson.At(fmt.Errorf("%q is already the name of bodies[%d]", name, first), "bodies", i, "name")
+		}
+		places[name] = i
+	}
+	for i := range f.Bodies {
+		for j, joint := range f.Bodies[i].Joints {
+			if err := f.checkTarget(i, joint.To, places); err != nil {
+				return strictjson.At(err, "bodies", i, "joints", j, "to")
+			}
+		}
+	}
+	return nil
+}
+
+func (f *file) checkTarget(body int, to string, places map[string]int) error {
+	switch other, exists := places[to]; {
+	case !exists:
+		return fmt.Errorf("no body is named %q", to)
+	case other == body:
+		return errors.New("a body cannot be joined to itself")
+	case f.Bodies[body].Static() && f.Bodies[other].Static():
+		return errors.New("both bodies are static")
+	}
+	return nil
+}
