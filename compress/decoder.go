@@ -1,0 +1,148 @@
+package compress
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+)
+
+// ErrStale is returned for a packet that so many others have overtaken that its
+// baselines are gone. Treat it as lost.
+var ErrStale = errors.New("snapshot is too far out of order")
+
+// Decoder reads the snapshots of one sender.
+type Decoder struct {
+	codec
+	patience uint64 // half a second, in ticks
+	horizon  uint64 // packets before this one are stale
+
+	acks    []uint64
+	undo    []promotion
+	slots   []uint16
+	states  []State
+	entries []Entry
+}
+
+// promotion is a packet's former since, to be put back if decoding fails.
+type promotion struct {
+	packet *packet
+	since  uint64
+}
+
+// NewDecoder returns a Decoder for a new link, or why the format is invalid.
+func NewDecoder(f Format) (*Decoder, error) {
+	c, err := newCodec(f)
+	if err != nil {
+		return nil, err
+	}
+	return &Decoder{codec: c, patience: uint64(f.TickRate / 2)}, nil
+}
+
+// Decode returns the entries of the snapshot in packet seq, in no particular
+// order. They and their states are valid until the next call. An empty payload
+// has none.
+//
+// Ack a packet only if it decoded. An error wraps ErrMalformed or ErrStale, and
+// leaves the Decoder as it was.
+func (d *Decoder) Decode(seq, tick uint64, payload []byte) ([]Entry, error) {
+	if len(payload) == 0 {
+		return nil, nil
+	}
+	if seq < d.horizon || seq == never {
+		return nil, ErrStale
+	}
+	d.coder.StartReading(payload)
+	var base *packet
+	if age := d.codeBaseAge(0); age > 0 {
+		if base = d.find(seq - age); base == nil || age > seq {
+			return nil, fmt.Errorf("%w: it is built on a packet that never came", ErrMalformed)
+		}
+	}
+	d.start(seq, tick, base)
+	d.undo = d.undo[:0]
+	if err := d.read(); err != nil {
+		for _, u := range d.undo {
+			u.packet.since = u.since
+		}
+		d.discard(d.packet)
+		return nil, err
+	}
+
+	d.states, d.entries = slices.Grow(d.states[:0], len(d.packet.records)), d.entries[:0]
+	for _, r := range d.packet.records {
+		if !r.forgotten {
+			d.states = append(d.states, r.state)
+			d.entries = append(d.entries, Entry{r.slot, &d.states[len(d.states)-1]})
+		}
+	}
+	if d.find(seq) != nil {
+		d.discard(d.packet) // a repeat
+	} else {
+		d.keep(d.packet)
+		d.expire()
+	}
+	return d.entries, nil
+}
+
+func (d *Decoder) read() (err error) {
+	if d.base != nil {
+		if d.acks, err = d.codeAcks(d.acks[:0]); err != nil {
+			return err
+		}
+		d.promote(d.base)
+		for _, seq := range d.acks {
+			d.promote(d.find(seq))
+		}
+	}
+	for kind := d.codeRunKind(0); kind != endOfPacket; kind = d.codeRunKind(0) {
+		if err := d.codeRun(kind, nil); err != nil {
+			return err
+		}
+	}
+	if !d.coder.AtEnd() {
+		return fmt.Errorf("%w: its length does not match its content", ErrMalformed)
+	}
+	d.slots = d.slots[:0]
+	for _, r := range d.packet.records {
+		d.slots = append(d.slots, r.slot)
+	}
+	if slices.Sort(d.slots); len(slices.Compact(d.slots)) < len(d.packet.records) {
+		return fmt.Errorf("%w: a slot occurs twice", ErrMalformed)
+	}
+	return nil
+}
+
+// promote notes that the packet being read is built on p. If p is nil, it was
+// settled and dropped already.
+func (d *Decoder) promote(p *packet) {
+	if p != nil && p.since > d.packet.seq {
+		d.undo = append(d.undo, promotion{p, p.since})
+		p.since = d.packet.seq
+	}
+}
+
+// expire moves the horizon, and frees what no packet from there on can need.
+func (d *Decoder) expire() {
+	newest := d.packets[len(d.packets)-1]
+	at, _ := d.search(d.horizon)
+	var anchor *packet
+	for i, p := range d.packets[at:max(at, len(d.packets)-minReorder-1)] {
+		if newest.tick-p.tick <= d.patience && len(d.packets)-at-i <= maxAckDelay {
+			break
+		}
+		anchor = p
+	}
+	if anchor == nil {
+		return
+	}
+	// The sender's acks only grow, so whatever the anchor is built on, all later packets are.
+	seq, base := anchor.seq, anchor.base
+	d.horizon = seq + 1
+	d.dropIf(func(p *packet) bool {
+		if p.since <= seq {
+			d.settle(p)
+			return p.seq != base
+		}
+		return p.seq < seq && seq-p.seq > maxAckDelay || base != never && p.seq < base && base-p.seq > maxAckReorder
+	})
+}
