@@ -1,6 +1,7 @@
 package jitter
 
 import (
+	"math"
 	"time"
 
 	"github.com/baton/baton/geom"
@@ -59,45 +60,66 @@ func movingTime(a, b *knot) float64 {
 	return min(seconds, moving, longestWake)
 }
 
-func acceleration(a, b *knot) geom.Vec3 { return b.Vel.Sub(a.Vel).Scale(1 / gap(a, b)) }
+func acceleration(a, b *knot) float64 {
+	x, y, z := b.Vel[0]-a.Vel[0], b.Vel[1]-a.Vel[1], b.Vel[2]-a.Vel[2]
+	return math.Sqrt(x*x+y*y+z*z) / gap(a, b)
+}
 
 // endsInImpact reports whether the velocity changed abruptly between the last
 // two knots.
 func endsInImpact(knots []knot) bool {
 	n := len(knots)
-	accel := acceleration(&knots[n-2], &knots[n-1]).Len()
-	return accel > impactAccel && (n < 3 || accel > impactRatio*acceleration(&knots[n-3], &knots[n-2]).Len())
+	accel := acceleration(&knots[n-2], &knots[n-1])
+	return accel > impactAccel && (n < 3 || accel > impactRatio*acceleration(&knots[n-3], &knots[n-2]))
 }
 
-// interpolate returns the motion between the last two knots, which are joined.
+// curve is the motion between two joined knots.
 //
 // The velocity goes from one knot's to the other's in a ramp, and whatever
 // distance that leaves is eased in. With a ramp as long as the gap, this is the
 // cubic Hermite curve. A shorter one makes the corner of a bounce, where the
 // cubic would swing through the floor.
-func interpolate(knots []knot, moment time.Duration) geom.Motion {
+type curve struct {
+	length           float64 // seconds; it ends at the second knot
+	change           ramp
+	miss, missedTurn geom.Vec3
+}
+
+// newCurve returns the curve between the last two knots.
+func newCurve(knots []knot) curve {
 	a, b := &knots[len(knots)-2], &knots[len(knots)-1]
 	length := movingTime(a, b)
-	t := length - (b.Time - moment).Seconds()
+	change := newRamp(a, b, length, !a.still() && endsInImpact(knots))
+	_, total := change.at(length)
+	// Integrating the spin first finds the number of whole turns.
+	turned := geom.Rotation(mix(a.Spin, length-total, b.Spin, total)).Mul(a.Rot)
+	return curve{
+		length: length, change: change,
+		miss:       b.Pos.Sub(a.Pos).Sub(mix(a.Vel, length-total, b.Vel, total)),
+		missedTurn: b.Rot.Mul(turned.Inverse()).Vector(),
+	}
+}
+
+func (c *curve) at(a, b *knot, moment time.Duration) geom.Motion {
+	t := c.length - (b.Time - moment).Seconds()
 	if t <= 0 {
 		return a.Motion
 	}
-	change := newRamp(a, b, length, !a.still() && endsInImpact(knots))
-	share, sum := change.at(t)
-	_, total := change.at(length)
-	eased, slope := smoothstep(t / length)
-	slope /= length
+	share, sum := c.change.at(t)
+	eased, slope := smoothstep(t / c.length)
+	slope /= c.length
 
-	miss := b.Pos.Sub(a.Pos).Sub(mix(a.Vel, length-total, b.Vel, total))
-	// Integrating the spin first finds the number of whole turns.
-	turned := geom.Rotation(mix(a.Spin, length-total, b.Spin, total)).Mul(a.Rot)
-	missedTurn := b.Rot.Mul(turned.Inverse()).Vector()
-	return geom.Motion{
-		Pos:  a.Pos.Add(mix(a.Vel, t-sum, b.Vel, sum).Add(miss.Scale(eased))),
-		Vel:  a.Vel.Lerp(b.Vel, share).Add(miss.Scale(slope)),
-		Rot:  geom.Rotation(missedTurn.Scale(eased)).Mul(geom.Rotation(mix(a.Spin, t-sum, b.Spin, sum))).Mul(a.Rot),
-		Spin: a.Spin.Lerp(b.Spin, share).Add(missedTurn.Scale(slope)),
+	var m geom.Motion
+	var turn geom.Vec3
+	for i := range turn {
+		faster, spinsFaster := b.Vel[i]-a.Vel[i], b.Spin[i]-a.Spin[i]
+		m.Pos[i] = a.Pos[i] + (a.Vel[i]*t + faster*sum + c.miss[i]*eased)
+		m.Vel[i] = a.Vel[i] + faster*share + c.miss[i]*slope
+		m.Spin[i] = a.Spin[i] + spinsFaster*share + c.missedTurn[i]*slope
+		turn[i] = a.Spin[i]*t + spinsFaster*sum
 	}
+	m.Rot = geom.Rotation(c.missedTurn.Scale(eased)).Mul(geom.Rotation(turn)).Mul(a.Rot)
+	return m
 }
 
 // ramp rises linearly from 0 at start to 1 at end, in seconds.

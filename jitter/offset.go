@@ -77,5 +77,5 @@ func (o *Offset) Apply(now time.Duration, pose geom.Pose) geom.Pose {
 func (o *Offset) Clear() { *o = Offset{} }
 
 func mix(a geom.Vec3, ofA float64, b geom.Vec3, ofB float64) geom.Vec3 {
-	return a.Scale(ofA).Add(b.Scale(ofB))
+	return geom.Vec3{a[0]*ofA + b[0]*ofB, a[1]*ofA + b[1]*ofB, a[2]*ofA + b[2]*ofB}
 }

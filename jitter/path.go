@@ -12,6 +12,8 @@ type knot struct {
 	Sample
 	// run tells which unbroken simulation the sample came from.
 	run uint8
+	// joined says whether it continues the knot before, once that is judged.
+	judged, joined bool
 }
 
 // still reports whether the object neither moves nor turns.
@@ -39,12 +41,32 @@ func (p point) drawn() geom.Motion {
 // path is an object's motion as a function of time. It is continuous, except
 // between knots that are not joined.
 type path struct {
-	knots  []knot // in order of time
-	trend  trend  // at the newest knot, if fitted
-	fitted bool
+	knots []knot // in order of time
+
+	// Both are worked out when first needed, and kept.
+	trend          trend // at the newest knot, if fitted
+	curve          curve // into the knot at curveEnd, if curved
+	curveEnd       time.Duration
+	fitted, curved bool
 }
 
-func (p *path) clear() { p.knots, p.fitted = p.knots[:0], false }
+func (p *path) clear() { *p = path{knots: p.knots[:0]} }
+
+// joined reports whether a curve leads into knot i.
+func (p *path) joined(i int) bool {
+	k := &p.knots[i]
+	if !k.judged {
+		k.judged, k.joined = true, joined(&p.knots[i-1], k)
+	}
+	return k.joined
+}
+
+// settled reports whether the kept curve covers a moment, so that no knot has
+// changed the path there since it was last read.
+func (p *path) settled(moment time.Duration) bool {
+	i := p.after(moment)
+	return p.curved && i < len(p.knots) && p.knots[i].Time == p.curveEnd
+}
 
 // newest returns the last knot, or a zero one.
 func (p *path) newest() *knot {
@@ -74,7 +96,11 @@ func (p *path) insert(k knot) {
 	for to < len(p.knots) && (p.knots[to].Time == k.Time || p.knots[to].run != k.run) {
 		to++
 	}
-	p.knots, p.fitted = slices.Replace(p.knots, from, to, k), false
+	p.knots = slices.Replace(p.knots, from, to, k)
+	if from+1 < len(p.knots) {
+		p.knots[from+1].judged = false
+	}
+	p.fitted, p.curved = false, p.curved && k.Time > p.curveEnd
 }
 
 // trim drops the knots that neither the path from the oldest moment on nor the
@@ -99,7 +125,7 @@ func spacing(knots []knot) float64 {
 	return min(gap(&knots[n-2], &knots[n-1]), gap(&knots[n-3], &knots[n-2]))
 }
 
-func gap(a, b *knot) float64 { return (b.Time - a.Time).Seconds() }
+func gap(a, b *knot) float64 { return float64(b.Time-a.Time) / float64(time.Second) }
 
 func (p *path) at(moment time.Duration, body *Body) point {
 	i := p.after(moment)
@@ -108,10 +134,14 @@ func (p *path) at(moment time.Duration, body *Body) point {
 		return point{Motion: geom.Motion{Rot: geom.Identity()}}
 	case i == 0:
 		return point{p.knots[0].Motion, 0, p.knots[0].Teleports}
-	case i == len(p.knots) || !joined(&p.knots[i-1], &p.knots[i]):
+	case i == len(p.knots) || !p.joined(i):
 		return p.beyond(i-1, moment, body)
 	}
-	return point{interpolate(p.knots[:i+1], moment), 1, p.knots[i].Teleports}
+	a, b := &p.knots[i-1], &p.knots[i]
+	if !p.curved || p.curveEnd != b.Time {
+		p.curve, p.curveEnd, p.curved = newCurve(p.knots[:i+1]), b.Time, true
+	}
+	return point{p.curve.at(a, b, moment), 1, b.Teleports}
 }
 
 // beyond extrapolates from knot i as if it were the newest.

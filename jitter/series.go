@@ -76,6 +76,9 @@ func (h *history) prepend(seconds, change float64) {
 	h.time[h.n], h.value[h.n] = h.time[h.n-1]-seconds, h.value[h.n-1]-change
 }
 
+// enough reports whether fit would ignore anything older.
+func (h *history) enough() bool { return h.n > 1 && h.time[h.n] < -trendWindow }
+
 // rate returns the mean rate in the i-th gap back, counted from 1.
 func (h *history) rate(i int) float64 {
 	return (h.value[i] - h.value[i-1]) / (h.time[i] - h.time[i-1])

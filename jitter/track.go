@@ -72,12 +72,13 @@ func (t *Track) Add(now time.Duration, sample Sample) {
 	previous, _ := t.Newest()
 	t.received.insert(knot{Sample: sample, run: t.owner})
 	t.received.trim(t.oldestNeeded(now))
-	t.revised = true
+	t.revised = t.revised || !t.received.settled(t.last.moment)
 
 	if newest := t.received.newest(); newest.Time == sample.Time && t.simulated != nil {
 		t.restarted = true
 		if sample.Asleep || sample.Teleports != previous.Teleports {
 			t.simulated.clear()
+			t.revised = true
 		}
 	}
 }
@@ -189,7 +190,7 @@ func (t *Track) absorbRevision(shown *path) {
 // absorbSeams hides the breaks in the path since the last frame.
 func (t *Track) absorbSeams(shown *path, now, moment time.Duration) {
 	for i := max(shown.after(t.last.moment), 1); i < len(shown.knots) && shown.knots[i].Time <= moment; i++ {
-		if next := &shown.knots[i]; !joined(&shown.knots[i-1], next) {
+		if next := &shown.knots[i]; !shown.joined(i) {
 			crossed := max(now-(moment-next.Time), t.last.now)
 			t.correct(crossed, shown.beyond(i-1, next.Time, &t.Body), next.point())
 		}

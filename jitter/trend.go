@@ -43,7 +43,7 @@ func fitTrend(knots []knot) trend {
 	turning := speed > slowestTurn
 	for i := len(knots) - 1; i > 0; i-- {
 		a, b := &knots[i-1], &knots[i]
-		if !oneMotion(a, b) || endsInImpact(knots[:i+1]) {
+		if speeds.enough() || !oneMotion(a, b) || endsInImpact(knots[:i+1]) {
 			break
 		}
 		if a.run != b.run {
@@ -79,7 +79,7 @@ func fitLift(knots []knot) float64 {
 	var lift float64
 	for i, seen := len(knots)-1, 0; i > 0 && seen < enough && oneMotion(&knots[i-1], &knots[i]); i-- {
 		a, b := &knots[i-1], &knots[i]
-		accel := acceleration(a, b)[1]
+		accel := (b.Vel[1] - a.Vel[1]) / gap(a, b)
 		switch {
 		case a.run != b.run:
 		case endsInImpact(knots[:i+1]) || lift < 0 && accel > 0 && a.Vel[1] < 0 && b.Vel[1] > 0:
