@@ -11,6 +11,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"net/http"
 	"net/url"
 	"strings"
 	"sync"
@@ -36,6 +37,10 @@ type Welcome struct {
 
 // Client is one peer's identity in one room. It is safe for concurrent use.
 type Client struct {
+	// HTTPClient, if set before Dial, makes the connections: for a private
+	// certificate authority, say. Browsers ignore it.
+	HTTPClient *http.Client
+
 	url  string
 	host string
 	self transport.Peer
@@ -90,7 +95,7 @@ func (c *Client) dial(ctx context.Context) (*Conn, Welcome, error) {
 	subprotocols := c.hello.Subprotocols()
 	c.mu.Unlock()
 
-	socket, err := dialSocket(ctx, c.url, subprotocols)
+	socket, err := dialSocket(ctx, c.HTTPClient, c.url, subprotocols)
 	if err != nil {
 		return nil, Welcome{}, err
 	}

@@ -21,27 +21,13 @@ const (
 	hedgeAttempts = 4
 )
 
-func dialSocket(ctx context.Context, url string, subprotocols []string) (*websocket.Conn, error) {
-	dialer := &http.Transport{
-		Proxy: http.ProxyFromEnvironment,
-		// The request's own context is detached from cancellation by net/http.
-		DialContext: func(_ context.Context, network, address string) (net.Conn, error) {
-			return hedge(ctx, func(ctx context.Context) (net.Conn, error) {
-				return new(net.Dialer).DialContext(ctx, network, address)
-			})
-		},
+func dialSocket(ctx context.Context, client *http.Client, url string, subprotocols []string) (*websocket.Conn, error) {
+	if client == nil {
+		client = hedgingClient(ctx)
+		defer client.CloseIdleConnections()
 	}
-	defer dialer.CloseIdleConnections()
-
 	//nolint:bodyclose // The websocket package owns the body.
-	socket, response, err := websocket.Dial(ctx, url, &websocket.DialOptions{
-		Subprotocols: subprotocols,
-		HTTPClient: &http.Client{
-			Transport: dialer,
-			// A redirect would hand the token to wherever it points.
-			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-		},
-	})
+	socket, response, err := websocket.Dial(ctx, url, &websocket.DialOptions{Subprotocols: subprotocols, HTTPClient: client})
 	if err == nil {
 		return socket, nil
 	}
@@ -52,6 +38,22 @@ func dialSocket(ctx context.Context, url string, subprotocols []string) (*websoc
 		return nil, cause
 	}
 	return nil, err
+}
+
+func hedgingClient(ctx context.Context) *http.Client {
+	return &http.Client{
+		Transport: &http.Transport{
+			Proxy: http.ProxyFromEnvironment,
+			// The context that net/http passes here outlives the request.
+			DialContext: func(_ context.Context, network, address string) (net.Conn, error) {
+				return hedge(ctx, func(ctx context.Context) (net.Conn, error) {
+					return new(net.Dialer).DialContext(ctx, network, address)
+				})
+			},
+		},
+		// A redirect would hand the token to wherever it points.
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
 }
 
 // hedge starts overlapping attempts to connect, and returns the first outcome.

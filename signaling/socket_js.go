@@ -2,6 +2,7 @@ package signaling
 
 import (
 	"context"
+	"net/http"
 
 	"github.com/coder/websocket"
 )
@@ -10,7 +11,7 @@ import (
 // reject, which leaves it open. So it never gets a context that can end, and
 // hangUp does the closing.
 
-func dialSocket(ctx context.Context, url string, subprotocols []string) (*websocket.Conn, error) {
+func dialSocket(ctx context.Context, _ *http.Client, url string, subprotocols []string) (*websocket.Conn, error) {
 	type outcome struct {
 		socket *websocket.Conn
 		err    error
