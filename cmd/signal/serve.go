@@ -1,0 +1,124 @@
+package main
+
+import (
+	"context"
+	"log/slog"
+	"net/netip"
+	"os"
+	"strconv"
+	"time"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/baton/baton/internal/cli"
+	"github.com/baton/baton/internal/signald"
+	"github.com/baton/baton/internal/turnserver"
+	"github.com/baton/baton/signaling/server"
+)
+
+type serveCommand struct {
+	cli.Version
+	Listen    string        `default:"127.0.0.1:7400" help:"Serve rooms, /healthz and /metrics at this HOST:PORT."`
+	NATS      string        `placeholder:"URL" help:"Share rooms with every other signal server on this NATS."`
+	Ping      time.Duration `default:"2s" help:"Ping each peer this often. Three intervals of silence end a connection."`
+	Drain     time.Duration `default:"10s" help:"On SIGTERM, wait this long for TURN relays that are in use."`
+	LogLevel  slog.Level    `default:"info" help:"Log from this level up: debug, info, warn or error."`
+	LogFormat string        `default:"text" enum:"text,json" help:"Log as text or json."`
+
+	SecretFile string         `group:"Access" placeholder:"F" help:"Admit only peers with a token signed by this file's content."`
+	TLSCert    string         `group:"Access" placeholder:"F" and:"tls" help:"Serve wss:// with this PEM certificate chain, read again when it changes."`
+	TLSKey     string         `group:"Access" placeholder:"F" and:"tls" help:"The certificate's PEM key."`
+	Origin     []string       `group:"Access" placeholder:"PATTERN" help:"Admit web pages only from these origins, such as https://*.example.org."`
+	TrustProxy []netip.Prefix `group:"Access" placeholder:"CIDR" help:"Believe X-Forwarded-For from these networks."`
+
+	TURN          netip.AddrPort `group:"STUN and TURN" placeholder:"IP:PORT" help:"Run the embedded TURN server on this UDP address."`
+	TURNPublicIP  netip.Addr     `group:"STUN and TURN" placeholder:"IP" help:"Where peers reach it, if it is behind a NAT."`
+	TURNMinPort   uint16         `group:"STUN and TURN" placeholder:"PORT" and:"ports" help:"The lowest port to relay from."`
+	TURNMaxPort   uint16         `group:"STUN and TURN" placeholder:"PORT" and:"ports" help:"The highest port to relay from."`
+	TURNAllow     []netip.Prefix `group:"STUN and TURN" placeholder:"CIDR" help:"Also relay to these loopback, link-local or private networks."`
+	ICE           []string       `group:"STUN and TURN" placeholder:"URL" help:"Hand peers these outside servers, such as stun:HOST:3478 or turn:HOST:3478."`
+	ICESecretFile string         `group:"STUN and TURN" placeholder:"F" help:"The outside TURN servers' shared secret, or the password of --ice-username."`
+	ICEUsername   string         `group:"STUN and TURN" placeholder:"NAME" help:"A fixed user of the outside TURN servers."`
+	CredentialTTL time.Duration  `group:"STUN and TURN" default:"1h" help:"How long TURN credentials last. They are renewed halfway."`
+
+	MaxPeers       int `group:"Limits" default:"${peers}" help:"Peers in a room."`
+	MaxRooms       int `group:"Limits" default:"${rooms}" help:"Rooms."`
+	MaxConnections int `group:"Limits" default:"${connections}" help:"Connections to this server."`
+	MaxPerAddress  int `group:"Limits" default:"${perAddress}" help:"Connections from one IPv4 address or IPv6 /64."`
+	JoinRate       int `group:"Limits" default:"${joins}" help:"New connections a second from one address."`
+	MessageRate    int `group:"Limits" default:"${messages}" help:"Messages a second from one peer."`
+}
+
+func limitDefaults() kong.Vars {
+	limits := server.DefaultLimits()
+	return kong.Vars{
+		"peers":       strconv.Itoa(limits.PeersPerRoom),
+		"rooms":       strconv.Itoa(limits.Rooms),
+		"connections": strconv.Itoa(limits.Connections),
+		"perAddress":  strconv.Itoa(limits.ConnectionsPerAddress),
+		"joins":       strconv.Itoa(limits.JoinsPerSecond),
+		"messages":    strconv.Itoa(limits.MessagesPerSecond),
+	}
+}
+
+func (c *serveCommand) Run(ctx context.Context) error {
+	config, err := c.config()
+	if err != nil {
+		return err
+	}
+	daemon, err := signald.Open(config)
+	if err != nil {
+		return err
+	}
+	return daemon.Serve(ctx)
+}
+
+func (c *serveCommand) config() (signald.Config, error) {
+	secret, err := signald.ReadSecret(c.SecretFile)
+	if err != nil {
+		return signald.Config{}, err
+	}
+	iceSecret, err := signald.ReadSecret(c.ICESecretFile)
+	if err != nil {
+		return signald.Config{}, err
+	}
+	return signald.Config{
+		Listen:  c.Listen,
+		TLSCert: c.TLSCert,
+		TLSKey:  c.TLSKey,
+		NATS:    c.NATS,
+		Drain:   c.Drain,
+		Outside: signald.Outside{URLs: c.ICE, Secret: iceSecret, Username: c.ICEUsername},
+		TURN: turnserver.Config{
+			Address:  c.TURN,
+			PublicIP: c.TURNPublicIP,
+			MinPort:  c.TURNMinPort,
+			MaxPort:  c.TURNMaxPort,
+			Allow:    c.TURNAllow,
+		},
+		Rooms: server.Config{
+			Secret:             secret,
+			Origins:            c.Origin,
+			Proxies:            c.TrustProxy,
+			CredentialLifetime: c.CredentialTTL,
+			PingInterval:       c.Ping,
+			Log:                c.logger(),
+			Limits: server.Limits{
+				PeersPerRoom:          c.MaxPeers,
+				Rooms:                 c.MaxRooms,
+				Connections:           c.MaxConnections,
+				ConnectionsPerAddress: c.MaxPerAddress,
+				JoinsPerSecond:        c.JoinRate,
+				MessagesPerSecond:     c.MessageRate,
+			},
+		},
+	}, nil
+}
+
+func (c *serveCommand) logger() *slog.Logger {
+	options := &slog.HandlerOptions{Level: c.LogLevel}
+	if c.LogFormat == "json" {
+		return slog.New(slog.NewJSONHandler(os.Stderr, options))
+	}
+	return slog.New(slog.NewTextHandler(os.Stderr, options))
+}
