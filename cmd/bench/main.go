@@ -8,6 +8,7 @@ type commands struct {
 
 	Smooth  smoothCommand  `cmd:"" help:"Compare ways of showing remote objects on a bad link."`
 	Physics physicsCommand `cmd:"" help:"Step a scene, and print the time a step takes and the hash of the world."`
+	Signal  signalCommand  `cmd:"" help:"Load-test the signal server on loopback."`
 }
 
 func main() {
