@@ -1,0 +1,31 @@
+//go:build js
+
+package rtc
+
+import "github.com/pion/webrtc/v4"
+
+// keepAliveBytes is a STUN request and the answer to the other end's.
+const keepAliveBytes = 128 + 92
+
+func newPeerConnection(config Config) (*webrtc.PeerConnection, error) {
+	return webrtc.NewPeerConnection(webrtc.Configuration{ICEServers: config.ICEServers})
+}
+
+func closePeerConnection(pc *webrtc.PeerConnection) error { return pc.Close() }
+
+func selectedPair(pc *webrtc.PeerConnection) *webrtc.ICECandidatePair {
+	// Not every browser has these calls, and syscall/js reports that by panicking.
+	defer func() { _ = recover() }()
+	pair, _ := pc.SCTP().Transport().ICETransport().GetSelectedCandidatePair() // nil until there is one
+	return pair
+}
+
+// prepareChannel avoids Blobs, which are slow to read.
+func prepareChannel(channel *webrtc.DataChannel) { channel.JSValue().Set("binaryType", "arraybuffer") }
+
+// releaseChannel frees the channel's callbacks, which closing the connection does not.
+func releaseChannel(channel *webrtc.DataChannel) { _ = channel.Close() }
+
+// A page cannot see its sockets, so the bytes on the wire are estimated.
+func (c *Conn) countMessage(size int) { c.config.Sent.Add(uint64(size + c.Path().Headers())) }
+func (c *Conn) countKeepAlive()       { c.config.Sent.Add(keepAliveBytes) }

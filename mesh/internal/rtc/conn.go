@@ -1,0 +1,258 @@
+// Package rtc is one WebRTC connection that carries datagrams: pion's own stack
+// in a native program, and the browser's under js/wasm.
+package rtc
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/pion/transport/v5"
+	"github.com/pion/webrtc/v4"
+)
+
+// Config describes one connection.
+type Config struct {
+	// Offers is true at exactly one of the two ends.
+	Offers     bool
+	Loopback   bool
+	ICEServers []webrtc.ICEServer
+	Logger     *slog.Logger
+	// Network replaces the machine's network in tests.
+	Network transport.Net
+	// Sent grows by every byte put on the wire, from the IP header up.
+	Sent *atomic.Uint64
+}
+
+// Handler hears from a Conn, on any goroutine. Its methods may call the Conn's.
+type Handler interface {
+	// Described and Found give what must be passed to the other end.
+	Described(sdp string)
+	Found(candidate string)
+	Opened()
+	// Received may keep the message.
+	Received(message []byte)
+	// Failed reports that the connection has ended without a call to Close.
+	Failed(err error)
+}
+
+// Path describes the addresses that ICE has chosen.
+type Path struct {
+	// OwnTURN and TheirTURN say whose TURN allocation is in use.
+	OwnTURN, TheirTURN bool
+	IPv6               bool
+}
+
+// Headers returns the bytes that a message costs on the wire beyond its length,
+// with its share of SCTP's acks, of which there is one for every two messages.
+func (p Path) Headers() int {
+	packet := ipv4Header + udpHeader + dtlsOverhead + sctpHeader
+	if p.IPv6 {
+		packet += ipv6Header - ipv4Header
+	}
+	if p.OwnTURN {
+		packet += turnChannelHeader
+	}
+	return packet + dataChunkHeader + (packet+ackChunk+1)/2
+}
+
+var errClosedByPeer = errors.New("the other end closed the connection")
+
+// Conn is one connection. None of its methods blocks.
+type Conn struct {
+	config  Config
+	handler Handler
+
+	descriptions chan string
+	candidates   chan string
+	opened       chan struct{}
+	failures     chan error
+	stop         chan struct{}
+	stopOnce     sync.Once
+
+	channel atomic.Pointer[webrtc.DataChannel]
+	path    atomic.Pointer[Path]
+}
+
+// New returns a connection that starts when Run is called.
+func New(config Config, handler Handler) *Conn {
+	c := &Conn{
+		config:       config,
+		handler:      handler,
+		descriptions: make(chan string, 1),
+		candidates:   make(chan string, MaxCandidates),
+		opened:       make(chan struct{}, 1),
+		failures:     make(chan error, 1),
+		stop:         make(chan struct{}),
+	}
+	c.path.Store(&Path{})
+	return c
+}
+
+// SetDescription passes on the other end's offer or answer. Only the first counts.
+func (c *Conn) SetDescription(sdp string) { offer(c.descriptions, sdp) }
+
+// AddCandidate passes on one of the other end's addresses. One that comes before
+// the description is kept for it.
+func (c *Conn) AddCandidate(candidate string) { offer(c.candidates, candidate) }
+
+// Path returns the path in use.
+func (c *Conn) Path() Path { return *c.path.Load() }
+
+// Send sends a message, or drops it if the connection is not open or is backed up.
+func (c *Conn) Send(message []byte) {
+	channel := c.channel.Load()
+	if channel == nil || channel.BufferedAmount() > maxUnacked {
+		return
+	}
+	if channel.Send(message) == nil {
+		c.countMessage(len(message))
+	}
+}
+
+// Drained reports whether everything sent has got out.
+func (c *Conn) Drained() bool {
+	channel := c.channel.Load()
+	return channel == nil || channel.BufferedAmount() == 0
+}
+
+// Close makes Run return.
+func (c *Conn) Close() { c.stopOnce.Do(func() { close(c.stop) }) }
+
+// Run serves the connection until it fails or is closed, and frees all it holds.
+func (c *Conn) Run() {
+	pc, err := newPeerConnection(c.config)
+	if err != nil {
+		c.handler.Failed(fmt.Errorf("setting up WebRTC: %w", err))
+		return
+	}
+	if err := c.serve(pc); err != nil {
+		c.handler.Failed(err)
+	}
+	c.channel.Store(nil)
+	if err := closePeerConnection(pc); err != nil {
+		c.config.Logger.Debug("closing a link", "error", err)
+	}
+}
+
+func (c *Conn) serve(pc *webrtc.PeerConnection) error {
+	channel, err := c.openChannel(pc)
+	if err != nil {
+		return fmt.Errorf("making the data channel: %w", err)
+	}
+	defer releaseChannel(channel)
+	if c.config.Offers {
+		if err := c.describe(pc); err != nil {
+			return fmt.Errorf("making the offer: %w", err)
+		}
+	}
+
+	review := time.NewTicker(pathReview)
+	defer review.Stop()
+	descriptions := c.descriptions
+	var candidates <-chan string // They wait in their queue until the description is set.
+	for {
+		select {
+		case <-c.stop:
+			return nil
+		case err := <-c.failures:
+			return err
+		case sdp := <-descriptions:
+			if err := c.accept(pc, sdp); err != nil {
+				return fmt.Errorf("using the other end's description: %w", err)
+			}
+			descriptions, candidates = nil, c.candidates
+		case candidate := <-candidates:
+			err := pc.AddICECandidate(webrtc.ICECandidateInit{Candidate: candidate, SDPMLineIndex: new(uint16)})
+			if err != nil {
+				c.config.Logger.Debug("ignoring an ICE candidate", "error", err)
+			}
+		case <-c.opened:
+			c.reviewPath(pc)
+			c.channel.Store(channel)
+			c.handler.Opened()
+		case <-review.C:
+			c.reviewPath(pc)
+			c.countKeepAlive()
+		}
+	}
+}
+
+// openChannel makes a channel that both ends know of in advance, which saves a
+// round trip. It retransmits once: with no retransmits, pion gives up on
+// messages that were merely reordered, and says so in a storm of chunks.
+func (c *Conn) openChannel(pc *webrtc.PeerConnection) (*webrtc.DataChannel, error) {
+	channel, err := pc.CreateDataChannel("baton", &webrtc.DataChannelInit{
+		Ordered:        new(false),
+		MaxRetransmits: new(uint16(1)),
+		Negotiated:     new(true),
+		ID:             new(uint16(0)),
+	})
+	if err != nil {
+		return nil, err
+	}
+	prepareChannel(channel)
+	channel.OnOpen(func() { offer(c.opened, struct{}{}) })
+	channel.OnClose(func() { offer(c.failures, errClosedByPeer) })
+	channel.OnMessage(func(m webrtc.DataChannelMessage) { c.handler.Received(m.Data) })
+	pc.OnICECandidate(func(candidate *webrtc.ICECandidate) {
+		if candidate != nil && candidate.Protocol == webrtc.ICEProtocolUDP {
+			c.handler.Found(candidate.ToJSON().Candidate)
+		}
+	})
+	pc.OnConnectionStateChange(func(state webrtc.PeerConnectionState) {
+		if state == webrtc.PeerConnectionStateFailed || state == webrtc.PeerConnectionStateClosed {
+			offer(c.failures, fmt.Errorf("the connection is %s", state))
+		}
+	})
+	return channel, nil
+}
+
+func (c *Conn) accept(pc *webrtc.PeerConnection, sdp string) error {
+	if c.config.Offers {
+		return pc.SetRemoteDescription(webrtc.SessionDescription{Type: webrtc.SDPTypeAnswer, SDP: sdp})
+	}
+	if err := pc.SetRemoteDescription(webrtc.SessionDescription{Type: webrtc.SDPTypeOffer, SDP: sdp}); err != nil {
+		return err
+	}
+	return c.describe(pc)
+}
+
+func (c *Conn) describe(pc *webrtc.PeerConnection) (err error) {
+	var description webrtc.SessionDescription
+	if c.config.Offers {
+		description, err = pc.CreateOffer(nil)
+	} else {
+		description, err = pc.CreateAnswer(nil)
+	}
+	if err != nil {
+		return err
+	}
+	if err := pc.SetLocalDescription(description); err != nil {
+		return err
+	}
+	c.handler.Described(description.SDP)
+	return nil
+}
+
+func (c *Conn) reviewPath(pc *webrtc.PeerConnection) {
+	if pair := selectedPair(pc); pair != nil && pair.Local != nil && pair.Remote != nil {
+		c.path.Store(&Path{
+			OwnTURN:   pair.Local.Typ == webrtc.ICECandidateTypeRelay,
+			TheirTURN: pair.Remote.Typ == webrtc.ICECandidateTypeRelay,
+			IPv6:      strings.Contains(pair.Remote.Address, ":"),
+		})
+	}
+}
+
+// offer queues a value unless the queue is full.
+func offer[T any](queue chan<- T, value T) {
+	select {
+	case queue <- value:
+	default:
+	}
+}

@@ -1,0 +1,31 @@
+package rtc
+
+import "time"
+
+const (
+	// MaxMessage is the largest message that travels as one SCTP chunk in an IP
+	// packet of 1,280 bytes, over IPv6 and TURN too.
+	MaxMessage = 1152
+	// MaxCandidates is how many of the other end's addresses can wait for its
+	// description.
+	MaxCandidates = 32
+	// maxUnacked is how many bytes may be waiting in SCTP before Send drops
+	// messages. It is over a second of the fastest link that a game would run.
+	maxUnacked = 512 << 10
+	// pathReview is how often the path is looked up again, and also how often ICE
+	// sends a keep-alive.
+	pathReview = 2500 * time.Millisecond
+)
+
+// The sizes of headers on the wire, in bytes.
+const (
+	ipv4Header        = 20
+	ipv6Header        = 40
+	udpHeader         = 8
+	tcpHeader         = 32
+	turnChannelHeader = 4
+	dtlsOverhead      = 13 + 8 + 16 // record header, nonce and AES-GCM tag
+	sctpHeader        = 12
+	dataChunkHeader   = 20 + 2 // I-DATA, and the average padding
+	ackChunk          = 16
+)

@@ -1,0 +1,83 @@
+//go:build !js
+
+package rtc
+
+import (
+	"net"
+	"time"
+
+	"github.com/pion/ice/v4"
+	"github.com/pion/interceptor"
+	"github.com/pion/transport/v5/stdnet"
+	"github.com/pion/webrtc/v4"
+)
+
+func newPeerConnection(config Config) (*webrtc.PeerConnection, error) {
+	network := config.Network
+	if network == nil {
+		// Each connection lists the interfaces anew, so it follows a change of address.
+		machine, err := stdnet.NewNet()
+		if err != nil {
+			return nil, err
+		}
+		network = machine
+	}
+	settings := webrtc.SettingEngine{LoggerFactory: pionLogs{config.Logger}}
+	settings.SetNet(meteredNet{network, config.Sent})
+	tuneICE(&settings, config.Loopback)
+
+	// ICE has already proved the other end's address, which is all that DTLS's
+	// cookie exchange is for, and SNAP moves SCTP's handshake into the offer.
+	// Together they save three round trips.
+	settings.SetDTLSInsecureSkipHelloVerify(true)
+	settings.SetDTLSRetransmissionInterval(150 * time.Millisecond)
+	settings.EnableSctpSnap(true)
+
+	// SCTP's congestion control would queue stale messages after an outage. The
+	// session's own budget and backoff do its job.
+	settings.SetSCTPMinCwnd(4 << 20)
+	settings.SetSCTPMaxReceiveBufferSize(4 << 20)
+	settings.SetSCTPRTOMax(time.Second)
+	settings.SetSCTPMaxMessageSize(MaxMessage)
+
+	api := webrtc.NewAPI(
+		webrtc.WithSettingEngine(settings),
+		webrtc.WithMediaEngine(&webrtc.MediaEngine{}),
+		webrtc.WithInterceptorRegistry(&interceptor.Registry{}),
+	)
+	return api.NewPeerConnection(webrtc.Configuration{ICEServers: config.ICEServers})
+}
+
+func tuneICE(settings *webrtc.SettingEngine, loopback bool) {
+	settings.SetICEMulticastDNSMode(ice.MulticastDNSModeDisabled)
+	settings.SetIncludeLoopbackCandidate(true)
+	settings.SetNetworkTypes([]webrtc.NetworkType{webrtc.NetworkTypeUDP4, webrtc.NetworkTypeUDP6})
+	if loopback {
+		settings.SetNetworkTypes([]webrtc.NetworkType{webrtc.NetworkTypeUDP4})
+		settings.SetIPFilter(net.IP.IsLoopback)
+		settings.SetRemoteIPFilter(net.IP.IsLoopback)
+	}
+
+	// The mesh decides when a connection is dead, so ICE never gives up by itself.
+	settings.SetICETimeouts(0, 0, pathReview)
+	settings.SetICEMaxBindingRequests(100)
+	settings.SetSTUNGatherTimeout(2 * time.Second)
+	// How long a roundabout path waits for a better one to turn up.
+	settings.SetSrflxAcceptanceMinWait(150 * time.Millisecond)
+	settings.SetPrflxAcceptanceMinWait(150 * time.Millisecond)
+	settings.SetRelayAcceptanceMinWait(time.Second)
+}
+
+func closePeerConnection(pc *webrtc.PeerConnection) error { return pc.GracefulClose() }
+
+func selectedPair(pc *webrtc.PeerConnection) *webrtc.ICECandidatePair {
+	pair, _ := pc.SCTP().Transport().ICETransport().GetSelectedCandidatePair() // nil until there is one
+	return pair
+}
+
+func prepareChannel(*webrtc.DataChannel) {}
+func releaseChannel(*webrtc.DataChannel) {}
+
+// Bytes are counted at the socket, so there is nothing to estimate.
+func (*Conn) countMessage(int) {}
+func (*Conn) countKeepAlive()  {}

@@ -1,0 +1,146 @@
+package mesh
+
+import (
+	"time"
+
+	"github.com/baton/baton/mesh/internal/rtc"
+)
+
+// link is one WebRTC connection to a peer. It is first the peer's attempt, then
+// its link, and when a newer one opens it is retired. Links are never restarted
+// in place, so the old one can still come back while the new one is being made.
+type link struct {
+	mesh *Mesh
+	peer *peer
+	conn *rtc.Conn
+
+	number uint32
+	// carriedBy is the way that its signals go.
+	carriedBy signalWay
+	// iceEdition is the edition of the ICE servers that it was made with.
+	iceEdition int
+	// answered is set once the peer's description has come, and candidates counts
+	// its addresses.
+	answered   bool
+	candidates int
+	// expires is when an attempt fails or a retired link closes.
+	started, opened, expires time.Time
+
+	// unsent is what the next tick will signal.
+	unsent signal
+}
+
+// startLink begins an attempt, in place of any other.
+func (m *Mesh) startLink(p *peer, number uint32, way signalWay, now time.Time) {
+	if p.attempt != nil {
+		m.dropLink(p.attempt)
+	}
+	l := &link{mesh: m, peer: p, number: number, carriedBy: way, iceEdition: m.server.iceEdition, started: now}
+	l.expires = now.Add(answerTimeout + p.retryPause())
+	l.conn = rtc.New(rtc.Config{
+		Offers:     m.offersTo(p),
+		Loopback:   m.options.Loopback,
+		ICEServers: m.server.ice,
+		Logger:     m.log.With("peer", p.Name),
+		Network:    m.options.network,
+		Sent:       &p.meter.wire,
+	}, l)
+	p.attempt, m.links[l] = l, true
+	p.running++
+	m.running.Go(func() {
+		l.conn.Run()
+		m.locked(func(time.Time) { p.running-- })
+	})
+}
+
+func (m *Mesh) tendLink(l *link, now time.Time) {
+	switch {
+	case l != l.peer.link && now.After(l.expires):
+		m.loseLink(l, now)
+	case l.unsent.SDP != "" || len(l.unsent.Candidates) > 0:
+		l.unsent.Attempt = l.number
+		m.sendSignal(l.peer, l.unsent, l.carriedBy, now)
+		l.unsent = signal{}
+	}
+}
+
+// loseLink drops a link that has ended by itself.
+func (m *Mesh) loseLink(l *link, now time.Time) {
+	if p := l.peer; l == p.attempt {
+		p.attemptFailed(l, now)
+		m.log.Debug("could not make a link", "peer", p.Name, "answered", l.answered)
+	} else if l == p.link {
+		// Most likely the peer is leaving, and an offer would be wasted.
+		p.nextAttempt = now.Add(retryStep)
+	}
+	m.dropLink(l)
+}
+
+func (m *Mesh) dropLink(l *link) {
+	if p := l.peer; l == p.attempt {
+		p.attempt = nil
+	} else if l == p.link {
+		p.link, p.direct = nil, path{}
+	}
+	delete(m.links, l)
+	l.conn.Close()
+}
+
+func (m *Mesh) dropLinksTo(p *peer) {
+	for l := range m.links {
+		if l.peer == p {
+			m.dropLink(l)
+		}
+	}
+}
+
+// linkSilence returns how long the peer's link has not worked.
+func (p *peer) linkSilence(now time.Time) time.Duration {
+	return min(now.Sub(p.direct.confirmed), now.Sub(p.link.opened))
+}
+
+// handle runs one of the rtc.Handler methods below, unless the link was dropped.
+func (l *link) handle(do func(now time.Time)) {
+	l.mesh.mu.Lock()
+	defer l.mesh.mu.Unlock()
+	if l.mesh.links[l] {
+		do(time.Now())
+	}
+}
+
+func (l *link) Described(sdp string) {
+	l.handle(func(time.Time) { l.unsent.SDP = sdp })
+}
+
+func (l *link) Found(candidate string) {
+	l.handle(func(time.Time) { l.unsent.Candidates = append(l.unsent.Candidates, candidate) })
+}
+
+func (l *link) Received(message []byte) {
+	l.handle(func(now time.Time) { l.mesh.receive(l.peer, message, now) })
+}
+
+func (l *link) Opened() {
+	l.handle(func(now time.Time) {
+		p := l.peer
+		if l != p.attempt {
+			return
+		}
+		if p.link != nil {
+			p.link.expires = now.Add(retireAfter)
+		}
+		l.opened, p.link, p.attempt = now, l, nil
+		p.reached, p.dialing = opened, dialing{lastOffer: p.lastOffer}
+		l.mesh.log.Debug("link opened", "peer", p.Name, "after", now.Sub(l.started), "path", l.conn.Path())
+		// The handshake has just shown that we hear the peer.
+		p.direct.heard = now
+		l.mesh.transmit(p, &p.direct, frame{}, now)
+	})
+}
+
+func (l *link) Failed(err error) {
+	l.handle(func(now time.Time) {
+		l.mesh.log.Debug("link ended", "peer", l.peer.Name, "error", err)
+		l.mesh.loseLink(l, now)
+	})
+}

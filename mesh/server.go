@@ -1,0 +1,163 @@
+package mesh
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"sync"
+	"time"
+
+	"github.com/pion/webrtc/v4"
+
+	"github.com/baton/baton/signaling"
+	"github.com/baton/baton/transport"
+)
+
+// serverConn is a *signaling.Conn, or its stand-in for tests in virtual time.
+type serverConn interface {
+	Receive(ctx context.Context) (signaling.Event, error)
+	Send(to transport.Peer, payload []byte) error
+	Close() error
+}
+
+type dialer func(ctx context.Context) (serverConn, signaling.Welcome, error)
+
+func (dial dialer) within(ctx context.Context, timeout time.Duration) (serverConn, signaling.Welcome, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("no answer in %v", timeout))
+	defer cancel()
+	return dial(ctx)
+}
+
+// serverState is what we have from the signal server.
+type serverState struct {
+	connected bool
+	unsent    chan outgoingSignal
+	// ice holds the servers for new links. Its edition goes up when they change.
+	ice        []webrtc.ICEServer
+	iceEdition int
+}
+
+type outgoingSignal struct {
+	to      transport.Peer
+	payload []byte
+}
+
+func (m *Mesh) sendThroughServer(to transport.Peer, payload []byte) {
+	select {
+	case m.server.unsent <- outgoingSignal{to, payload}:
+	default:
+	}
+}
+
+// stayConnected serves a connection to the server, and then its successors,
+// until ctx ends.
+func (m *Mesh) stayConnected(ctx context.Context, dial dialer, conn serverConn) {
+	for conn != nil {
+		err := m.serve(ctx, conn)
+		if ctx.Err() != nil {
+			return
+		}
+		m.log.Info("lost the signal server; play goes on, and it will be redialled", "error", err)
+		m.locked(m.disconnected)
+		conn = m.reconnect(ctx, dial, err)
+	}
+}
+
+func (m *Mesh) serve(ctx context.Context, conn serverConn) error {
+	ctx, cancel := context.WithCancel(ctx)
+	var writer sync.WaitGroup
+	defer writer.Wait()
+	defer conn.Close()
+	defer cancel()
+
+	var unsent chan outgoingSignal
+	m.locked(func(time.Time) { unsent = m.server.unsent })
+	writer.Go(func() {
+		for {
+			select {
+			case <-ctx.Done():
+				return
+			case s := <-unsent:
+				if err := conn.Send(s.to, s.payload); err != nil {
+					m.log.Debug("could not send a signal", "peer", s.to.Name, "error", err)
+				}
+			}
+		}
+	})
+	for {
+		event, err := conn.Receive(ctx)
+		if err != nil {
+			return err
+		}
+		m.locked(func(now time.Time) { m.heardFromServer(event, now) })
+	}
+}
+
+// reconnect redials until it succeeds, and returns nil if ctx ends first.
+func (m *Mesh) reconnect(ctx context.Context, dial dialer, lastErr error) serverConn {
+	pause := minRedialPause
+	for tries := 1; ; tries++ {
+		if refusal, ok := errors.AsType[*signaling.Refusal](lastErr); ok && !refusal.Temporary() {
+			m.log.Warn("newcomers cannot reach this peer until the signal server admits it again", "error", refusal)
+			pause = refusedPause
+		}
+		// The randomness spreads out the peers of a server that has just restarted.
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-time.After(pause - rand.N(pause/2)):
+		}
+		pause = min(2*pause, maxRedialPause)
+
+		timeout := redialTimeout
+		if tries%4 == 0 {
+			timeout = firstDialTimeout
+		}
+		conn, welcome, err := dial.within(ctx, timeout)
+		if err == nil {
+			m.log.Info("reconnected to the signal server")
+			m.locked(func(now time.Time) { m.welcomed(welcome, now) })
+			return conn
+		}
+		lastErr = err
+	}
+}
+
+func (m *Mesh) welcomed(welcome signaling.Welcome, now time.Time) {
+	m.server.connected = true
+	m.server.unsent = make(chan outgoingSignal, maxUnsentSignals)
+	m.useICEServers(welcome.ICEServers)
+	for _, member := range welcome.Members {
+		m.heardFromServer(signaling.Event{Kind: signaling.Joined, Peer: member}, now)
+	}
+	m.wakeJoin()
+}
+
+func (m *Mesh) disconnected(time.Time) {
+	m.server.connected, m.server.unsent = false, nil
+	for _, p := range m.peers {
+		p.onServer = false
+	}
+}
+
+func (m *Mesh) heardFromServer(event signaling.Event, now time.Time) {
+	switch event.Kind {
+	case signaling.Joined:
+		if p := m.introduce(event.Peer, now); p != nil {
+			m.redialNow(p, now)
+		}
+	case signaling.Signal:
+		if p := m.introduce(event.Peer, now); p != nil {
+			m.receiveSignal(p, event.Payload, throughServer, now)
+		}
+	case signaling.Left:
+		// Only its socket has closed, which says nothing of its links.
+		if p := m.peers[event.Peer.Instance]; p != nil {
+			p.onServer = false
+			m.wakeJoin()
+		}
+	case signaling.Renewed:
+		m.useICEServers(event.ICEServers)
+	}
+}
