@@ -16,9 +16,7 @@ import (
 func rule(pointer any) error {
 	switch value := pointer.(type) {
 	case *geom.Quat:
-		if length := fixed.Vec4FromFloats(*value).Len(); length < fixed.Half {
-			return fmt.Errorf("%v is not a rotation: want a quaternion [x,y,z,w] of length 1", *value)
-		}
+		return strictjson.CheckRotation(*value)
 	case *Surface:
 		return value.checkCorners()
 	case *Part:

@@ -149,3 +149,12 @@ func editDistance(a, b string) int {
 	}
 	return d[len(a)][len(b)]
 }
+
+// CheckRotation refuses a quaternion that is too short to be meant as one.
+func CheckRotation(q [4]float64) error {
+	// The conversions keep the sum from being fused, so every machine agrees.
+	if float64(q[0]*q[0])+float64(q[1]*q[1])+float64(q[2]*q[2])+float64(q[3]*q[3]) < 0.25 {
+		return fmt.Errorf("%v is not a rotation: want a quaternion [x,y,z,w] of length 1", q)
+	}
+	return nil
+}
