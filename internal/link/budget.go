@@ -28,6 +28,8 @@ type budget struct {
 	tokens   float64
 	refilled time.Duration
 	usage    float64
+	// hungryUntil is a little after the caller was last refused a packet.
+	hungryUntil time.Duration
 
 	// Bulk data must also be paid for from a bucket of its own.
 	bulkShare, bulkTokens float64

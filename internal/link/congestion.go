@@ -54,10 +54,12 @@ type congestion struct {
 	lastQueue time.Duration // when it was last acted on
 	futile    int
 
-	ambient, excess float64
-	run             int
-	recent          tally   // since excess was last zero, or on probation
-	lossAtCut       float64 // not zero during probation
+	average   float64 // the loss lately
+	ambient   float64 // the loss that is known not to be of our making
+	excess    float64 // packets lost beyond that
+	run       int
+	recent    tally   // since excess was last zero, or on probation
+	lossAtCut float64 // not zero during probation
 }
 
 type tally struct{ lost, total int }
@@ -83,14 +85,15 @@ func (c *congestion) count(record *sent) {
 	c.run = 0
 	c.recent.lost += lost
 	c.recent.total += lost + 1
+	c.average += (float64(lost) - float64(float64(lost+1)*c.average)) / lossMemory
 	if c.lossAtCut != 0 {
 		c.judgeLossCut()
 		return
 	}
+	c.ambient = max(leastAmbient, min(c.ambient, c.average+lossMargin))
 	c.excess += float64(lost) - float64(float64(lost+1)*(c.ambient+lossMargin))
 	if c.excess <= 0 {
 		c.excess, c.recent = 0, tally{}
-		c.ambient = max(leastAmbient, c.ambient-0.001)
 	}
 }
 
@@ -100,7 +103,7 @@ func (c *congestion) judgeLossCut() {
 		return
 	}
 	if loss := c.recent.loss(); loss > 0.6*c.lossAtCut {
-		c.ambient, c.limit = max(c.ambient, (loss+c.lossAtCut)/2), c.restore
+		c.ambient, c.limit = max(c.ambient, loss, c.average), c.restore
 	}
 	c.lossAtCut, c.recent = 0, tally{}
 }
@@ -164,7 +167,7 @@ func (c *congestion) grow(budget float64) {
 	if c.lossAtCut != 0 || c.excess > lossExcess/2 {
 		return
 	}
-	if c.calm++; c.calm > calmIntervals {
+	if c.calm++; c.calm > calmIntervals && c.excess == 0 && c.average < c.ambient+lossMargin/2 {
 		c.limit *= fastGrowth
 	} else {
 		c.limit *= slowGrowth

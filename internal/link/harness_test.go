@@ -72,7 +72,7 @@ func newPair(t testing.TB, seed uint64, conditions netsim.Conditions, config Con
 
 func (e *end) restart() {
 	e.config.Generation++
-	e.Link, e.outcomes = New(e.node.Now(), e.config), map[uint64]bool{}
+	e.Link, e.outcomes, e.resets = New(e.node.Now(), e.config), map[uint64]bool{}, 0
 }
 
 // flood has the end send all that it may, 20 times a second.

@@ -149,6 +149,6 @@ func (l *Link) rate() float64 { return min(l.ceiling(), l.budget.share) }
 // ceiling is the rate that the link would have to itself.
 func (l *Link) ceiling() float64 { return min(l.budget.limit, l.congestion.limit) }
 
-// tag marks the short packets of one pair of generations. Generations only
-// grow, so every earlier pair had a smaller sum.
-func (l *Link) tag() uint16 { return uint16(l.generation+l.peerGeneration) & tagMask }
+// tag marks the short packets of one pair of generations. The factor tells
+// apart two ends that have each restarted and still know the other's past.
+func tag(sender, receiver uint64) uint16 { return uint16(sender+67*receiver) & tagMask }

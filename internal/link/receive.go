@@ -70,7 +70,7 @@ func (l *Link) meet(generation uint64) (reset bool) {
 func (l *Link) place(p *packet) bool {
 	switch {
 	case !p.long:
-		if l.window.newest == 0 || p.tag != l.tag() {
+		if l.window.newest == 0 || p.tag != tag(l.peerGeneration, l.generation) {
 			return false
 		}
 		p.seq = l.window.expand(uint16(p.seq))

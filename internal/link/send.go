@@ -22,6 +22,7 @@ func (l *Link) Room(now time.Time) (bytes int, ok bool) {
 	header := len(l.header(at))
 	room := l.allowance(at, header) - header
 	if room < MinRoom {
+		l.budget.hungryUntil = at + usageMemory
 		return 0, false
 	}
 	urgent := l.out[Urgent].pending()
@@ -125,7 +126,7 @@ func (l *Link) header(at time.Duration) []byte {
 	h := header{
 		long:           f.newestAcked == 0 || f.next-f.newestAcked > maxShortGap,
 		seq:            f.next,
-		tag:            l.tag(),
+		tag:            tag(l.generation, l.peerGeneration),
 		protocol:       l.protocol,
 		generation:     l.generation,
 		peerGeneration: l.peerGeneration,

@@ -27,6 +27,9 @@ func Share(total int, links []*Link) {
 }
 
 func (l *Link) demand() float64 {
+	if l.budget.refilled < l.budget.hungryUntil {
+		return l.ceiling()
+	}
 	return min(l.ceiling(), max(headroom*l.budget.usage, leastDemand))
 }
 
