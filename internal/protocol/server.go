@@ -81,6 +81,9 @@ func (s *Server) leave() {
 // Ready is closed once the room takes ops.
 func (s *Server) Ready() <-chan struct{} { return s.ready }
 
+// Gone is closed once the peer starts to leave, and takes no more ops.
+func (s *Server) Gone() <-chan struct{} { return s.gone }
+
 // With lends the room to f between two updates. It does not wait for Ready.
 func (s *Server) With(f func(Room) error) error {
 	s.mu.Lock()
