@@ -28,8 +28,9 @@ const (
 	// to be at least leastAmbient. A cut needs lossExcess packets beyond that.
 	leastAmbient, lossMargin = 0.1, 0.08
 	lossExcess               = 14
-	// maxLossRun is the most that losses in a row count for. More is an outage.
+	// Losses in a row count for at most maxLossRun, and as one if they span an outage.
 	maxLossRun = 4
+	outage     = 400 * time.Millisecond
 	// probation is the packets after a cut for loss that show if it helped.
 	probation = 48
 )
@@ -54,12 +55,13 @@ type congestion struct {
 	lastQueue time.Duration // when it was last acted on
 	futile    int
 
-	average   float64 // the loss lately
-	ambient   float64 // the loss that is known not to be of our making
-	excess    float64 // packets lost beyond that
-	run       int
-	recent    tally   // since excess was last zero, or on probation
-	lossAtCut float64 // not zero during probation
+	average       float64       // the loss lately
+	ambient       float64       // the loss that is known not to be of our making
+	excess        float64       // packets lost beyond that
+	run           int           // losses in a row
+	lastDelivered time.Duration // when the packet before them was sent
+	recent        tally         // since excess was last zero, or on probation
+	lossAtCut     float64       // not zero during probation
 }
 
 type tally struct{ lost, total int }
@@ -82,7 +84,10 @@ func (c *congestion) count(record *sent) {
 		return
 	}
 	lost := min(c.run, maxLossRun)
-	c.run = 0
+	if record.at-c.lastDelivered > outage {
+		lost = min(lost, 1)
+	}
+	c.run, c.lastDelivered = 0, record.at
 	c.recent.lost += lost
 	c.recent.total += lost + 1
 	c.average += (float64(lost) - float64(float64(lost+1)*c.average)) / lossMemory

@@ -17,8 +17,8 @@ const (
 	// and so what one packet can make the receiver allocate.
 	streamWindow = 1 << 20
 
-	// maxRepeated is the most unacked urgent data that every packet repeats.
-	// More than that is resent only when lost.
+	// maxRepeated is how much of the newest unacked urgent data every packet
+	// repeats. What is older is resent only when lost.
 	maxRepeated = 400
 
 	// maxIdleBuffer is the largest buffer that an empty lane keeps.

@@ -65,6 +65,19 @@ func TestSmallUrgentMessagesRideInEveryPacketUntilAcked(t *testing.T) {
 	}
 }
 
+// More is unacked here than a packet repeats, as with inputs on a long link.
+func TestUrgentStreamNeverWaitsARoundTrip(t *testing.T) {
+	p := newPair(t, 1, netsim.Conditions{Delay: 200 * ms, Loss: 0.1}, Config{})
+	p.a.every, p.a.size = 1, 70
+	p.a.queue(Bulk, numbered(0, MaxBulk))
+	for i := range 2000 {
+		p.a.queue(Urgent, numbered(i, 30))
+		if p.step(); len(p.b.messages[Urgent]) < i-12-6 {
+			t.Fatalf("only %d of %d have arrived", len(p.b.messages[Urgent]), i)
+		}
+	}
+}
+
 func TestBulkRunsNearTheBudgetDespiteLoss(t *testing.T) {
 	const size = 1 << 20
 	p := newPair(t, 1, rough, Config{})

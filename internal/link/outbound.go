@@ -42,16 +42,27 @@ func (o *outbound) next() span {
 	return o.unsent()
 }
 
+// tail returns at most size of the newest bytes, none of them acked.
+func (o *outbound) tail(size int) span {
+	s := span{o.acked.whole, o.unsent().to}
+	if beyond := o.acked.beyond; len(beyond) > 0 {
+		s.from = beyond[len(beyond)-1].to
+	}
+	s.from = s.to - uint64(min(s.size(), max(size, 0)))
+	return s
+}
+
 // pending returns about how many bytes of a packet the lane could fill.
 func (o *outbound) pending() int {
-	size := o.cost(o.unsent())
+	size := cost(o.unsent())
 	for _, s := range o.lost[:min(len(o.lost), maxSegments)] {
-		size += o.cost(s)
+		size += cost(s)
 	}
 	return size
 }
 
-func (o *outbound) cost(s span) int {
+// cost returns the most that a span takes up in a packet.
+func cost(s span) int {
 	if s.size() == 0 {
 		return 0
 	}

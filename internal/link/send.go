@@ -21,16 +21,15 @@ func (l *Link) Room(now time.Time) (bytes int, ok bool) {
 	at := l.advance(now)
 	header := len(l.header(at))
 	room := l.allowance(at, header) - header
-	if room < MinRoom {
+	urgent := max(l.out[Urgent].pending(), cost(l.out[Urgent].tail(maxRepeated)))
+	bulk := min(l.out[Bulk].pending(), l.budget.bulkBytes())
+	// On a low budget, packets with only the least room would starve the lanes.
+	if room < min(MinRoom+urgent+bulk, borrowedRoom) {
 		l.budget.hungryUntil = at + usageMemory
 		return 0, false
 	}
-	urgent := l.out[Urgent].pending()
-	if repeated := l.out[Urgent].unacked(); repeated.size() <= maxRepeated {
-		urgent = l.out[Urgent].cost(repeated)
-	}
 	room -= min(urgent, room*3/4, room-MinRoom)
-	room -= min(l.out[Bulk].pending(), l.budget.bulkBytes(), int(float64(room)*l.budget.bulkShare), room-MinRoom)
+	room -= min(bulk, int(float64(room)*l.budget.bulkShare), room-MinRoom)
 	return room, true
 }
 
@@ -61,22 +60,17 @@ func (l *Link) Due(now time.Time) bool {
 // Due or Pack. It carries the payload, which may be empty, with acks and
 // whatever messages fit.
 //
-// Pack sends even if the budget is spent, as for a goodbye, and the link then
-// repays the debt. It panics if the payload cannot fit any datagram.
+// A payload longer than Room offered displaces messages, and is sent even if the
+// budget is spent; the link then repays the debt. Pack panics if the payload
+// cannot fit any datagram.
 func (l *Link) Pack(now time.Time, payload []byte) []byte {
 	at := l.advance(now)
 	p := packing{datagram: l.header(at), record: sent{at: at}}
 	if len(p.datagram)+len(payload) > transport.MaxDatagram {
 		panic(fmt.Sprintf("link: a payload of %d bytes exceeds what Room offered", len(payload)))
 	}
-	size := max(l.allowance(at, len(p.datagram)), len(p.datagram)+borrowedRoom) - len(payload)
-
-	urgent := &l.out[Urgent]
-	if all := urgent.unacked(); all.size() <= maxRepeated && len(p.datagram)+urgent.cost(all) <= size {
-		p.add(urgent, Urgent, all, size)
-	} else {
-		p.fill(urgent, Urgent, size)
-	}
+	size := l.allowance(at, len(p.datagram)) - len(payload)
+	p.addUrgent(&l.out[Urgent], min(max(size, len(p.datagram)+borrowedRoom), transport.MaxDatagram-len(payload)))
 	beforeBulk := len(p.datagram)
 	p.fill(&l.out[Bulk], Bulk, min(size, beforeBulk+l.budget.bulkBytes()))
 	bulk := len(p.datagram) - beforeBulk
@@ -109,7 +103,7 @@ func (l *Link) advance(now time.Time) time.Duration {
 }
 
 // borrowedRoom is what a packet may carry when it goes out on credit.
-const borrowedRoom = 2 * MinRoom
+const borrowedRoom = 3 * MinRoom
 
 // allowance returns the size of the largest datagram that may be sent now.
 func (l *Link) allowance(at time.Duration, header int) int {
@@ -143,6 +137,17 @@ type packing struct {
 	datagram []byte
 	record   sent
 	segments int
+}
+
+// addUrgent repeats the newest unacked bytes, unless the room is needed for
+// others that are lost or have never been sent.
+func (p *packing) addUrgent(out *outbound, size int) {
+	tail := out.tail(min(maxRepeated, size-len(p.datagram)-segmentOverhead(out.end)))
+	if tail.from <= out.next().from {
+		p.add(out, Urgent, tail, size)
+	} else {
+		p.fill(out, Urgent, size)
+	}
 }
 
 // fill adds what a lane has to send, until the datagram has size bytes.
