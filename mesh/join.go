@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -29,6 +30,9 @@ type Options struct {
 	// ICEServers are used besides those that the signal server hands out. There
 	// are no built-in ones.
 	ICEServers []ICEServer
+	// HTTPClient, if set, connects to the signal server: for a private certificate
+	// authority, say. A browser ignores it.
+	HTTPClient *http.Client
 	// Logger is told of outages and changes of path. The default is silence.
 	Logger *slog.Logger
 
@@ -60,18 +64,14 @@ func Join(ctx context.Context, url string, options Options) (*Mesh, error) {
 	if err != nil {
 		return nil, err
 	}
-	dial := func(ctx context.Context) (serverConn, signaling.Welcome, error) { return client.Dial(ctx) }
-	return join(ctx, client.Self(), dial, options)
-}
-
-func join(ctx context.Context, self transport.Peer, dial dialer, options Options) (*Mesh, error) {
-	conn, welcome, err := dial.within(ctx, firstDialTimeout)
+	client.HTTPClient = options.HTTPClient
+	conn, welcome, err := dialWithin(ctx, client, firstDialTimeout)
 	if _, refused := errors.AsType[*signaling.Refusal](err); err != nil && !refused && ctx.Err() == nil {
 		return nil, fmt.Errorf("%w; check the URL, and that the server is running", err)
 	} else if err != nil {
 		return nil, err
 	}
-	m, err := newMesh(self, options)
+	m, err := newMesh(client.Self(), options)
 	if err != nil {
 		return nil, errors.Join(err, conn.Close())
 	}
@@ -79,7 +79,7 @@ func join(ctx context.Context, self transport.Peer, dial dialer, options Options
 	life, stop := context.WithCancel(context.WithoutCancel(ctx))
 	m.stop = stop
 	m.locked(func(now time.Time) { m.welcomed(welcome, now) })
-	m.running.Go(func() { m.stayConnected(life, dial, conn) })
+	m.running.Go(func() { m.stayConnected(life, client, conn) })
 	m.running.Go(func() { m.keepTicking(life) })
 	if err := m.awaitRoom(ctx); err != nil {
 		return nil, errors.Join(err, m.Close())

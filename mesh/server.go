@@ -14,19 +14,10 @@ import (
 	"github.com/baton/baton/transport"
 )
 
-// serverConn is a *signaling.Conn, or its stand-in for tests in virtual time.
-type serverConn interface {
-	Receive(ctx context.Context) (signaling.Event, error)
-	Send(to transport.Peer, payload []byte) error
-	Close() error
-}
-
-type dialer func(ctx context.Context) (serverConn, signaling.Welcome, error)
-
-func (dial dialer) within(ctx context.Context, timeout time.Duration) (serverConn, signaling.Welcome, error) {
+func dialWithin(ctx context.Context, client *signaling.Client, timeout time.Duration) (*signaling.Conn, signaling.Welcome, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("no answer in %v", timeout))
 	defer cancel()
-	return dial(ctx)
+	return client.Dial(ctx)
 }
 
 // serverState is what we have from the signal server.
@@ -52,7 +43,7 @@ func (m *Mesh) sendThroughServer(to transport.Peer, payload []byte) {
 
 // stayConnected serves a connection to the server, and then its successors,
 // until ctx ends.
-func (m *Mesh) stayConnected(ctx context.Context, dial dialer, conn serverConn) {
+func (m *Mesh) stayConnected(ctx context.Context, client *signaling.Client, conn *signaling.Conn) {
 	for conn != nil {
 		err := m.serve(ctx, conn)
 		if ctx.Err() != nil {
@@ -60,11 +51,11 @@ func (m *Mesh) stayConnected(ctx context.Context, dial dialer, conn serverConn) 
 		}
 		m.log.Info("lost the signal server; play goes on, and it will be redialled", "error", err)
 		m.locked(m.disconnected)
-		conn = m.reconnect(ctx, dial, err)
+		conn = m.reconnect(ctx, client, err)
 	}
 }
 
-func (m *Mesh) serve(ctx context.Context, conn serverConn) error {
+func (m *Mesh) serve(ctx context.Context, conn *signaling.Conn) error {
 	ctx, cancel := context.WithCancel(ctx)
 	var writer sync.WaitGroup
 	defer writer.Wait()
@@ -95,7 +86,7 @@ func (m *Mesh) serve(ctx context.Context, conn serverConn) error {
 }
 
 // reconnect redials until it succeeds, and returns nil if ctx ends first.
-func (m *Mesh) reconnect(ctx context.Context, dial dialer, lastErr error) serverConn {
+func (m *Mesh) reconnect(ctx context.Context, client *signaling.Client, lastErr error) *signaling.Conn {
 	pause := minRedialPause
 	for tries := 1; ; tries++ {
 		if refusal, ok := errors.AsType[*signaling.Refusal](lastErr); ok && !refusal.Temporary() {
@@ -114,7 +105,7 @@ func (m *Mesh) reconnect(ctx context.Context, dial dialer, lastErr error) server
 		if tries%4 == 0 {
 			timeout = firstDialTimeout
 		}
-		conn, welcome, err := dial.within(ctx, timeout)
+		conn, welcome, err := dialWithin(ctx, client, timeout)
 		if err == nil {
 			m.log.Info("reconnected to the signal server")
 			m.locked(func(now time.Time) { m.welcomed(welcome, now) })

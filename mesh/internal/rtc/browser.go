@@ -20,8 +20,10 @@ func selectedPair(pc *webrtc.PeerConnection) *webrtc.ICECandidatePair {
 	return pair
 }
 
-// prepareChannel avoids Blobs, which are slow to read.
-func prepareChannel(channel *webrtc.DataChannel) { channel.JSValue().Set("binaryType", "arraybuffer") }
+func prepareChannel(_ *webrtc.PeerConnection, channel *webrtc.DataChannel, closed func()) {
+	channel.JSValue().Set("binaryType", "arraybuffer") // Blobs are slow to read.
+	channel.OnClose(closed)
+}
 
 // releaseChannel frees the channel's callbacks, which closing the connection does not.
 func releaseChannel(channel *webrtc.DataChannel) { _ = channel.Close() }

@@ -195,9 +195,8 @@ func (c *Conn) openChannel(pc *webrtc.PeerConnection) (*webrtc.DataChannel, erro
 	if err != nil {
 		return nil, err
 	}
-	prepareChannel(channel)
+	prepareChannel(pc, channel, func() { offer(c.failures, errClosedByPeer) })
 	channel.OnOpen(func() { offer(c.opened, struct{}{}) })
-	channel.OnClose(func() { offer(c.failures, errClosedByPeer) })
 	channel.OnMessage(func(m webrtc.DataChannelMessage) { c.handler.Received(m.Data) })
 	pc.OnICECandidate(func(candidate *webrtc.ICECandidate) {
 		if candidate != nil && candidate.Protocol == webrtc.ICEProtocolUDP {

@@ -24,6 +24,7 @@ func newPeerConnection(config Config) (*webrtc.PeerConnection, error) {
 	}
 	settings := webrtc.SettingEngine{LoggerFactory: pionLogs{config.Logger}}
 	settings.SetNet(meteredNet{network, config.Sent})
+	settings.DisableCloseByDTLS(true) // Run does the closing.
 	tuneICE(&settings, config.Loopback)
 
 	// ICE has already proved the other end's address, which is all that DTLS's
@@ -75,7 +76,12 @@ func selectedPair(pc *webrtc.PeerConnection) *webrtc.ICECandidatePair {
 	return pair
 }
 
-func prepareChannel(*webrtc.DataChannel) {}
+// prepareChannel reports the end of the association, not of the channel, which
+// comes a moment sooner. Closing in between stalls pion on one of its own locks.
+func prepareChannel(pc *webrtc.PeerConnection, _ *webrtc.DataChannel, closed func()) {
+	pc.SCTP().OnClose(func(error) { closed() })
+}
+
 func releaseChannel(*webrtc.DataChannel) {}
 
 // Bytes are counted at the socket, so there is nothing to estimate.

@@ -1,0 +1,100 @@
+//go:build !js
+
+package mesh
+
+import (
+	"testing"
+	"time"
+
+	"github.com/baton/baton/transport"
+)
+
+func TestThirdPeerRelaysWhileAPairIsCut(t *testing.T) {
+	for name, bothWays := range map[string]bool{"both ways": true, "one way": false} {
+		t.Run(name, func(t *testing.T) {
+			inLab(t, good, func(l *lab) {
+				players := l.gather("abc")
+				a, b := players[0], players[1]
+				a.pace(transport.MaxDatagram, 50*time.Millisecond)
+				lossless := wifi
+				lossless.Loss = 0
+				l.Impair(lossless)
+				if l.Block(a.host, b.host); bothWays {
+					l.Block(b.host, a.host)
+				}
+				l.within(1200*time.Millisecond, "they play through c", playing(players...))
+				l.Impair(wifi)
+				time.Sleep(10 * time.Second)
+				l.within(time.Second, "the route says so", func() bool { return a.Route(b.Self()).Via == "c" })
+				l.Heal()
+				l.within(time.Second, "the path is direct again", func() bool {
+					return a.path(b) == transport.Direct && b.path(a) == transport.Direct
+				})
+				l.expectNoLeft(players...)
+			})
+		})
+	}
+}
+
+func TestNewcomerThatNeverReachesOneMember(t *testing.T) {
+	inLab(t, wifi, func(l *lab) {
+		players := l.gather("abc")
+		a, host := players[0], l.NewHost()
+		l.Cut(host, a.host)
+		d := l.joinFrom("d", host)
+		players = append(players, d)
+		l.within(2*time.Second, "all play", playing(players...))
+		time.Sleep(20 * time.Second)
+		l.expectNoLeft(players...)
+
+		for _, relay := range players[1:3] {
+			if relay.Self().Name == d.Route(a.Self()).Via {
+				relay.host.Unplug()
+				l.within(2*time.Second, "they find the other relay", playing(a, d))
+				return
+			}
+		}
+		l.Errorf("the route is %+v", d.Route(a.Self()))
+	})
+}
+
+func TestLinkIsRebuiltThroughAThirdPeerWithoutTheServer(t *testing.T) {
+	inLab(t, good, func(l *lab) {
+		players := l.gather("abc")
+		a, b := players[0], players[1]
+		l.stopServer()
+		a.locked(func(time.Time) { a.dropLinksTo(a.peers[b.Self().Instance]) })
+		l.within(time.Second, "they play through c", func() bool { return a.path(b) == transport.ThroughPeer })
+		l.within(5*time.Second, "they have a new link", func() bool { return a.path(b) == transport.Direct })
+		l.expectNoLeft(players...)
+	})
+}
+
+func TestTURNCarriesTheRoomAndItsCredentialsAreRenewed(t *testing.T) {
+	inLab(t, wifi, func(l *lab) {
+		const lifetime = 20 * time.Second
+		l.startTURN(lifetime)
+		first, second := l.NewHost(), l.NewHost()
+		l.Cut(first, second)
+		a, b := l.joinFrom("a", first), l.joinFrom("b", second)
+		l.within(time.Second, "they play", playing(a, b))
+		if path := a.path(b); path != transport.ThroughTURN {
+			l.Errorf("the path is %s", path)
+		}
+		for start := time.Now(); time.Since(start) < 4*lifetime; time.Sleep(100 * time.Millisecond) {
+			if gap := max(time.Since(a.latest(b)), time.Since(b.latest(a))); gap > time.Second {
+				l.Fatalf("after %v there is a gap of %v", time.Since(start), gap)
+			}
+		}
+	})
+}
+
+func TestDirectPathIsPreferredToTURN(t *testing.T) {
+	inLab(t, good, func(l *lab) {
+		l.startTURN(time.Hour)
+		players := l.gather("abc")
+		if !everyPair(players, func(a, b *player) bool { return a.path(b) == transport.Direct }) {
+			l.Error("a pair goes through TURN")
+		}
+	})
+}
