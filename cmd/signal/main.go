@@ -13,8 +13,10 @@ const description = `Introduce peers to each other. A room is ws://HOST:PORT/ROO
 
 "signal token --help" tells how to make tokens for --secret-file.`
 
+// environment makes --secret-file also SIGNAL_SECRET_FILE, and so on.
+var environment = kong.DefaultEnvars("SIGNAL")
+
 func main() {
-	environment := kong.DefaultEnvars("SIGNAL")
 	// With one grammar, either --help would hide the server's flags or the
 	// token's help would be buried under them.
 	if len(os.Args) > 1 && os.Args[1] == "token" {

@@ -127,7 +127,7 @@ func (d *Daemon) Addr() net.Addr { return d.listener.Addr() }
 // sends its peers away, and gives the games that it relays a while to finish.
 func (d *Daemon) Serve(ctx context.Context) error {
 	defer d.close()
-	web := server.HTTPServer(d.handler())
+	web := d.rooms.HTTPServer(d.handler())
 	// These are about single connections, such as a scanner's TLS handshake.
 	web.ErrorLog = slog.NewLogLogger(d.log.Handler(), slog.LevelDebug)
 	stopped := make(chan error, 1)

@@ -40,6 +40,7 @@ type Server struct {
 	secret  []byte
 
 	mu      sync.Mutex
+	now     func() time.Time
 	holders map[netip.AddrPort]string // the user of the allocation at each client address
 	held    map[string]int            // each user's count of allocations
 }
@@ -62,6 +63,7 @@ func Listen(config Config) (*Server, error) {
 		relays:  &relays{bind: bind, guard: guard{public, config.Allow}, minPort: config.MinPort, maxPort: config.MaxPort},
 		address: netip.AddrPortFrom(public, addrPort(socket.LocalAddr()).Port()),
 		secret:  []byte(rand.Text()),
+		now:     time.Now,
 		holders: map[netip.AddrPort]string{},
 		held:    map[string]int{},
 	}
@@ -121,9 +123,8 @@ func (s *Server) Close() error { return s.turn.Close() }
 func (s *Server) authenticate(request *turn.RequestAttributes) (user string, key []byte, ok bool) {
 	user, expiry, ok := parseUsername(request.Username)
 	s.mu.Lock()
-	holder := s.holders[addrPort(request.SrcAddr)]
-	s.mu.Unlock()
-	if !ok || time.Now().After(expiry) && holder != user {
+	defer s.mu.Unlock()
+	if !ok || s.now().After(expiry) && s.holders[addrPort(request.SrcAddr)] != user {
 		return "", nil, false
 	}
 	return user, turn.GenerateAuthKey(request.Username, realm, passwordFor(s.secret, request.Username)), true

@@ -104,16 +104,23 @@ func subscriber(address netip.Addr) netip.Prefix {
 // clientAddress follows X-Forwarded-For back through trusted proxies only,
 // since a client can put anything at the front of it.
 func clientAddress(r *http.Request, proxies []netip.Prefix) netip.Addr {
-	remote, _ := netip.ParseAddrPort(r.RemoteAddr) // Whatever is not TCP counts as one address.
-	address := remote.Addr().Unmap()
-	trusted := func(network netip.Prefix) bool { return network.Contains(address) }
+	address := remoteIP(r.RemoteAddr)
 	hops := strings.Split(strings.Join(r.Header.Values("X-Forwarded-For"), ","), ",")
 	for _, hop := range slices.Backward(hops) {
 		earlier, err := netip.ParseAddr(strings.TrimSpace(hop))
-		if err != nil || !slices.ContainsFunc(proxies, trusted) {
+		if err != nil || !within(proxies, address) {
 			break
 		}
 		address = earlier.Unmap()
 	}
 	return address
+}
+
+func remoteIP(hostPort string) netip.Addr {
+	remote, _ := netip.ParseAddrPort(hostPort) // Whatever is not TCP counts as one address.
+	return remote.Addr().Unmap()
+}
+
+func within(networks []netip.Prefix, address netip.Addr) bool {
+	return slices.ContainsFunc(networks, func(network netip.Prefix) bool { return network.Contains(address) })
 }

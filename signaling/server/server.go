@@ -11,10 +11,8 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net"
 	"net/http"
 	"net/netip"
-	"net/url"
 	"path"
 	"strings"
 	"sync"
@@ -104,8 +102,8 @@ func New(config Config) (*Server, error) {
 	return s, nil
 }
 
-// Close tells every peer that the server is going, and waits up to a second
-// for them to hang up. Their games go on. Later connections are refused.
+// Close tells every peer that the server is going, and gives them a second to
+// hang up. Their games go on. Later connections get HTTP 503.
 func (s *Server) Close() error {
 	s.mu.Lock()
 	s.drain()
@@ -199,58 +197,4 @@ var errDraining = refusef(signaling.ErrDraining, "the server is shutting down")
 
 func refusef(code signaling.Code, format string, args ...any) *signaling.Refusal {
 	return &signaling.Refusal{Code: code, Reason: fmt.Sprintf(format, args...)}
-}
-
-// HTTPServer returns an http.Server for a handler that includes a Server, with
-// the limits on headers and idle connections that the open internet calls for.
-func HTTPServer(handler http.Handler) *http.Server {
-	return &http.Server{
-		Handler:        handler,
-		MaxHeaderBytes: maxHeaderBytes,
-		ReadTimeout:    headerTimeout,
-		WriteTimeout:   headerTimeout,
-	}
-}
-
-// Listening is a Server on a port of its own.
-type Listening struct {
-	*Server
-	address net.Addr
-	http    *http.Server
-	served  chan struct{}
-}
-
-// Listen starts a server on a TCP address such as 127.0.0.1:0, without TLS.
-func Listen(address string, config Config) (*Listening, error) {
-	s, err := New(config)
-	if err != nil {
-		return nil, err
-	}
-	listener, err := net.Listen("tcp", address)
-	if err != nil {
-		return nil, errors.Join(err, s.Close())
-	}
-	l := &Listening{Server: s, address: listener.Addr(), http: HTTPServer(s), served: make(chan struct{})}
-	go func() {
-		defer close(l.served)
-		if err := l.http.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
-			s.config.Log.Error("stopped listening", "error", err)
-		}
-	}()
-	return l, nil
-}
-
-// Addr returns the address that the server listens on.
-func (l *Listening) Addr() net.Addr { return l.address }
-
-// URL returns the URL of a room.
-func (l *Listening) URL(room string) string {
-	return (&url.URL{Scheme: "ws", Host: l.address.String(), Path: "/" + room}).String()
-}
-
-// Close frees the port and closes the Server.
-func (l *Listening) Close() error {
-	err := l.http.Close()
-	<-l.served
-	return errors.Join(err, l.Server.Close())
 }

@@ -1,0 +1,44 @@
+package main
+
+import (
+	"log/slog"
+	"net/netip"
+	"testing"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/baton/baton/internal/signald"
+	"github.com/baton/baton/signaling/server"
+)
+
+func configFor(t *testing.T, arguments ...string) signald.Config {
+	t.Helper()
+	var command serveCommand
+	if _, err := kong.Must(&command, environment, limitDefaults()).Parse(arguments); err != nil {
+		t.Fatal(err)
+	}
+	config, err := command.config()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return config
+}
+
+func TestWithNoFlagsItNeedsNothingElse(t *testing.T) {
+	c := configFor(t)
+	if c.Listen != "127.0.0.1:7400" || c.NATS != "" || c.TURN.Address.IsValid() || c.Outside.URLs != nil || c.Rooms.Limits != server.DefaultLimits() {
+		t.Errorf("%+v", c)
+	}
+}
+
+func TestTheEnvironmentSetsWhatFlagsDoNot(t *testing.T) {
+	t.Setenv("SIGNAL_TURN", "127.0.0.1:3478")
+	t.Setenv("SIGNAL_TURN_ALLOW", "10.0.0.0/8,fd00::/8")
+	t.Setenv("SIGNAL_LOG_LEVEL", "warn")
+	t.Setenv("SIGNAL_MAX_PEERS", "5")
+	c := configFor(t, "--max-peers", "6")
+	if c.TURN.Address != netip.MustParseAddrPort("127.0.0.1:3478") || len(c.TURN.Allow) != 2 ||
+		c.Rooms.Log.Enabled(t.Context(), slog.LevelInfo) || c.Rooms.Limits.PeersPerRoom != 6 {
+		t.Errorf("%+v", c)
+	}
+}
