@@ -1,0 +1,145 @@
+// Package browsertest runs a test with real Chromium, inside a network namespace
+// that has only loopback. Chromium announces its addresses by mDNS and calls home
+// when it starts, and none of that may leave the machine.
+package browsertest
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+)
+
+const (
+	// demandEnv set to 1 turns a skip into a failure.
+	demandEnv = "BATON_BROWSER_TESTS"
+	// chromiumEnv names the browser, if it is not on the PATH.
+	chromiumEnv = "BATON_CHROMIUM"
+	// insideEnv tells the process in the namespace from the one that started it.
+	insideEnv = "BATON_IN_BROWSER_NAMESPACE"
+
+	// timeout bounds one test, generously, for a loaded machine.
+	timeout = 5 * time.Minute
+)
+
+// Run calls test with a chromedp context that has one blank tab. It must be all
+// that the calling test does, because it runs that test again in a new process.
+// The page's console goes to the test's log.
+//
+// Without Chromium or network namespaces, or with -short, the test is skipped,
+// unless BATON_BROWSER_TESTS=1 demands it.
+func Run(t *testing.T, test func(ctx context.Context)) {
+	t.Helper()
+	chromium := findChromium(t)
+	if os.Getenv(insideEnv) == "" {
+		rerunInNamespace(t)
+		return
+	}
+	if err := raiseLoopback(); err != nil {
+		t.Fatalf("setting up the network namespace: %v", err)
+	}
+
+	ctx, cancel := context.WithTimeout(context.Background(), timeout)
+	defer cancel()
+	ctx, quit := chromedp.NewExecAllocator(ctx, options(chromium)...)
+	defer quit()
+	ctx, closeTab := chromedp.NewContext(ctx)
+	if err := chromedp.Do(ctx); err != nil {
+		t.Fatalf("starting %s: %v", chromium, err)
+	}
+	console, logged := chromedp.Console(ctx), make(chan struct{})
+	go func() {
+		defer close(logged)
+		for message, err := range console {
+			if err == nil {
+				t.Logf("console: %s", message.Text)
+			}
+		}
+	}()
+	defer func() {
+		closeTab()
+		<-logged
+	}()
+	test(ctx)
+}
+
+// options leaves out chromedp's defaults, which would keep a hidden tab's timers
+// from slowing down as they do for a player.
+func options(chromium string) []chromedp.ExecAllocatorOption {
+	options := []chromedp.ExecAllocatorOption{
+		chromedp.ExecPath(chromium), chromedp.Headless, chromedp.NoFirstRun, chromedp.NoDefaultBrowserCheck,
+		chromedp.WindowSize(1280, 800), chromedp.WSURLReadTimeout(time.Minute),
+		chromedp.Flag("password-store", "basic"),
+		// WebGL is drawn in software.
+		chromedp.Flag("use-angle", "swiftshader"),
+	}
+	for _, flag := range []string{
+		"enable-unsafe-swiftshader", "allow-loopback-in-peer-connection", "no-proxy-server", "disable-quic",
+		"disable-background-networking", "disable-component-update", "disable-sync", "disable-extensions",
+		"disable-breakpad", "disable-dev-shm-usage",
+	} {
+		options = append(options, chromedp.Flag(flag, true))
+	}
+	if os.Geteuid() == 0 {
+		options = append(options, chromedp.NoSandbox) // It will not start as root otherwise.
+	}
+	return options
+}
+
+func findChromium(t *testing.T) string {
+	t.Helper()
+	if testing.Short() && os.Getenv(demandEnv) != "1" {
+		t.Skip("browser tests are not short")
+	}
+	names := []string{"chromium", "chromium-browser", "google-chrome"}
+	if name := os.Getenv(chromiumEnv); name != "" {
+		names = []string{name}
+	}
+	for _, name := range names {
+		if path, err := exec.LookPath(name); err == nil {
+			return path
+		}
+	}
+	unavailable(t, "found none of "+strings.Join(names, ", ")+": install Chromium, or name it in "+chromiumEnv)
+	return ""
+}
+
+func unavailable(t *testing.T, why string) {
+	t.Helper()
+	if os.Getenv(demandEnv) == "1" {
+		t.Fatalf("%s=1 demands the browser tests, but %s", demandEnv, why)
+	}
+	t.Skip(why)
+}
+
+func rerunInNamespace(t *testing.T) {
+	t.Helper()
+	self, err := os.Executable()
+	if err != nil {
+		t.Fatal(err)
+	}
+	parts := strings.Split(t.Name(), "/")
+	for i, part := range parts {
+		parts[i] = "^" + regexp.QuoteMeta(part) + "$"
+	}
+	cmd := exec.CommandContext(t.Context(), self, "-test.v", "-test.run="+strings.Join(parts, "/"), "-test.timeout="+(2*timeout).String())
+	cmd.Env = append(os.Environ(), insideEnv+"=1")
+	var output strings.Builder
+	cmd.Stdout, cmd.Stderr = &output, &output
+	if err := startIsolated(cmd); err != nil {
+		unavailable(t, "cannot make a network namespace: "+err.Error())
+	}
+	err = cmd.Wait()
+	t.Logf("in the namespace:\n%s", &output)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !strings.Contains(output.String(), "--- PASS: "+t.Name()+" ") {
+		t.Fatal("the test did not run in the namespace")
+	}
+}
