@@ -133,7 +133,8 @@ func (d *decoder) object(v reflect.Value) error {
 	v.Set(layout.Default)
 	var seen uint64
 	for d.more() {
-		offset, name := d.at, d.key()
+		offset := d.at
+		name := d.key()
 		i := slices.IndexFunc(layout.Fields, func(f Field) bool { return f.Name == string(name) })
 		switch {
 		case i < 0:
