@@ -1,0 +1,94 @@
+package arena
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/baton/baton/geom"
+	"github.com/baton/baton/internal/wire"
+	"github.com/baton/baton/scene"
+)
+
+// An input is an op, an object's name, and what the op needs. Numbers travel as
+// float64, whose conversion to fixed point is exact on every machine.
+type op byte
+
+const (
+	opSpawn op = iota + 1
+	opDespawn
+	opEnter
+	opExit
+	opDrive
+	opImpulse
+)
+
+func (o op) String() string {
+	if o < opSpawn || o > opImpulse {
+		return "unknown"
+	}
+	return [...]string{"spawn", "despawn", "enter", "exit", "drive", "impulse"}[o-opSpawn]
+}
+
+func (o op) on(object string, numbers ...float64) []byte {
+	b := wire.AppendString([]byte{byte(o)}, object)
+	for _, n := range numbers {
+		b = wire.AppendFloat64(b, n)
+	}
+	return b
+}
+
+// Controls are a car's. They hold until the next Drive or Exit.
+type Controls struct {
+	Throttle float64 // -1 to 1
+	Steer    float64 // -1 to 1, positive left
+	Brake    float64 // 0 to 1
+}
+
+// Spawn returns the input that adds a named body. The bodies that its joints
+// name must exist by then.
+func Spawn(body scene.Body) ([]byte, error) {
+	if body.Name == "" {
+		return nil, errors.New("a spawned body needs a name")
+	}
+	source, err := body.MarshalJSON()
+	if err != nil {
+		return nil, fmt.Errorf("spawn %q: %w", body.Name, err)
+	}
+	return append(opSpawn.on(body.Name), source...), nil
+}
+
+// Despawn returns the input that removes an object that nobody else is driving.
+func Despawn(object string) []byte { return opDespawn.on(object) }
+
+// Enter returns the input that takes a car's seat, if it is free.
+func Enter(car string) []byte { return opEnter.on(car) }
+
+// Exit returns the input that leaves a car's seat. The car coasts.
+func Exit(car string) []byte { return opExit.on(car) }
+
+// Drive returns the input that sets the controls of a car that the player is in.
+func Drive(car string, c Controls) []byte { return opDrive.on(car, c.Throttle, c.Steer, c.Brake) }
+
+// Impulse returns the input that pushes an object at its centre of mass, in N·s.
+func Impulse(object string, impulse geom.Vec3) []byte { return opImpulse.on(object, impulse[:]...) }
+
+// Spawned is the effect of a Spawn.
+type Spawned struct{ Object string }
+
+// Despawned is the effect of a Despawn, and of a transient object's owner leaving.
+type Despawned struct{ Object string }
+
+// Seat is the effect of a player taking or leaving a car's seat.
+type Seat struct {
+	Object, Player string
+	Held           bool
+}
+
+// Refused is the effect of an input that could not be carried out, and changed nothing.
+type Refused struct {
+	Player string
+	// Op is "spawn", "despawn", "enter", "exit", "drive", "impulse" or "unknown".
+	Op     string
+	Object string
+	Err    error
+}

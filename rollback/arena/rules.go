@@ -1,0 +1,165 @@
+package arena
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/baton/baton/fixed"
+	"github.com/baton/baton/internal/wire"
+	"github.com/baton/baton/physics"
+	"github.com/baton/baton/rollback"
+	"github.com/baton/baton/scene"
+)
+
+// apply carries out one input, and appends its effect if it has one.
+func (a *Arena) apply(effects []any, in rollback.Input) []any {
+	r := wire.NewReader(in.Data)
+	o, name := op(r.Byte()), r.String(scene.MaxName)
+	effect, err := a.carryOut(in.Player, o, name, r)
+	switch {
+	case err != nil:
+		return append(effects, Refused{in.Player, o.String(), name, err})
+	case effect != nil:
+		return append(effects, effect)
+	}
+	return effects
+}
+
+func (a *Arena) carryOut(player string, o op, name string, r *wire.Reader) (effect any, err error) {
+	if r.Err() != nil || o < opSpawn || o > opImpulse {
+		return nil, errors.New("not an arena's input, or its object's name is too long")
+	}
+	if o == opSpawn {
+		return Spawned{name}, a.spawn(player, name, r.Rest())
+	}
+	m := a.cast.find(name)
+	switch {
+	case m == nil:
+		return nil, fmt.Errorf("there is no object %q", name)
+	case o == opImpulse:
+		return nil, a.push(m, r)
+	case m.held && m.owner != player:
+		return nil, fmt.Errorf("%q is driven by %q", name, m.owner)
+	case o == opDespawn:
+		return a.despawn(m), nil
+	case m.body.Vehicle == nil:
+		return nil, fmt.Errorf("%q is not a vehicle", name)
+	case o == opEnter && m.held:
+		return nil, nil
+	case o == opEnter:
+		return a.seat(name, player, true), nil
+	case !m.held:
+		return nil, fmt.Errorf("%q is not in %q: enter it first", player, name)
+	case o == opExit:
+		return a.seat(name, player, false), nil
+	}
+	return nil, a.drive(m, r)
+}
+
+func (a *Arena) spawn(player, name string, source []byte) error {
+	body, err := scene.ParseBody(source)
+	switch {
+	case err != nil:
+		return err
+	case name == "" || body.Name != name:
+		return errors.New("a spawned body needs a name")
+	case a.cast.find(name) != nil:
+		return fmt.Errorf("there is already an object %q", name)
+	case len(a.cast.members) >= MaxObjects:
+		return fmt.Errorf("the arena is full at %d objects", MaxObjects)
+	}
+	for _, joint := range body.Joints {
+		if a.cast.find(joint.To) == nil {
+			return fmt.Errorf("there is no object %q to join it to", joint.To)
+		}
+	}
+	id, err := a.build(body)
+	if err == nil {
+		a.editCast().add(member{definition: define(body, bytes.Clone(source)), id: id, owner: player})
+	}
+	return err
+}
+
+// build adds a body and its joints to the world, or nothing.
+func (a *Arena) build(body scene.Body) (physics.BodyID, error) {
+	def, err := body.Def()
+	if err != nil {
+		return physics.BodyID{}, err
+	}
+	id, err := a.world.AddBody(def)
+	if err != nil {
+		return id, err
+	}
+	for _, joint := range body.Joints {
+		if _, err := a.world.AddJoint(joint.Def(id, a.cast.find(joint.To).id)); err != nil {
+			return id, errors.Join(err, a.world.RemoveBody(id))
+		}
+	}
+	return id, nil
+}
+
+func (a *Arena) despawn(m *member) Despawned {
+	name := m.body.Name
+	_ = a.world.RemoveBody(m.id) // every member has a body
+	a.editCast().remove(name)
+	return Despawned{name}
+}
+
+func (a *Arena) seat(name, player string, held bool) Seat {
+	m := a.editCast().find(name)
+	m.owner, m.held = player, held
+	if !held {
+		_ = a.world.SetControls(m.id, physics.Controls{}) // only a car has a seat
+	}
+	return Seat{name, player, held}
+}
+
+func (a *Arena) drive(m *member, r *wire.Reader) error {
+	v, err := readVector(r)
+	if err != nil || v.X.Abs() > fixed.One || v.Y.Abs() > fixed.One || v.Z < 0 || v.Z > fixed.One {
+		return errors.New("throttle and steer must be from -1 to 1, and brake from 0 to 1")
+	}
+	return a.world.SetControls(m.id, physics.Controls{Throttle: v.X, Steer: v.Y, Brake: v.Z})
+}
+
+func (a *Arena) push(m *member, r *wire.Reader) error {
+	impulse, err := readVector(r)
+	if err != nil {
+		return err
+	}
+	if m.body.Static() {
+		return fmt.Errorf("%q is static", m.body.Name)
+	}
+	return a.world.ApplyImpulse(m.id, impulse)
+}
+
+func readVector(r *wire.Reader) (fixed.Vec3, error) {
+	var v fixed.Vec3
+	for _, part := range [...]*fixed.Num{&v.X, &v.Y, &v.Z} {
+		f := r.Float64()
+		var ok bool
+		if *part, ok = fixed.FromFloatChecked(f); !ok {
+			return v, fmt.Errorf("%g is out of range", f)
+		}
+	}
+	return v, r.Err()
+}
+
+// dismiss frees what a player that left had, and removes what was transient.
+func (a *Arena) dismiss(effects []any, player string) []any {
+	for _, m := range slices.Clone(a.cast.members) {
+		switch {
+		case m.owner != player:
+		case m.body.Transient:
+			effects = append(effects, a.despawn(&m))
+		default:
+			if m.held {
+				effects = append(effects, a.seat(m.body.Name, player, false))
+			}
+			a.editCast().find(m.body.Name).owner = ""
+		}
+	}
+	return effects
+}

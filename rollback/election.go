@@ -1,0 +1,201 @@
+package rollback
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/baton/baton/transport"
+)
+
+// election is whom this peer takes frames from.
+//
+// There is no vote. A tick is final only when every player holds it, so any
+// player's log is fit to continue, and a peer never lets a frame replace a final
+// one. The rules here only make the peers settle on one sealer soon.
+type election struct {
+	term        term
+	highestTerm int
+	// synced is true once this term's sealer has sent a frame or a world.
+	synced bool
+	// distrusted is a term whose sealer sent bad or conflicting frames.
+	distrusted term
+	// led is when this peer last had a sealer.
+	led time.Duration
+}
+
+// leader returns the other peer that this one follows, if it is heard, trusted
+// and still sealing.
+func (s *Session) leader() *peer {
+	for _, p := range s.peers {
+		if p.id.Instance == s.term.sealer && s.alive(p) && p.status.term == s.term && s.term != s.distrusted {
+			return p
+		}
+	}
+	return nil
+}
+
+func (s *Session) orphaned() bool { return s.sealer == nil && s.leader() == nil }
+
+// ally reports whether p and this peer are in touch and count each other as players.
+func (s *Session) ally(p *peer) bool {
+	if !s.inRoom(p) {
+		return false
+	}
+	players := s.ledger.roster()
+	return players.has(p.id) && (p.status.seatsYou || !players.has(s.self))
+}
+
+// standing ranks this peer's side as it sees it.
+func (s *Session) standing() standing {
+	players := s.ledger.roster()
+	own := standing{since: players.since, blank: s.ledger.room.blank, sealer: s.term.sealer}
+	for _, seat := range players.seats {
+		if seat.peer == s.self || s.ally(s.find(seat.peer)) {
+			own.size++
+		}
+	}
+	return own
+}
+
+// quorate reports whether this side has at least half the players that have not
+// gone for certain. Half is enough, so that one of two players can go on.
+func (s *Session) quorate() bool {
+	most := 0
+	for _, players := range [...]roster{s.ledger.at(s.ledger.final).roster, s.ledger.roster()} {
+		n := 0
+		for _, seat := range players.seats {
+			if p := s.find(seat.peer); p == nil || !p.gone() {
+				n++
+			}
+		}
+		most = max(most, n)
+	}
+	return 2*s.standing().size >= most
+}
+
+func (s *Session) elect() {
+	if p := s.betterSealer(); p != nil {
+		s.enter(p.status.term)
+	}
+	switch {
+	case !s.orphaned():
+		s.led = s.awake
+	case s.config.Spectator:
+	case s.ledger == nil && s.shouldFound():
+		s.found()
+	case s.ledger != nil && s.shouldTakeOver():
+		s.takeOver()
+	}
+}
+
+// betterSealer returns a sealer to follow instead of the present one, or nil.
+func (s *Session) betterSealer() *peer {
+	var best *peer
+	for _, p := range s.peers {
+		if !s.alive(p) || !p.leads() || p.status.term == s.term || p.status.term == s.distrusted || !s.prefers(p) {
+			continue
+		}
+		if best == nil || p.status.standing().beats(best.status.standing()) {
+			best = p
+		}
+	}
+	return best
+}
+
+func (s *Session) prefers(p *peer) bool {
+	leader := s.leader()
+	switch {
+	case s.ally(p) && s.sealer != nil:
+		return p.status.term.compare(s.term) > 0
+	case s.ally(p) && leader == nil:
+		return true
+	case s.ally(p) && s.ally(leader):
+		return false // the two settle it between them
+	case leader != nil:
+		return p.status.standing().beats(leader.status.standing())
+	}
+	return s.ledger == nil || p.status.standing().beats(s.standing())
+}
+
+// enter begins a term as a follower.
+func (s *Session) enter(t term) {
+	s.term, s.synced, s.sealer = t, false, nil
+	if s.ledger != nil {
+		s.ledger.matched = s.ledger.final
+	}
+	s.forgetAcks()
+}
+
+func (s *Session) forgetAcks() {
+	for _, p := range s.peers {
+		p.acked, p.claim, p.sentFrames = 0, position{}, cursor{}
+	}
+}
+
+// shouldFound reports whether nobody has a room, and this peer comes first of
+// those who could found one.
+func (s *Session) shouldFound() bool {
+	return !slices.ContainsFunc(s.peers, func(p *peer) bool {
+		switch {
+		case p.gone():
+			return false
+		case !s.alive(p):
+			return s.awake-max(p.changed, p.heard) < s.config.patience()
+		case p.status.spectator:
+			return p.status.room != 0 && !p.status.orphaned
+		}
+		return p.status.room != 0 ||
+			cmp.Or(compareBool(p.status.blank, s.config.Blank), cmp.Compare(p.id.Name, s.self.Name)) < 0
+	})
+}
+
+func (s *Session) found() {
+	r := room{id: s.self.Instance, seed: cmp.Or(s.config.Seed, s.self.Instance), blank: s.config.Blank}
+	s.begin(newLedger(r, mark{position: position{chain: r.id}}))
+	s.emit(Ready{})
+	s.takeOver()
+}
+
+// shouldTakeOver reports whether an orphan should become the sealer.
+func (s *Session) shouldTakeOver() bool {
+	own := s.standing()
+	for _, p := range s.peers {
+		if s.alive(p) && p.status.room != 0 && !p.status.orphaned && (s.ally(p) || p.status.standing().beats(own)) {
+			return false // the room is well, and the fault is on this peer's link
+		}
+	}
+	players, waited := s.ledger.roster(), s.awake-s.led
+	switch {
+	case !players.started():
+		return true
+	case !players.has(s.self):
+		return own.size == 0 && waited > s.config.patience()
+	case !s.quorate():
+		waited -= s.config.patience()
+	}
+	return waited >= time.Duration(s.heirsAhead(players))*s.config.silence()
+}
+
+// heirsAhead counts the allies that come before this peer, going round the
+// seats from the last sealer's.
+func (s *Session) heirsAhead(players roster) int {
+	last := slices.IndexFunc(players.seats, func(seat seat) bool { return seat.peer.Instance == s.term.sealer })
+	ahead := 0
+	for i := last + 1; ; i++ {
+		id := players.seats[i%len(players.seats)].peer
+		if id == s.self {
+			return ahead
+		}
+		if s.ally(s.find(id)) {
+			ahead++
+		}
+	}
+}
+
+func (s *Session) takeOver() {
+	s.highestTerm = min(s.highestTerm+1, maxTick)
+	s.enter(term{s.highestTerm, s.self.Instance})
+	s.ledger.matched, s.synced = s.ledger.end(), true
+	s.sealer = &sealer{clock: float64(s.ledger.end()), progress: map[transport.Peer]progress{}}
+}
