@@ -1,0 +1,23 @@
+package recording
+
+import "time"
+
+const (
+	// MaxObjects and MaxPeers bound one frame. Writer.Write refuses more.
+	MaxObjects = 1 << 17
+	MaxPeers   = 1024
+	// MaxData is the most bytes of one object's data, and MaxName of a peer's name.
+	MaxData = 1 << 16
+	MaxName = 255
+
+	// maxMagnitude bounds each number of a motion, so that it fits an int64 in
+	// the finest step.
+	maxMagnitude = 1e12
+
+	// flushEvery is the most frame time, and flushBytes the most bytes, that a
+	// Writer holds back, and so what a killed program loses.
+	flushEvery = 250 * time.Millisecond
+	flushBytes = 1 << 20
+	// keyEvery is the least time between frames that stand alone.
+	keyEvery = 5 * time.Second
+)
