@@ -22,6 +22,7 @@ type fakeRoom struct {
 	ticks    int
 	calls    []string
 	flood    int // messages to receive at each tick
+	flooded  int
 	left     time.Time
 	isClosed bool
 }
@@ -35,6 +36,7 @@ func (r *fakeRoom) Update(now time.Time, observer Observer) error {
 		}
 		observer.Ticked(r.time())
 		for range r.flood {
+			r.flooded++
 			observer.Event(Message("you", []byte(strings.Repeat("x", 60_000))))
 		}
 	}

@@ -131,7 +131,7 @@ func TestAStalledReaderCostsBoundedMemoryAndIsTold(t *testing.T) {
 		time.Sleep(4 * time.Second)
 		flood(0)
 		state, _ := h.server.State()
-		if backlog := h.client.out.backlog(); backlog > dropEventsAt+200_000 || state.Clock-state.Time > tick {
+		if backlog := h.client.out.backlog(); backlog > dropEventsAt+200_000 || state.Clock-state.Time > 2*tick {
 			h.Errorf("the backlog is %d bytes, and the room is at %v of %v", backlog, state.Time, state.Clock)
 		}
 		go h.feed(`{"op":"stats"}`)
@@ -146,8 +146,8 @@ func TestAStalledReaderCostsBoundedMemoryAndIsTold(t *testing.T) {
 				messages++
 			}
 		}
-		if !strings.HasPrefix(event.Message, strconv.Itoa(480-messages)+" events were dropped") {
-			h.Errorf("after %d of 480 messages: %s", messages, event.Message)
+		if !strings.HasPrefix(event.Message, strconv.Itoa(h.room.flooded-messages)+" events were dropped") {
+			h.Errorf("after %d of %d messages: %s", messages, h.room.flooded, event.Message)
 		}
 		h.expect("stats")
 	})

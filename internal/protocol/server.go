@@ -177,7 +177,7 @@ func (w *watch) due(at, sinceLast time.Duration) bool {
 	if w.period == 0 || sinceLast > 0 && at+min(sinceLast, w.period)/2 < w.next {
 		return false
 	}
-	if at-w.next >= w.period || sinceLast <= 0 {
+	if w.next == 0 || at-w.next >= w.period || sinceLast <= 0 {
 		w.next = at // at the start, and after a pause or a jump
 	}
 	w.next += w.period
