@@ -86,7 +86,7 @@ func (l *lab) startServer() {
 	if err != nil {
 		l.Fatal(err)
 	}
-	listener, web := l.serverHost.Listen(), server.HTTPServer(rooms)
+	listener, web := l.serverHost.Listen(), &http.Server{Handler: rooms, ReadHeaderTimeout: time.Minute}
 	go web.Serve(listener) //nolint:errcheck // It ends when the listener closes.
 	l.mu.Lock()
 	defer l.mu.Unlock()

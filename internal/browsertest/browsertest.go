@@ -1,5 +1,5 @@
 // Package browsertest runs a test with real Chromium, inside a network namespace
-// that has only loopback. Chromium announces its addresses by mDNS and calls home
+// with no way out. Chromium announces its addresses by mDNS and calls home
 // when it starts, and none of that may leave the machine.
 package browsertest
 
@@ -40,7 +40,7 @@ func Run(t *testing.T, test func(ctx context.Context)) {
 		rerunInNamespace(t)
 		return
 	}
-	if err := raiseLoopback(); err != nil {
+	if err := setUpNetwork(); err != nil {
 		t.Fatalf("setting up the network namespace: %v", err)
 	}
 
@@ -79,7 +79,7 @@ func options(chromium string) []chromedp.ExecAllocatorOption {
 		chromedp.Flag("use-angle", "swiftshader"),
 	}
 	for _, flag := range []string{
-		"enable-unsafe-swiftshader", "allow-loopback-in-peer-connection", "no-proxy-server", "disable-quic",
+		"enable-unsafe-swiftshader", "no-proxy-server", "disable-quic",
 		"disable-background-networking", "disable-component-update", "disable-sync", "disable-extensions",
 		"disable-breakpad", "disable-dev-shm-usage",
 	} {
@@ -119,6 +119,9 @@ func unavailable(t *testing.T, why string) {
 
 func rerunInNamespace(t *testing.T) {
 	t.Helper()
+	if _, err := exec.LookPath("ip"); err != nil {
+		unavailable(t, "cannot set up a network namespace without the ip command (iproute2)")
+	}
 	self, err := os.Executable()
 	if err != nil {
 		t.Fatal(err)

@@ -7,7 +7,4 @@ import (
 	"os/exec"
 )
 
-var errNotLinux = errors.New("only Linux has them")
-
-func startIsolated(*exec.Cmd) error { return errNotLinux }
-func raiseLoopback() error          { return errNotLinux }
+func startIsolated(*exec.Cmd) error { return errors.New("only Linux has them") }

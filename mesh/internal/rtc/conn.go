@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"runtime"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -106,12 +107,19 @@ func (c *Conn) Path() Path { return *c.path.Load() }
 // Send sends a message, or drops it if the connection is not open or is backed up.
 func (c *Conn) Send(message []byte) {
 	channel := c.channel.Load()
-	if channel == nil || channel.BufferedAmount() > maxUnacked {
+	if channel == nil || channel.BufferedAmount() > maxBuffered() {
 		return
 	}
 	if channel.Send(message) == nil {
 		c.countMessage(len(message))
 	}
+}
+
+func maxBuffered() uint64 {
+	if runtime.GOOS == "js" {
+		return maxHeldInBrowser
+	}
+	return maxUnackedInPion
 }
 
 // Drained reports whether everything sent has got out.

@@ -9,9 +9,11 @@ const (
 	// MaxCandidates is how many of the other end's addresses can wait for its
 	// description.
 	MaxCandidates = 32
-	// maxUnacked is how many bytes may be waiting in SCTP before Send drops
-	// messages. It is over a second of the fastest link that a game would run.
-	maxUnacked = 512 << 10
+	// Send drops messages when this many bytes are in SCTP's hands. pion counts
+	// all that are unacked, so its limit is over a second of a very fast link. A
+	// browser counts those that its congestion control holds back, which go stale.
+	maxUnackedInPion = 512 << 10
+	maxHeldInBrowser = 12 << 10
 	// pathReview is how often the path is looked up again, and also how often ICE
 	// sends a keep-alive.
 	pathReview = 2500 * time.Millisecond
