@@ -8,6 +8,8 @@ type commands struct {
 
 	Smooth  smoothCommand  `cmd:"" help:"Compare ways of showing remote objects on a bad link."`
 	Physics physicsCommand `cmd:"" help:"Step a scene, and print the time a step takes and the hash of the world."`
+	Pack    packCommand    `cmd:"" help:"Compress a trace with the snapshot codec, and print the size and time a frame."`
+	Unpack  unpackCommand  `cmd:"" help:"Restore a packed trace, and print the size and time a frame."`
 	Signal  signalCommand  `cmd:"" help:"Load-test the signal server on loopback."`
 }
 
