@@ -18,9 +18,10 @@ func (m *Mesh) receive(from *peer, message []byte, now time.Time) {
 		return
 	}
 	for f := range framesIn(message[1:]) {
-		if f.kind == forwardFrame {
+		switch f.kind {
+		case forwardFrame:
 			m.forward(from, f.body, now)
-		} else if f.kind == relayedFrame {
+		case relayedFrame:
 			m.receiveRelayed(from, f.body, now)
 		}
 	}
