@@ -146,7 +146,9 @@ func (d *Daemon) Serve(ctx context.Context) error {
 		time.Sleep(drainPoll)
 	}
 	err = errors.Join(err, web.Close())
-	<-stopped
+	if cause := <-stopped; !errors.Is(cause, http.ErrServerClosed) {
+		err = errors.Join(err, cause)
+	}
 	d.log.Info("stopped")
 	return err
 }

@@ -155,14 +155,14 @@ func (s *site) join(room, name string) *guest {
 	return s.admits(newClient(room, name, ""))
 }
 
-func (s *site) refuses(client *signaling.Client, code signaling.Code) *signaling.Refusal {
+func (s *site) refuses(client *signaling.Client, code signaling.Code) signaling.Refusal {
 	s.t.Helper()
 	_, err := s.dial(client)
 	refusal, ok := errors.AsType[*signaling.Refusal](err)
 	if !ok || !errors.Is(err, code) {
 		s.t.Fatalf("%s got %v, want %v", client.Self().Name, err, code)
 	}
-	return refusal
+	return *refusal
 }
 
 // take returns the events since it was last called, once all is quiet.
