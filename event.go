@@ -1,0 +1,54 @@
+package baton
+
+// EventKind says what an Event reports.
+type EventKind uint8
+
+// The kinds of event, each with the fields that it sets.
+const (
+	// Ready comes first, once, when the session has the room's clock and world.
+	// The objects that are there by then get no events of their own.
+	Ready EventKind = iota + 1
+	// Joined reports that Peer is in the room, or is back.
+	Joined
+	// Left reports that Peer has quit or cannot be reached.
+	Left
+	// Spawned reports a new Object.
+	Spawned
+	// Despawned reports that Object is gone.
+	Despawned
+	// OwnerChanged reports that Peer now owns Object, and whether it is Held.
+	OwnerChanged
+	// Revoked reports that this peer has lost its hold on Object to Peer, or
+	// that Peer refused to part with it. Err says which.
+	Revoked
+	// Message brings Data from Peer.
+	Message
+	// Problem reports in Err a fault that no operation could return, with its
+	// Peer or Object if it has one. The session goes on.
+	Problem
+)
+
+func (k EventKind) String() string {
+	names := [...]string{"", "ready", "joined", "left", "spawned", "despawned", "owner changed", "revoked", "message", "problem"}
+	if k == 0 || int(k) >= len(names) {
+		return "invalid"
+	}
+	return names[k]
+}
+
+// Event is something that happened in the room.
+type Event struct {
+	Kind   EventKind
+	Peer   string
+	Object string
+	Held   bool
+	Data   []byte // the game's to keep
+	Err    error
+}
+
+// emit queues an event. Until Ready, only messages and problems are news.
+func (s *Session) emit(event Event) {
+	if (s.ready || event.Kind == Message || event.Kind == Problem) && len(s.events) < 2*maxEvents {
+		s.events = append(s.events, event)
+	}
+}

@@ -1,0 +1,251 @@
+package packet
+
+import (
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/baton/baton/authority"
+	"github.com/baton/baton/compress"
+	"github.com/baton/baton/geom"
+	"github.com/baton/baton/internal/wire"
+)
+
+// Message is something that must arrive, and so goes in a link's reliable lanes.
+type Message interface{ append(b []byte) []byte }
+
+const (
+	kindWelcome byte = iota + 1
+	kindStatus
+	kindInterest
+	kindFetch
+	kindRecords
+	kindFetched
+	kindBuried
+	kindWant
+	kindSummary
+	kindText
+	kindRequest
+	kindRefusal
+	kindPush
+)
+
+// Rules are fixed by the peer that founds a room.
+type Rules struct {
+	Format compress.Format
+	Quota  authority.Quota
+}
+
+// Setting is what a scene says about the world as a whole.
+type Setting struct {
+	// Scene fingerprints the room's starting world. It is zero if there was none.
+	Scene    uint64
+	Gravity  geom.Vec3
+	NoSleep  bool
+	Substeps int
+}
+
+// Welcome describes the sender's room. Only a peer that has the world sends it.
+type Welcome struct {
+	Room    uint32
+	Rules   Rules
+	Setting Setting
+	Objects int
+}
+
+// Status describes the sender.
+type Status struct {
+	Ready    bool
+	ReadyAt  time.Duration // the longest-standing peer keeps the clock
+	Members  int           // how many ready peers it knows, itself included
+	Interval time.Duration // between its snapshots
+	Fitness  float64
+	Capacity int
+	Sitting  bool
+}
+
+// Cell is a column of the world: its x and z.
+type Cell [2]int32
+
+// Interest says which objects the sender wants streamed.
+type Interest struct {
+	Focus geom.Vec3
+	Cells []Cell // none means everywhere
+}
+
+// Fetch asks for the objects of the listed owners, or for all the others.
+type Fetch struct {
+	Round  uint64
+	Owners []authority.PeerID
+	Others bool
+	Near   geom.Vec3 // nearest first
+}
+
+// Fetched follows the last of the Records that answer a Fetch.
+type Fetched struct{ Round uint64 }
+
+// Buried lists objects that were despawned.
+type Buried []authority.ObjectID
+
+// Want asks for the Records of objects that the sender has only heard claims on.
+type Want []authority.ObjectID
+
+// Summary invites the receiver to send its claims where their registers differ.
+type Summary struct {
+	Sums authority.Summary
+	// Reunion says that differences are not just claims on their way.
+	Reunion bool
+}
+
+// Text is a message from one game to another. Numbers rise, so one that is
+// queued again on a new link still arrives only once.
+type Text struct {
+	Number uint64
+	Data   []byte
+}
+
+// Request asks an object's owner to let the sender hold it.
+type Request struct{ Object authority.ObjectID }
+
+// Refusal turns a Request down.
+type Refusal struct{ Object authority.ObjectID }
+
+// Push asks an owner to apply an impulse to an object that it keeps.
+type Push struct {
+	Object  authority.ObjectID
+	Impulse geom.Vec3
+}
+
+// Encode returns the bytes of a message.
+func Encode(m Message) []byte { return m.append(nil) }
+
+// Decode is the inverse of Encode. The message does not alias data.
+func Decode(data []byte) (Message, error) {
+	r := wire.NewReader(data)
+	m := read(r.Byte(), r)
+	if r.Len() > 0 {
+		r.Fail(fmt.Errorf("%w: %d bytes after a message", ErrMalformed, r.Len()))
+	}
+	if r.Err() != nil {
+		return nil, r.Err()
+	}
+	return m, nil
+}
+
+func read(kind byte, r *wire.Reader) Message {
+	switch kind {
+	case kindWelcome:
+		return readWelcome(r)
+	case kindStatus:
+		return Status{
+			Ready: r.Byte() != 0, ReadyAt: time.Duration(readAtMost(r, uint64(MaxClock))), Members: r.Count(math.MaxUint16),
+			Interval: time.Duration(readAtMost(r, uint64(time.Minute))), Fitness: readFinite(r),
+			Capacity: r.Count(authority.FullCapacity), Sitting: r.Byte() != 0,
+		}
+	case kindInterest:
+		m := Interest{Focus: readVec(r), Cells: make([]Cell, r.Count(MaxCells))}
+		for i := range m.Cells {
+			m.Cells[i] = Cell{int32(r.Varint()), int32(r.Varint())}
+		}
+		return m
+	case kindFetch:
+		return Fetch{Round: r.Uvarint(), Owners: readIDs[authority.PeerID](r), Others: r.Byte() != 0, Near: readVec(r)}
+	case kindRecords:
+		return readRecords(r)
+	case kindFetched:
+		return Fetched{r.Uvarint()}
+	case kindBuried:
+		return Buried(readIDs[authority.ObjectID](r))
+	case kindWant:
+		return Want(readIDs[authority.ObjectID](r))
+	case kindSummary:
+		m := Summary{Reunion: r.Byte() != 0}
+		for i := range m.Sums {
+			m.Sums[i] = r.Uint32()
+		}
+		return m
+	case kindText:
+		return Text{r.Uvarint(), append([]byte{}, r.Rest()...)}
+	case kindRequest:
+		return Request{authority.ObjectID(r.Uint64())}
+	case kindRefusal:
+		return Refusal{authority.ObjectID(r.Uint64())}
+	case kindPush:
+		return Push{authority.ObjectID(r.Uint64()), readVec(r)}
+	}
+	r.Fail(fmt.Errorf("%w: unknown kind of message %d", ErrMalformed, kind))
+	return nil
+}
+
+func (m Welcome) append(b []byte) []byte {
+	f := m.Rules.Format
+	b = wire.AppendUint32(append(b, kindWelcome), m.Room)
+	b = appendBool(wire.AppendCount(wire.AppendCount(b, f.TickRate), f.RotationBits), f.PosesOnly)
+	b = appendFloats(appendFloats(b, f.Gravity[:]...), f.PositionStep, f.CellSize, f.VelocityStep, f.MaxVelocity, f.SpinStep, f.MaxSpin)
+	b = appendFloats(wire.AppendCount(b, m.Rules.Quota.Floor), m.Rules.Quota.Share)
+	b = appendBool(appendFloats(wire.AppendUint64(b, m.Setting.Scene), m.Setting.Gravity[:]...), m.Setting.NoSleep)
+	return wire.AppendCount(wire.AppendCount(b, m.Setting.Substeps), m.Objects)
+}
+
+func readWelcome(r *wire.Reader) Welcome {
+	return Welcome{
+		Room: r.Uint32(),
+		Rules: Rules{
+			Format: compress.Format{
+				TickRate: r.Count(math.MaxUint16), RotationBits: r.Count(32), PosesOnly: r.Byte() != 0, Gravity: readVec(r),
+				PositionStep: readFinite(r), CellSize: readFinite(r), VelocityStep: readFinite(r), MaxVelocity: readFinite(r),
+				SpinStep: readFinite(r), MaxSpin: readFinite(r),
+			},
+			Quota: authority.Quota{Floor: r.Count(math.MaxUint16), Share: readFinite(r)},
+		},
+		Setting: Setting{Scene: r.Uint64(), Gravity: readVec(r), NoSleep: r.Byte() != 0, Substeps: r.Count(math.MaxUint8)},
+		Objects: r.Count(math.MaxInt32),
+	}
+}
+
+func (m Status) append(b []byte) []byte {
+	b = wire.AppendCount(wire.AppendUvarint(appendBool(append(b, kindStatus), m.Ready), uint64(m.ReadyAt)), m.Members)
+	b = appendFloats(wire.AppendUvarint(b, uint64(m.Interval)), m.Fitness)
+	return appendBool(wire.AppendCount(b, m.Capacity), m.Sitting)
+}
+
+func (m Interest) append(b []byte) []byte {
+	b = wire.AppendCount(appendFloats(append(b, kindInterest), m.Focus[:]...), len(m.Cells))
+	for _, cell := range m.Cells {
+		b = wire.AppendVarint(wire.AppendVarint(b, int64(cell[0])), int64(cell[1]))
+	}
+	return b
+}
+
+func (m Fetch) append(b []byte) []byte {
+	b = appendIDs(wire.AppendUvarint(append(b, kindFetch), m.Round), m.Owners)
+	return appendFloats(appendBool(b, m.Others), m.Near[:]...)
+}
+
+func (m Summary) append(b []byte) []byte {
+	b = appendBool(append(b, kindSummary), m.Reunion)
+	for _, sum := range m.Sums {
+		b = wire.AppendUint32(b, sum)
+	}
+	return b
+}
+
+func (m Text) append(b []byte) []byte {
+	return append(wire.AppendUvarint(append(b, kindText), m.Number), m.Data...)
+}
+
+func (m Push) append(b []byte) []byte {
+	return appendFloats(wire.AppendUint64(append(b, kindPush), uint64(m.Object)), m.Impulse[:]...)
+}
+
+func (m Fetched) append(b []byte) []byte { return wire.AppendUvarint(append(b, kindFetched), m.Round) }
+func (m Buried) append(b []byte) []byte  { return appendIDs(append(b, kindBuried), m) }
+func (m Want) append(b []byte) []byte    { return appendIDs(append(b, kindWant), m) }
+
+func (m Request) append(b []byte) []byte {
+	return wire.AppendUint64(append(b, kindRequest), uint64(m.Object))
+}
+
+func (m Refusal) append(b []byte) []byte {
+	return wire.AppendUint64(append(b, kindRefusal), uint64(m.Object))
+}

@@ -1,0 +1,150 @@
+package baton
+
+import (
+	"time"
+
+	"github.com/baton/baton/internal/packet"
+	"github.com/baton/baton/jitter"
+)
+
+// staleAfter is when a moving object that is no longer streamed is put to sleep here.
+const staleAfter = 2500 * time.Millisecond
+
+// screen holds what all objects' shown poses share.
+type screen struct {
+	// local draws this peer's objects between the last two ticks.
+	local *jitter.Playout
+}
+
+func (sc *screen) setTick(tick time.Duration) { sc.local = jitter.NewPinnedPlayout(tick) }
+
+// newPlayout returns the timeline on which a new peer's objects are shown.
+func (s *Session) newPlayout() *jitter.Playout {
+	if s.config.Smoothing == Predict || s.config.Delay != 0 {
+		return jitter.NewPinnedPlayout(s.config.Delay)
+	}
+	return jitter.NewPlayout(0)
+}
+
+// Shown returns the pose to draw in this frame. It never jumps, unless the
+// owner teleported the object.
+func (o *Object) Shown() Pose {
+	pose, _ := o.ShownAt(o.session.shownAt)
+	return pose
+}
+
+// ShownTime returns the moment on the room clock that Shown depicts.
+func (o *Object) ShownTime() time.Duration {
+	_, moment := o.ShownAt(o.session.shownAt)
+	return moment
+}
+
+// ShownAt returns the pose to draw at a time on the room clock, which should be
+// within a frame of [Session.ShownAt], and the moment that it depicts.
+func (o *Object) ShownAt(t time.Duration) (Pose, time.Duration) {
+	if o.static {
+		return o.logic.Pose(), t
+	}
+	return o.track.Shown(t)
+}
+
+// show adds an owned object's logic state to its shown path.
+func (s *Session) show(o *Object) {
+	o.track.Add(s.shownAt, jitter.Sample{Time: s.Time(), Motion: o.logic.Motion, Asleep: o.logic.Asleep, Teleports: o.teleports})
+}
+
+// takeOver starts to simulate an object here.
+func (s *Session) takeOver(o *Object, start takeover) {
+	if start == runForward {
+		if newest, ok := o.track.Newest(); ok && s.config.Smoothing == Interpolate || ok && o.revised {
+			o.logic = BodyState{Motion: o.track.Predict(s.Time()), Asleep: newest.Asleep}
+		}
+	}
+	o.movedAt = s.uptime
+	s.simulator.engine.place(o)
+	o.track.Follow(s.shownAt, s.screen.local)
+	s.show(o)
+}
+
+// followOwner starts to show an object on its new owner's timeline.
+func (s *Session) followOwner(o *Object) {
+	if owner := s.roster.known[o.claim.Owner]; owner != nil {
+		o.track.Follow(s.shownAt, owner.playout)
+	}
+	s.simulator.markFollowed(o)
+}
+
+// hear takes a state of an object that another peer owns. States may come in any order.
+func (s *Session) hear(o *Object, state packet.Stamped) {
+	sample := jitter.Sample{
+		Time: s.timeOf(state.Tick), Motion: s.rules.Format.Restore(state.Motion), Asleep: !state.Awake, Teleports: state.Teleports,
+	}
+	if state.Tag != o.heard.Tag || state.Tick >= o.heard.Tick {
+		if s.reappears(o, sample) {
+			o.track.Reset()
+		}
+		o.heard, o.revised = state, true
+		o.word, o.data, o.teleports = state.Word, state.Data, state.Teleports
+		s.steer(o, unpackControls(state.Input))
+	}
+	s.followOwner(o)
+	o.track.Add(s.shownAt, sample)
+}
+
+// reappears reports whether an object has been out of sight, so that it should
+// appear where it is now instead of gliding there.
+func (s *Session) reappears(o *Object, next jitter.Sample) bool {
+	newest, ok := o.track.Newest()
+	gap := next.Time - newest.Time
+	return ok && (!newest.Asleep && gap > staleAfter || gap > time.Second && (!o.InInterest() || s.interest.widenedLately(s.uptime)))
+}
+
+// revert returns an object to what its owner last said.
+func (s *Session) revert(o *Object) {
+	o.track.Reset()
+	s.hear(o, o.heard)
+}
+
+// reviseRemote brings the logic state of another peer's object up to date with
+// what has arrived, and reports whether the engine should be given it.
+func (s *Session) reviseRemote(o *Object) bool {
+	if s.recoiling(o) {
+		return false
+	}
+	revised := o.revised
+	if o.revised = false; revised {
+		s.predict(o)
+	}
+	return revised || !s.simulatesRemote(o)
+}
+
+// advanceRemote moves the logic state of another peer's object on to the new tick.
+func (s *Session) advanceRemote(o *Object) {
+	switch {
+	case s.simulatesRemote(o):
+		o.logic.Motion = s.simulator.engine.state(o).Motion
+		o.track.Simulated(s.Time(), o.logic.Motion)
+	case o.bumpedAt != 0:
+		o.logic = s.simulator.engine.state(o)
+	default:
+		s.predict(o)
+	}
+}
+
+// simulatesRemote reports whether the engine carries the object on between snapshots.
+func (s *Session) simulatesRemote(o *Object) bool {
+	if s.config.Smoothing != Predict || o.logic.Asleep {
+		return false
+	}
+	newest, _ := o.track.Newest()
+	return s.Time()-newest.Time < staleAfter
+}
+
+func (s *Session) predict(o *Object) {
+	if newest, ok := o.track.Newest(); ok {
+		o.logic = BodyState{Motion: o.track.Predict(s.Time()), Asleep: newest.Asleep}
+		if s.Time()-newest.Time > staleAfter {
+			o.logic = BodyState{Motion: Motion{Pos: o.logic.Pos, Rot: o.logic.Rot}, Asleep: true}
+		}
+	}
+}

@@ -1,0 +1,65 @@
+package baton
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/baton/baton/transport"
+)
+
+// Stats are a session's measurements.
+type Stats struct {
+	Tick     uint64
+	TickTime time.Duration // what a tick takes, smoothed
+	Load     float64       // the share of real time that ticks take
+	Owned    int           // objects simulated here
+	Links    []LinkStats   // in order of name
+}
+
+// LinkStats are the measurements of the link to one peer.
+type LinkStats struct {
+	Peer string
+	Path transport.Path
+	Via  string // the peer that relays, if one does
+
+	RoundTrip, Jitter time.Duration
+	Loss              float64 // the recent share of packets sent that were lost
+	// BytesSent and BytesReceived are totals on the wire, headers and all.
+	BytesSent, BytesReceived uint64
+	PacketsLost              uint64
+	// Rate is the bit/s that the budget, congestion and the upload limit allow at present.
+	Rate int
+
+	// Delay is how far behind the room clock the peer's objects are shown.
+	Delay time.Duration
+	// LatePackets counts its snapshots that came after their time to be shown.
+	LatePackets int
+	// Extrapolated is the share of frames that were shown past its newest snapshot.
+	Extrapolated float64
+	// Correction and MaxCorrection are the mean and the largest revision of a
+	// shown path, in metres.
+	Correction, MaxCorrection float64
+}
+
+// Stats returns the measurements so far.
+func (s *Session) Stats() Stats {
+	stats := Stats{Tick: s.tick, TickTime: s.hosting.meter.tick, Load: s.hosting.meter.load}
+	for o := range s.world.all {
+		if o.mine {
+			stats.Owned++
+		}
+	}
+	for _, p := range s.roster.members {
+		route, wire, shown := s.net.Route(p.Peer), p.link.Stats(), p.playout.Stats(s.shownAt)
+		stats.Links = append(stats.Links, LinkStats{
+			Peer: p.Name, Path: route.Path, Via: route.Via,
+			RoundTrip: wire.RTT, Jitter: wire.Jitter, Loss: wire.Loss,
+			BytesSent: wire.BytesSent, BytesReceived: wire.BytesReceived, PacketsLost: wire.PacketsLost, Rate: wire.Rate,
+			Delay: shown.Delay, LatePackets: shown.Late, Extrapolated: shown.ExtrapolatedShare(),
+			Correction: shown.MeanCorrection, MaxCorrection: shown.MaxCorrection,
+		})
+	}
+	slices.SortFunc(stats.Links, func(a, b LinkStats) int { return cmp.Compare(a.Peer, b.Peer) })
+	return stats
+}

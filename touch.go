@@ -1,0 +1,183 @@
+package baton
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/baton/baton/authority"
+	"github.com/baton/baton/scene"
+)
+
+const (
+	// claimGrace is how long a touch cannot take an object from its new owner.
+	// With pushGrace, it keeps two who push one crate from trading it.
+	claimGrace = 300 * time.Millisecond
+	// pushGrace is the same after the owner's car or hand last pushed it.
+	pushGrace = time.Second
+	// maxTouchRounds is how many bodies deep a touch can spread in a tick.
+	maxTouchRounds = 16
+)
+
+// touchable reports whether the object is of a kind that a touch can take.
+func (o *Object) touchable() bool {
+	return o.loose() && !o.body.Kinematic && (o.body.Policy == "" || o.body.Policy == scene.Free)
+}
+
+// pushedByOwner reports whether the object is, or was lately moved by, something
+// that its owner holds or keeps.
+func (s *Session) pushedByOwner(o *Object) bool {
+	if !o.loose() {
+		return true
+	}
+	by := o.pusher
+	return by != nil && !by.gone && !by.loose() && by.claim.Owner == o.claim.Owner && s.uptime-o.pushedAt < pushGrace
+}
+
+// spreadTouch passes ownership along the last step's contacts, so that one
+// machine computes each collision.
+func (s *Session) spreadTouch(start takeover) {
+	for range maxTouchRounds {
+		spread := false
+		for _, pair := range s.simulator.contacts {
+			a, b := pair[0], pair[1]
+			if !a.gone && !b.gone && (s.touch(a, b, start) || s.touch(b, a, start)) {
+				spread = true
+			}
+		}
+		if !spread {
+			return
+		}
+	}
+}
+
+// touch lets a act on b, and reports whether that made a claim.
+func (s *Session) touch(a, b *Object, start takeover) bool {
+	if a.claim.Owner == b.claim.Owner {
+		s.passPush(a, b)
+	}
+	if !a.mine || b.mine && b.claim.Rank >= min(a.claim.Rank, authority.Touched) {
+		return false
+	}
+	if !a.moving() && !b.moving() || !b.touchable() || !b.mine && !s.outpushes(a, b) {
+		return false
+	}
+	if start == keepState && !b.mine {
+		b.logic = s.simulator.engine.state(b) // it has just felt the collision
+	}
+	rank := min(a.claim.Rank, authority.Touched)
+	s.proposeFrom(b, b.claim.Pass(s.self, rank), start)
+	s.passPush(a, b)
+	s.takeMates(b, rank)
+	return true
+}
+
+func (s *Session) passPush(from, to *Object) {
+	if !from.loose() {
+		to.pusher, to.pushedAt = from, s.uptime
+	} else if from.pusher != nil && from.pushedAt > to.pushedAt {
+		to.pusher, to.pushedAt = from.pusher, from.pushedAt
+	}
+}
+
+// outpushes decides whether this peer's a takes another's b. The other peer sees
+// the same contact, so the rule must not hold both ways.
+func (s *Session) outpushes(a, b *Object) bool {
+	if b.towedByOwner() {
+		return false
+	}
+	if a.claim.Rank >= authority.Touched && b.claim.Rank < authority.Touched {
+		return true
+	}
+	if s.pushedByOwner(b) {
+		return false
+	}
+	// Cargo whose vehicle has changed hands follows it without a pause.
+	carried := b.pusher != nil && b.pusher.mine
+	switch {
+	case s.uptime-b.claimedAt < claimGrace && !carried, a.claim.Rank < b.claim.Rank:
+		return false
+	case s.pushedByOwner(a), !b.moving():
+		return true
+	default:
+		return a.moving() && s.self > b.claim.Owner
+	}
+}
+
+// group returns an object and all that moves with it through joints.
+func (o *Object) group() []*Object {
+	group := []*Object{o}
+	seen := map[*Object]bool{o: true}
+	for i := 0; i < len(group); i++ { //nolint:intrange // the length grows
+		for _, mate := range group[i].mates {
+			if !mate.static && !seen[mate] {
+				group, seen[mate] = append(group, mate), true
+			}
+		}
+	}
+	return group
+}
+
+// leader returns the member of the object's group whose owner should own it all.
+func (o *Object) leader() *Object {
+	if len(o.mates) == 0 {
+		return o
+	}
+	leader := o
+	for _, mate := range o.group() {
+		if mate.claim.Rank > leader.claim.Rank || mate.claim.Rank == leader.claim.Rank && mate.id < leader.id {
+			leader = mate
+		}
+	}
+	return leader
+}
+
+// towedByOwner reports whether the object is joined to something that another
+// peer holds or keeps.
+func (o *Object) towedByOwner() bool {
+	leader := o.leader()
+	return !leader.loose() && !leader.mine
+}
+
+// takeMates claims whatever is loose and joined to an object of this peer's.
+func (s *Session) takeMates(o *Object, rank authority.Rank) {
+	if len(o.mates) == 0 {
+		return
+	}
+	for _, mate := range o.group() {
+		if mate.loose() && (!mate.mine || mate.claim.Rank < rank) {
+			s.propose(mate, mate.claim.Pass(s.self, rank))
+		}
+	}
+}
+
+// pushable reports why only its owner may push the object.
+func (o *Object) pushable() error {
+	switch {
+	case o.Held():
+		return o.taken("held by")
+	case o.body.Policy == scene.Locked:
+		return o.taken("locked to")
+	}
+	return nil
+}
+
+// pushed returns the object's motion after an impulse.
+func (o *Object) pushed(impulse Vec3) (Motion, error) {
+	motion := o.logic.Motion
+	if o.body.Kinematic {
+		return motion, fmt.Errorf("%q is %w: it is kinematic", o.Name(), ErrUnsuitable)
+	}
+	motion.Vel = motion.Vel.Add(impulse.Scale(1 / o.body.Mass))
+	return motion, checkMotion(motion)
+}
+
+// push takes an object as by a touch, and gives it an impulse.
+func (s *Session) push(o *Object, impulse Vec3) {
+	if !o.mine || o.claim.Rank < authority.Touched {
+		s.propose(o, o.claim.Pass(s.self, authority.Touched))
+		s.takeMates(o, authority.Touched)
+	}
+	if motion, err := o.pushed(impulse); err == nil {
+		s.overwrite(o, motion)
+	}
+}
