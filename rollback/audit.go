@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/baton/baton/internal/link"
 	"github.com/baton/baton/internal/wire"
 )
 
@@ -49,7 +50,7 @@ func (s *Session) noteHash(final step) {
 			for _, hash := range a.filling.hashes {
 				message = wire.AppendUint64(message, hash)
 			}
-			s.broadcast(message)
+			s.broadcast(link.Bulk, message)
 		}
 	}
 	a.filled = 0

@@ -18,8 +18,11 @@ type election struct {
 	highestTerm int
 	// synced is true once this term's sealer has sent a frame or a world.
 	synced bool
-	// distrusted is a term whose sealer sent bad or conflicting frames.
-	distrusted term
+	// distrusted is a term whose sealer sent bad or conflicting frames. If it
+	// is still sealing at pardonAt, the rest of the room is content with it, and
+	// this peer can only go along.
+	distrusted, pardoned term
+	pardonAt             time.Duration
 	// led is when this peer last had a sealer.
 	led time.Duration
 }
@@ -74,7 +77,17 @@ func (s *Session) quorate() bool {
 	return 2*s.standing().size >= most
 }
 
+// distrust stops following the sealer, so that another player takes over.
+func (s *Session) distrust() {
+	if s.term != s.pardoned {
+		s.distrusted, s.pardonAt = s.term, s.awake+s.config.patience()
+	}
+}
+
 func (s *Session) elect() {
+	if s.distrusted != (term{}) && s.awake >= s.pardonAt {
+		s.distrusted, s.pardoned = term{}, s.distrusted
+	}
 	if p := s.betterSealer(); p != nil {
 		s.enter(p.status.term)
 	}
@@ -115,7 +128,16 @@ func (s *Session) prefers(p *peer) bool {
 	case leader != nil:
 		return p.status.standing().beats(leader.status.standing())
 	}
-	return s.ledger == nil || p.status.standing().beats(s.standing())
+	if s.ledger == nil {
+		return !s.hasBetterWorld(p)
+	}
+	return p.status.standing().beats(s.standing())
+}
+
+// hasBetterWorld reports whether this peer has a starting world, while p has
+// none and has not begun to play.
+func (s *Session) hasBetterWorld(p *peer) bool {
+	return !s.config.Blank && !s.config.Spectator && p.status.blank && p.status.since == 0
 }
 
 // enter begins a term as a follower.
@@ -134,19 +156,21 @@ func (s *Session) forgetAcks() {
 }
 
 // shouldFound reports whether nobody has a room, and this peer comes first of
-// those who could found one.
+// those who could found one. A transport connects its peers one by one, so any
+// sign of others is a reason to wait for the rest.
 func (s *Session) shouldFound() bool {
 	return !slices.ContainsFunc(s.peers, func(p *peer) bool {
 		switch {
-		case p.gone():
-			return false
+		case s.awake < s.config.Timeout/2:
+			return true
 		case !s.alive(p):
 			return s.awake-max(p.changed, p.heard) < s.config.patience()
+		case s.hasBetterWorld(p):
+			return false
 		case p.status.spectator:
-			return p.status.room != 0 && !p.status.orphaned
+			return p.status.room != 0 && (!p.status.orphaned || s.awake-p.changed < s.config.patience())
 		}
-		return p.status.room != 0 ||
-			cmp.Or(compareBool(p.status.blank, s.config.Blank), cmp.Compare(p.id.Name, s.self.Name)) < 0
+		return p.status.room != 0 || s.config.Blank && !p.status.blank || p.id.Name < s.self.Name
 	})
 }
 
@@ -161,7 +185,8 @@ func (s *Session) found() {
 func (s *Session) shouldTakeOver() bool {
 	own := s.standing()
 	for _, p := range s.peers {
-		if s.alive(p) && p.status.room != 0 && !p.status.orphaned && (s.ally(p) || p.status.standing().beats(own)) {
+		suspect := p.leads() && p.status.term == s.distrusted
+		if s.alive(p) && p.status.room != 0 && !p.status.orphaned && !suspect && (s.ally(p) || p.status.standing().beats(own)) {
 			return false // the room is well, and the fault is on this peer's link
 		}
 	}

@@ -1,11 +1,5 @@
 package rollback
 
-import (
-	"bytes"
-
-	"github.com/baton/baton/internal/wire"
-)
-
 // finalise makes final the frames that every player holds.
 func (s *Session) finalise() {
 	l := s.ledger
@@ -60,7 +54,6 @@ func (s *Session) checkClaim(p *peer) {
 			// One term has two logs, so its sealer has told two stories.
 			if leader := s.leader(); leader != nil {
 				s.accuse(leader, claim.tick-1)
-				s.distrusted = s.term
 			}
 		}
 	}
@@ -82,34 +75,6 @@ func (s *Session) forgetOwnInputs(tick int) {
 			}
 		}
 	}
-}
-
-// checkInputs compares sealed inputs with the copies that their players sent here.
-func (s *Session) checkInputs(sealer *peer, d draft, before mark) {
-	for _, in := range d.inputs {
-		id := before.roster.seats[in.seat].peer
-		from := s.streamOf(id)
-		if from == nil {
-			continue
-		}
-		direct, ok := from.get(in.seq)
-		differs := ok && (direct.tick > before.tick || !bytes.Equal(direct.data, in.data))
-		switch {
-		case id == s.self && (differs || in.seq >= s.own.end()):
-			s.accuse(sealer, before.tick)
-		case differs:
-			s.accuse(s.find(id), before.tick)
-		}
-	}
-}
-
-func (s *Session) accuse(p *peer, tick int) {
-	if s.awake < p.accuseAfter {
-		return
-	}
-	p.accuseAfter = s.awake + s.config.Timeout
-	s.emit(Equivocation{tick, p.id.Name, s.self.Name})
-	s.broadcast(wire.AppendString(wire.AppendCount([]byte{msgAccusation}, tick), p.id.Name))
 }
 
 // forgetFrames drops the frames that neither this peer nor a follower needs.

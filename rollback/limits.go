@@ -10,7 +10,7 @@ const (
 	// spectators do, until a seat is free.
 	MaxPlayers = 32
 	// MaxInput is the most bytes in one input. Input refuses more.
-	MaxInput = 16 << 10
+	MaxInput = 8 << 10
 	// MaxMessage is the most bytes in one message. Send refuses more.
 	MaxMessage = 1 << 20
 )
@@ -23,7 +23,7 @@ const (
 	// maxFrameInputs and maxFrameBytes bound the inputs of one tick, so that a
 	// frame fits one urgent message. The rest move to the next tick.
 	maxFrameInputs = 1024
-	maxFrameBytes  = 32 << 10
+	maxFrameBytes  = 2 * MaxInput
 	// maxInputDelay is the most ticks by which local input is held back.
 	maxInputDelay = 120
 

@@ -97,9 +97,7 @@ func (s *Session) receiveMessage(p *peer, r *wire.Reader) error {
 	case msgHashes:
 		p.receiveHashes(r)
 	case msgAccusation:
-		if e := (Equivocation{r.Count(maxTick), r.String(maxName), p.id.Name}); r.Err() == nil {
-			s.emit(e)
-		}
+		s.receiveAccusation(p, r)
 	case msgWelcome:
 		return s.receiveWelcome(p, r)
 	case msgAskRepair:
@@ -119,7 +117,7 @@ func (s *Session) receiveMessage(p *peer, r *wire.Reader) error {
 func (s *Session) receiveFrame(p *peer, r *wire.Reader) error {
 	number, tick, follows := r.Count(maxTick), r.Count(maxTick), r.Uint32()
 	l := s.ledger
-	if r.Err() != nil || l == nil || s.term != (term{number, p.id.Instance}) ||
+	if r.Err() != nil || l == nil || s.term != (term{number, p.id.Instance}) || s.term == s.distrusted ||
 		tick != l.matched || tick-s.timeline.confirmed >= maxKeptFrames {
 		return r.Err()
 	}
@@ -130,11 +128,12 @@ func (s *Session) receiveFrame(p *peer, r *wire.Reader) error {
 	encoded := bytes.Clone(r.Rest())
 	d, err := parseDraft(encoded, before.roster)
 	if err != nil {
-		s.distrusted = s.term
+		s.distrust()
 		return fmt.Errorf("frame %d: %w", tick, err)
 	}
-	s.checkInputs(p, d, before)
-	l.extend(d, encoded)
-	s.synced = true
+	if s.checkInputs(p, d, before); s.term != s.distrusted {
+		l.extend(d, encoded)
+		s.synced = true
+	}
 	return nil
 }

@@ -16,10 +16,11 @@ type sealer struct {
 	progress map[transport.Peer]progress
 }
 
-// progress is when a player last did its part, and how much of the log it had.
+// progress is when a player last did its part, and how far it had got.
 type progress struct {
 	at      time.Duration
 	matched int
+	inputs  uint64
 }
 
 // seal writes the frames that are due, with any change of players in the last.
@@ -119,10 +120,10 @@ func (s *Session) overdue() []int {
 		p := s.find(seat.peer)
 		last, known := s.sealer.progress[seat.peer]
 		if !known {
-			last = progress{s.awake, l.final}
+			last = progress{at: s.awake, matched: l.final}
 		}
 		if s.doesItsPart(p, last) {
-			last = progress{s.awake, p.status.matched.tick}
+			last = progress{s.awake, p.status.matched.tick, p.inputs.end()}
 		}
 		s.sealer.progress[seat.peer] = last
 		if p != nil && p.gone() || s.awake-last.at > timeout || quorate && l.end()-last.matched >= maxUnfinal {
@@ -141,7 +142,7 @@ func (s *Session) doesItsPart(p *peer, last progress) bool {
 	l, matched := s.ledger, p.status.matched.tick
 	// Until the log is final, a player may be out of history through no fault of its own.
 	owesInput := s.config.Mode != Optimistic && p.inputs.promised <= l.end() && l.final == l.end()
-	return matched > last.matched || matched == l.end() && !owesInput
+	return matched > last.matched || matched == l.end() && (!owesInput || p.inputs.end() > last.inputs)
 }
 
 // applying reports whether this peer is ready for a seat. Its last one, if any,

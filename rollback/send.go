@@ -139,11 +139,11 @@ func (p *peer) offer(message []byte) bool {
 	return p.link.Backlog(link.Urgent) < maxUrgentBacklog && p.link.Queue(link.Urgent, message) == nil
 }
 
-// broadcast offers a message to everyone in the room.
-func (s *Session) broadcast(message []byte) {
+// broadcast queues a message for everyone in the room.
+func (s *Session) broadcast(lane link.Lane, message []byte) {
 	for _, p := range s.peers {
 		if s.inRoom(p) {
-			p.offer(message)
+			_ = p.link.Queue(lane, message) // a peer so far behind has no use for it
 		}
 	}
 }

@@ -70,7 +70,7 @@ func (s *Session) receiveWelcome(p *peer, r *wire.Reader) error {
 	if old != nil {
 		own = old.at(old.matched).position
 	}
-	if readPosition(r) != own || p.id.Instance != s.term.sealer || p.status.term != s.term {
+	if readPosition(r) != own || p != s.leader() {
 		return r.Err()
 	}
 	snap, err := readSnapshot(r)

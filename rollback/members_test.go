@@ -1,0 +1,164 @@
+package rollback
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"time"
+)
+
+func TestSurvivorsPlayOn(t *testing.T) {
+	eachMode(t, func(t *testing.T, mode Mode) {
+		for _, names := range [][]string{{"a", "b"}, {"a", "b", "c"}} {
+			for victim := range 2 {
+				tb, players := start(t, Config{Mode: mode}, badLink, names...)
+				tb.chatter(5)
+				tb.run(time.Second)
+				players[victim].crash()
+				tb.until("the survivors drop it", 3500*time.Millisecond, tb.seated)
+				tb.settle()
+				undisturbed(t, tb.living()...)
+				if err := agreement(players...); err != nil {
+					t.Error(err)
+				}
+			}
+		}
+	})
+}
+
+func TestOptimisticSealerIsReplacedQuickly(t *testing.T) {
+	tb, players := start(t, Config{Mode: Optimistic}, badLink, "a", "b", "c")
+	players[0].crash()
+	if lost := (1 - tb.rate(players[2], 4*time.Second)) * 4; lost > 1 || players[2].Sealer() != "b" {
+		t.Errorf("the room stood still for %.2f s, and its sealer is %q", lost, players[2].Sealer())
+	}
+}
+
+func TestClosingCostsNoTimeout(t *testing.T) {
+	eachMode(t, func(t *testing.T, mode Mode) {
+		tb, players := start(t, Config{Mode: mode}, goodLink, "a", "b", "c")
+		for _, p := range players[:2] {
+			if err := p.Close(); err != nil {
+				t.Fatal(err)
+			}
+			p.dead = true
+			tb.until("the others see it leave", 300*time.Millisecond, tb.seated)
+		}
+	})
+}
+
+func TestLateJoinerAndSpectatorCatchUp(t *testing.T) {
+	eachMode(t, func(t *testing.T, mode Mode) {
+		tb := newTable(t, 1, Config{Mode: mode}, badLink)
+		a := tb.join("a", func(_ *Config, g *tally) {
+			g.ballast = make([]byte, 100_000)
+			_, _ = rand.NewChaCha8([32]byte{}).Read(g.ballast)
+		})
+		tb.chatter(5)
+		tb.run(20 * time.Second)
+		late, watcher := tb.join("late"), tb.join("watcher", spectate)
+		from, began := a.Tick(), tb.net.Elapsed()
+		tb.settle()
+		if lost := a.config.ticks(tb.net.Elapsed()-began) - float64(a.Tick()-from); lost > 30 {
+			t.Errorf("the join cost the room %.0f ticks", lost)
+		}
+		undisturbed(t, a, late, watcher)
+		if err := inputsInOrder(a, true); err != nil || late.since < 1000 {
+			t.Errorf("the late joiner began at tick %d: %v", late.since, err)
+		}
+		watcher.frozen = true
+		if rate := tb.rate(a, 3*time.Second); rate < 0.95 {
+			t.Errorf("a frozen spectator cut the rate to %.2f", rate)
+		}
+	})
+}
+
+func TestARestartedPlayerGetsBackIn(t *testing.T) {
+	eachMode(t, func(t *testing.T, mode Mode) {
+		tb, players := start(t, Config{Mode: mode}, badLink, "a", "b")
+		again := tb.join("a")
+		tb.settle()
+		undisturbed(t, players[1], again)
+		if again.since == 0 || !slices.Equal(again.Players(), []string{"b", "a"}) {
+			t.Errorf("it began at tick %d, with players %v", again.since, again.Players())
+		}
+	})
+}
+
+func TestAShortOutageForksNothing(t *testing.T) {
+	eachMode(t, func(t *testing.T, mode Mode) {
+		for _, name := range []string{"a", "c"} {
+			tb, players := start(t, Config{Mode: mode}, badLink, "a", "b", "c")
+			tb.chatter(5)
+			tb.net.Isolate(name)
+			tb.run(3500 * time.Millisecond)
+			tb.net.HealAll()
+			tb.settle()
+			for _, p := range players {
+				if err := inputsInOrder(p, true); err != nil || len(eventsOf[Restored](p)) > 0 {
+					t.Errorf("with %s cut off, %s saw %v: %v", name, p.name, p.events, err)
+				}
+			}
+		}
+	})
+}
+
+func TestTheSmallerSideOfASplitIsRestored(t *testing.T) {
+	eachMode(t, func(t *testing.T, mode Mode) {
+		tb, players := start(t, Config{Mode: mode}, goodLink, "a", "b", "c", "d", "e")
+		tb.chatter(10)
+		tb.net.Partition("a", "b")
+		tb.run(9 * time.Second)
+		if small, large := players[0].Players(), players[4].Players(); len(small) != 2 || len(large) != 3 {
+			t.Fatalf("the sides are %v and %v", small, large)
+		}
+		tb.net.HealAll()
+		tb.settle()
+		undisturbed(t, players[2:]...)
+		for _, p := range players[:2] {
+			if restored := eventsOf[Restored](p); len(restored) != 1 || alarms(p) != nil {
+				t.Errorf("%s saw %v", p.name, p.events)
+			}
+		}
+	})
+}
+
+func TestOneOfTwoHalvesYields(t *testing.T) {
+	eachMode(t, func(t *testing.T, mode Mode) {
+		tb, players := start(t, Config{Mode: mode}, goodLink, "a", "b")
+		tb.chatter(10)
+		tb.net.Cut("a", "b")
+		tb.run(4 * time.Second)
+		tb.net.HealAll()
+		tb.settle()
+		if n := len(eventsOf[Restored](players[0])) + len(eventsOf[Restored](players[1])); n != 1 {
+			t.Errorf("there were %d restores", n)
+		}
+	})
+}
+
+func TestAFrozenSealerDoesNotDragTheRoomBack(t *testing.T) {
+	eachMode(t, func(t *testing.T, mode Mode) {
+		tb, players := start(t, Config{Mode: mode}, goodLink, "a", "b")
+		tb.chatter(10)
+		players[0].frozen = true
+		tb.run(10 * time.Second)
+		players[0].frozen = false
+		tb.settle()
+		undisturbed(t, players[1])
+	})
+}
+
+func TestTwoPlayersThatCannotHearEachOtherPlayThroughTheSealer(t *testing.T) {
+	eachMode(t, func(t *testing.T, mode Mode) {
+		tb, players := start(t, Config{Mode: mode}, goodLink, "a", "b", "c")
+		tb.chatter(10)
+		tb.net.Cut("b", "c")
+		tb.run(8 * time.Second)
+		if rate := tb.rate(players[1], 3*time.Second); rate < 0.9 {
+			t.Errorf("kept %.2f of the tick rate", rate)
+		}
+		tb.settle()
+		undisturbed(t, players...)
+	})
+}
