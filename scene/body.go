@@ -97,17 +97,17 @@ type Shape struct {
 // CapsuleSize is the size of a capsule.
 type CapsuleSize struct {
 	// Radius is that of the cylinder and its caps.
-	Radius float64 `json:"radius,required" range:"radius"`
+	Radius float64 `json:"radius" is:"required" range:"radius"`
 	// Length is between the centres of the caps.
-	Length float64 `json:"length,required" range:"length"`
+	Length float64 `json:"length" is:"required" range:"length"`
 }
 
 // Surface is a set of one-sided triangles.
 type Surface struct {
 	// Vertices are the corners.
-	Vertices []geom.Vec3 `json:"vertices,required" range:"offset" count:"vertices"`
+	Vertices []geom.Vec3 `json:"vertices" is:"required" range:"offset" count:"vertices"`
 	// Triangles index the vertices from 0, anticlockwise as seen from outside.
-	Triangles [][3]int `json:"triangles,required" range:"vertex" count:"triangles"`
+	Triangles [][3]int `json:"triangles" is:"required" range:"vertex" count:"triangles"`
 }
 
 // Part is one shape of several on a body. What it leaves out, it takes from the body.

@@ -9,9 +9,9 @@ import (
 // Joint ties the body that lists it to another.
 type Joint struct {
 	// Type says what the joint holds.
-	Type JointType `json:"type,required" oneof:"ball,hinge,distance,fixed"`
+	Type JointType `json:"type" is:"required" oneof:"ball,hinge,distance,fixed"`
 	// To names the other body.
-	To string `json:"to,required" count:"name"`
+	To string `json:"to" is:"required" count:"name"`
 	// Anchor is where the joint is, in this body's frame.
 	Anchor geom.Vec3 `json:"anchor" range:"offset"`
 	// ToAnchor is where the joint is, in the other body's frame.
@@ -53,7 +53,7 @@ type Motor struct {
 	// Speed is how fast it turns this body against the other, in rad/s.
 	Speed float64 `json:"speed" range:"spin"`
 	// MaxTorque is the most that it exerts, in N·m.
-	MaxTorque float64 `json:"max_torque,required" range:"torque"`
+	MaxTorque float64 `json:"max_torque" is:"required" range:"torque"`
 }
 
 // Def converts a valid joint, given the handles of the body that lists it and

@@ -118,7 +118,9 @@ func start(t *testing.T) *harness {
 	}()
 	t.Cleanup(func() {
 		cancel()
-		<-h.ended
+		if err := <-h.ended; err != nil {
+			t.Error(err)
+		}
 		reader.Close()
 		_ = h.client.Close()
 	})

@@ -23,11 +23,11 @@ type (
 	}
 	target struct {
 		bare
-		Object string `json:"object,required" count:"name"`
+		Object string `json:"object" is:"required" count:"name"`
 	}
 	spawnOp struct {
 		bare
-		Body json.RawMessage `json:"body,required"`
+		Body json.RawMessage `json:"body" is:"required"`
 	}
 	driveOp struct {
 		target
@@ -35,7 +35,7 @@ type (
 	}
 	impulseOp struct {
 		target
-		Impulse geom.Vec3 `json:"impulse,required" range:"impulse"`
+		Impulse geom.Vec3 `json:"impulse" is:"required" range:"impulse"`
 	}
 	setOp struct {
 		target
@@ -43,20 +43,20 @@ type (
 	}
 	focusOp struct {
 		bare
-		Pos geom.Vec3 `json:"pos,required" range:"position"`
+		Pos geom.Vec3 `json:"pos" is:"required" range:"position"`
 	}
 	sendOp struct {
 		bare
-		Data string `json:"data,required"`
-		To   string `json:"to,nullable"`
+		Data string `json:"data" is:"required"`
+		To   string `json:"to" is:"nullable"`
 	}
 	selection struct {
 		bare
-		Objects []string `json:"objects,nullable"`
+		Objects []string `json:"objects" is:"nullable"`
 	}
 	watchOp struct {
 		selection
-		Hz float64 `json:"hz,required" range:"hz"`
+		Hz float64 `json:"hz" is:"required" range:"hz"`
 	}
 )
 

@@ -134,7 +134,7 @@ func TestAStalledReaderCostsBoundedMemoryAndIsTold(t *testing.T) {
 		if backlog := h.client.out.backlog(); backlog > dropEventsAt+200_000 || state.Clock-state.Time > 2*tick {
 			h.Errorf("the backlog is %d bytes, and the room is at %v of %v", backlog, state.Time, state.Clock)
 		}
-		go h.feed(`{"op":"stats"}`)
+		go h.client.Do([]byte(`{"op":"stats"}`))
 		h.expect("ready")
 		h.expect("state") // it was in the midst of being written
 		if late := h.expect("state"); late.Clock < 124 {

@@ -5,9 +5,9 @@
 // a null, an array of the wrong length, a number out of range. Errors give the
 // path to the value and its line, and the nearest right spelling.
 //
-// A field is tagged `json:"name"`, with any of the options ",required" (it must
-// be there), ",omitzero" (Go's zero value stands for the default) and
-// ",nullable" (null stands for the default). `range:"key"` limits every number
+// A field is tagged `json:"name"`, or `json:"name,omitzero"` if Go's zero value
+// stands for the default. With `is:"required"` it must be there, and with
+// `is:"nullable"` null stands for the default. `range:"key"` limits every number
 // in it, `count:"key"` the length of a string or slice, and `oneof:"a,b"` a
 // string; the keys are those of Format.Ranges. Embedded structs are flattened.
 package strictjson
@@ -126,10 +126,10 @@ func (f *Format) field(from reflect.StructField) Field {
 	field := Field{
 		Name:     words[0],
 		Index:    from.Index,
-		Required: slices.Contains(words[1:], "required"),
+		Required: from.Tag.Get("is") == "required",
 		Limits:   Limits{Range: f.rangeNamed(from.Tag.Get("range")), Count: f.rangeNamed(from.Tag.Get("count"))},
 		omitZero: slices.Contains(words[1:], "omitzero"),
-		nullable: slices.Contains(words[1:], "nullable"),
+		nullable: from.Tag.Get("is") == "nullable",
 	}
 	if values := from.Tag.Get("oneof"); values != "" {
 		field.OneOf = strings.Split(values, ",")
