@@ -1,0 +1,114 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"log/slog"
+	"net"
+	"os"
+	"time"
+
+	"github.com/baton/baton"
+	"github.com/baton/baton/internal/headless"
+	"github.com/baton/baton/internal/peermetrics"
+	"github.com/baton/baton/mesh"
+)
+
+type joinCommand struct {
+	URL  string `arg:"" help:"The room, such as ws://127.0.0.1:7400/yard."`
+	Name string `required:"" help:"This peer's name, unique in the room."`
+	JSON bool   `help:"Speak the line protocol on standard input and output."`
+	roomFlags
+	Metrics string `placeholder:"HOST:PORT" help:"Serve Prometheus /metrics and /debug/pprof/ there."`
+
+	Loopback    bool     `group:"Network" help:"Use only loopback addresses."`
+	Token       string   `group:"Network" env:"BATON_TOKEN" help:"The token for the signal server."`
+	STUN        []string `group:"Network" placeholder:"URL" help:"A STUN server, such as stun:HOST:3478, besides those that the signal server names."`
+	Budget      int      `group:"Network" default:"256" help:"The most that this peer sends to any one other, in kbit/s on the wire."`
+	UploadLimit int      `group:"Network" placeholder:"KBITS" help:"The most that it sends to all others together, in the state mode."`
+
+	Fitness   float64       `group:"State mode" default:"0.5" help:"How good a host this peer is, 0 to 1."`
+	SendRate  float64       `group:"State mode" default:"20" help:"Snapshots a second."`
+	Smoothing string        `group:"State mode" default:"interpolate" enum:"interpolate,predict" help:"Show remote objects slightly in the past, or at the present (${enum})."`
+	Delay     time.Duration `group:"State mode" placeholder:"D" help:"Pin how far in the past interpolate shows them, such as 100ms. The default adapts."`
+
+	Players    int  `group:"Input modes" default:"1" help:"Tick 0 waits for this many peers."`
+	InputDelay int  `group:"Input modes" placeholder:"TICKS" help:"Hold local input back by at least this many ticks."`
+	Spectate   bool `group:"Input modes" help:"Watch without playing."`
+
+	TickRate  int     `group:"Rules (the first peer's count)" placeholder:"HZ" help:"Ticks a second (default 60)."`
+	CellSize  float64 `group:"Rules (the first peer's count)" placeholder:"M" help:"The edge of a cell of interest (default 256)."`
+	MinHosts  int     `group:"Rules (the first peer's count)" placeholder:"N" help:"The least number of hosts (default 5)."`
+	HostShare float64 `group:"Rules (the first peer's count)" placeholder:"SHARE" help:"The share of a large room that hosts (default 0.2)."`
+
+	Link linkFlags `embed:"" prefix:"link-" group:"A bad link, for testing"`
+}
+
+func (c *joinCommand) Validate() error {
+	return cmp.Or(inRange("fitness", c.Fitness, 0, 1), inRange("players", c.Players, 1, 64), c.Link.Validate())
+}
+
+func (c *joinCommand) Run(ctx context.Context) error {
+	options, err := c.options()
+	if err != nil {
+		return err
+	}
+	var metrics net.Listener
+	if c.Metrics != "" {
+		if metrics, err = net.Listen("tcp", c.Metrics); err != nil {
+			return fmt.Errorf("--metrics: %w", err)
+		}
+		defer metrics.Close()
+		options.Mesh.Logger.Info("serving metrics", "url", "http://"+metrics.Addr().String()+"/metrics")
+	}
+	peer, err := headless.Join(ctx, options)
+	if err != nil {
+		return unlessInterrupted(ctx, err)
+	}
+	if metrics != nil {
+		defer peermetrics.Serve(metrics, peer.Stats).Close()
+	}
+	var ops io.Reader
+	if c.JSON {
+		ops = os.Stdin
+	}
+	surviveBrokenPipe()
+	return peer.Speak(ctx, ops, os.Stdout)
+}
+
+func (c *joinCommand) options() (headless.Options, error) {
+	world, err := c.scene()
+	options := headless.Options{
+		URL: c.URL,
+		Mesh: mesh.Options{
+			Name: c.Name, Token: c.Token, Loopback: c.Loopback, Logger: slog.New(slog.NewTextHandler(os.Stderr, nil)),
+		},
+		Mode: c.Mode,
+		Session: baton.Config{
+			Scene: world, TickRate: c.TickRate, CellSize: c.CellSize, MinHosts: c.MinHosts, HostShare: c.HostShare,
+			FitnessBias: c.Fitness - 0.5, SendRate: c.SendRate, Budget: c.Budget, UploadLimit: c.UploadLimit, Delay: c.Delay,
+		},
+		Players:    c.Players,
+		InputDelay: c.InputDelay,
+		Spectate:   c.Spectate,
+		Link:       c.Link.conditions(),
+		Record:     c.Record,
+	}
+	if c.Smoothing == "predict" {
+		options.Session.Smoothing = baton.Predict
+	}
+	if len(c.STUN) > 0 {
+		options.Mesh.ICEServers = []mesh.ICEServer{{URLs: c.STUN}}
+	}
+	return options, err
+}
+
+// unlessInterrupted drops an error that only says that the user pressed Ctrl-C.
+func unlessInterrupted(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return nil
+	}
+	return err
+}

@@ -1,0 +1,48 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/baton/baton/internal/headless"
+	"github.com/baton/baton/recording"
+)
+
+type replayCommand struct {
+	File string        `arg:"" help:"A recording made with --record."`
+	JSON bool          `help:"Print the line protocol's events."`
+	Hz   float64       `placeholder:"HZ" help:"With --json, print this many state events a second. The default is every frame of states, and none for inputs."`
+	From time.Duration `placeholder:"D" help:"Start at this time on the room clock, such as 90s."`
+	To   time.Duration `placeholder:"D" help:"Stop at this time."`
+}
+
+func (c *replayCommand) Validate() error {
+	const longest = 100_000 * time.Hour
+	return cmp.Or(
+		inRange("hz", cmp.Or(c.Hz, 1), 0.001, 1000),
+		inRange("from", c.From, 0, longest),
+		inRange("to", cmp.Or(c.To, longest), c.From, longest),
+	)
+}
+
+func (c *replayCommand) Run(ctx context.Context) error {
+	player, err := recording.Open(c.File)
+	if err != nil {
+		return err
+	}
+	defer player.Close()
+	options := headless.ReplayOptions{JSON: c.JSON, From: c.From, To: c.To}
+	if c.Hz > 0 {
+		options.Every = time.Duration(float64(time.Second) / c.Hz)
+	}
+	if err := headless.Replay(ctx, player, os.Stdout, options); err != nil {
+		return fmt.Errorf("%s: %w", c.File, err)
+	}
+	if !player.Complete() {
+		fmt.Fprintf(os.Stderr, "peer: %s was cut short, and played up to the cut\n", c.File)
+	}
+	return nil
+}

@@ -1,0 +1,23 @@
+package demo
+
+import "time"
+
+// MaxPeers is the most peers in a demo. One process pays for every link twice.
+const MaxPeers = 32
+
+const (
+	// maxCars is the most cars in the yard. Further peers look on, and may host.
+	maxCars = 8
+	// readyTimeout is how long the peers may take to get the world.
+	readyTimeout = 30 * time.Second
+	// settleTimeout is how long the world may take to rest and agree, once the cars brake.
+	settleTimeout = 25 * time.Second
+)
+
+// What counts as the same resting world.
+const (
+	maxDistance = 0.004 // m
+	maxDegrees  = 0.6
+	restSpeed   = 0.02 // m/s
+	restSpin    = 0.05 // rad/s
+)

@@ -1,0 +1,151 @@
+package headless
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	"github.com/baton/baton/internal/protocol"
+	"github.com/baton/baton/recording"
+)
+
+// ReplayOptions say what a replay prints.
+type ReplayOptions struct {
+	// JSON prints the line protocol's events, and not text for a person.
+	JSON bool
+	// Every is the time between state events. With 0, a recording of states gives
+	// every frame, and one of inputs none.
+	Every time.Duration
+	// From and To bound the stretch of the room clock to play. A To of 0 is the end.
+	From, To time.Duration
+}
+
+// Replay plays a recording as fast as it can. One of inputs is simulated again,
+// and fails at the first hash that is not as recorded.
+func Replay(ctx context.Context, player *recording.Player, out io.Writer, options ReplayOptions) (err error) {
+	lines := bufio.NewWriter(out)
+	defer func() { err = errors.Join(err, lines.Flush()) }()
+	if err := player.Seek(options.From); err != nil {
+		return err
+	}
+	r := replay{player: player, out: lines, ReplayOptions: options}
+	first := player.Frame()
+	r.show(first)
+	for ctx.Err() == nil {
+		if options.To > 0 && r.last.Time >= options.To {
+			break
+		}
+		events, err := player.Next()
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return err
+		}
+		for _, event := range events {
+			if translated, ok := translateInputEvent(event, ""); ok {
+				r.print(translated)
+			}
+		}
+		r.show(player.Frame())
+	}
+	if ctx.Err() != nil {
+		return errors.New("interrupted before the end")
+	}
+	if !options.JSON {
+		r.summarise(first)
+	}
+	return nil
+}
+
+// replay prints to a buffer, which keeps any error until it is flushed.
+type replay struct {
+	ReplayOptions
+	player    *recording.Player
+	out       *bufio.Writer
+	last      recording.Frame
+	started   bool
+	nextState time.Duration
+}
+
+func (r *replay) print(event protocol.Event) {
+	if r.JSON {
+		_, _ = r.out.Write(event.JSON())
+	} else if event.Kind != protocol.KindOwner {
+		fmt.Fprintf(r.out, "%7.2f s  %v\n", r.last.Time.Seconds(), event)
+	}
+}
+
+func (r *replay) show(frame recording.Frame) {
+	before := r.last
+	r.last = frame
+	if r.started && !r.player.Inputs() {
+		r.printChanges(before, frame)
+	}
+	r.started = true
+	const rounding = time.Millisecond
+	if r.JSON && (r.Every > 0 || !r.player.Inputs()) && frame.Time+rounding >= r.nextState {
+		if r.nextState += r.Every; r.nextState < frame.Time+rounding {
+			r.nextState = frame.Time + r.Every
+		}
+		state := FrameState(frame)
+		_, _ = r.out.Write(state.JSON())
+	}
+}
+
+// printChanges gives the events that lie between two frames of states.
+func (r *replay) printChanges(before, after recording.Frame) {
+	for _, peer := range after.Peers {
+		if !slices.Contains(before.Peers, peer) {
+			r.print(protocol.Joined(peer))
+		}
+	}
+	for _, peer := range before.Peers {
+		if !slices.Contains(after.Peers, peer) {
+			r.print(protocol.Left(peer))
+		}
+	}
+	gone := make(map[string]*recording.Object, len(before.Objects))
+	for i, object := range before.Objects {
+		gone[object.Body.Name] = &before.Objects[i]
+	}
+	for _, object := range after.Objects {
+		if old := gone[object.Body.Name]; old == nil {
+			r.print(protocol.Spawned(object.Body.Name))
+		} else if old.Owner != object.Owner || old.Held != object.Held {
+			r.print(protocol.Owner(object.Body.Name, object.Owner, object.Held))
+		}
+		delete(gone, object.Body.Name)
+	}
+	for _, object := range before.Objects {
+		if gone[object.Body.Name] != nil {
+			r.print(protocol.Despawned(object.Body.Name))
+		}
+	}
+}
+
+func (r *replay) summarise(first recording.Frame) {
+	kind := "states"
+	if r.player.Inputs() {
+		kind = "inputs, and every hash was as recorded"
+	}
+	fmt.Fprintf(r.out, "Played %.2f s to %.2f s of %s. It ends with %d peers and %d objects.\n",
+		first.Time.Seconds(), r.last.Time.Seconds(), kind, len(r.last.Peers), len(r.last.Objects))
+}
+
+// FrameState returns a recorded frame as a state of its moving objects.
+func FrameState(frame recording.Frame) protocol.State {
+	state := protocol.State{Time: frame.Time, Clock: frame.Time, Peers: frame.Peers}
+	for _, o := range frame.Objects {
+		if !o.Body.Static() {
+			state.Objects = append(state.Objects, protocol.Object{
+				Name: o.Body.Name, Owner: o.Owner, Held: o.Held, Asleep: o.Asleep, Word: o.State, Data: string(o.Data),
+				Motion: o.Motion, Shown: o.Motion.Pose(), ShownTime: frame.Time,
+			})
+		}
+	}
+	return state
+}
