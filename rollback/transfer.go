@@ -77,6 +77,12 @@ func (s *Session) receiveWelcome(p *peer, r *wire.Reader) error {
 	if err != nil {
 		return err
 	}
+	if s.synced && snap.mark.tick <= own.tick {
+		// The sealer disowns frames that it sent itself.
+		if s.accuse(p, own.tick-1); s.term == s.distrusted {
+			return nil
+		}
+	}
 	if err := s.timeline.adopt(snap.world); err != nil {
 		return err
 	}
