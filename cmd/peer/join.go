@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"log/slog"
@@ -14,6 +15,8 @@ import (
 	"github.com/baton/baton/internal/headless"
 	"github.com/baton/baton/internal/peermetrics"
 	"github.com/baton/baton/mesh"
+	"github.com/baton/baton/physics"
+	"github.com/baton/baton/rollback"
 )
 
 type joinCommand struct {
@@ -38,16 +41,29 @@ type joinCommand struct {
 	InputDelay int  `group:"Input modes" placeholder:"TICKS" help:"Hold local input back by at least this many ticks."`
 	Spectate   bool `group:"Input modes" help:"Watch without playing."`
 
-	TickRate  int     `group:"Rules (the first peer's count)" placeholder:"HZ" help:"Ticks a second (default 60)."`
-	CellSize  float64 `group:"Rules (the first peer's count)" placeholder:"M" help:"The edge of a cell of interest (default 256)."`
-	MinHosts  int     `group:"Rules (the first peer's count)" placeholder:"N" help:"The least number of hosts (default 5)."`
-	HostShare float64 `group:"Rules (the first peer's count)" placeholder:"SHARE" help:"The share of a large room that hosts (default 0.2)."`
+	TickRate  int     `group:"The room's rules, which its first peer sets" placeholder:"HZ" help:"Ticks a second (default 60)."`
+	CellSize  float64 `group:"The room's rules, which its first peer sets" placeholder:"M" help:"The edge of a cell of interest (default 256)."`
+	MinHosts  int     `group:"The room's rules, which its first peer sets" placeholder:"N" help:"The least number of hosts (default 5)."`
+	HostShare float64 `group:"The room's rules, which its first peer sets" placeholder:"SHARE" help:"The share of a large room that hosts (default 0.2)."`
 
 	Link linkFlags `embed:"" prefix:"link-" group:"A bad link, for testing"`
 }
 
 func (c *joinCommand) Validate() error {
-	return cmp.Or(inRange("fitness", c.Fitness, 0, 1), inRange("players", c.Players, 1, 64), c.Link.Validate())
+	switch {
+	case c.Delay != 0 && c.Smoothing == "predict":
+		return errors.New("--delay needs --smoothing interpolate: predict shows the present")
+	case c.Spectate && !c.Mode.SendsInputs():
+		return errors.New("--spectate needs an input mode, such as --mode rollback")
+	}
+	// The sessions have the full ranges, but to them 0 would mean the default.
+	return cmp.Or(
+		inRange("fitness", c.Fitness, 0, 1),
+		inRange("players", c.Players, 1, rollback.MaxPlayers),
+		inRange("send-rate", c.SendRate, 1, physics.MaxStepRate),
+		inRange("budget", c.Budget, 1, 1_000_000),
+		c.Link.Validate(),
+	)
 }
 
 func (c *joinCommand) Run(ctx context.Context) error {
