@@ -95,6 +95,7 @@ func newMesh(self transport.Peer, options Options) (*Mesh, error) {
 		changed: make(chan struct{}, 1),
 		peers:   map[uint64]*peer{},
 		links:   map[*link]bool{},
+		listed:  map[uint64]bool{},
 		ticked:  time.Now(),
 	}
 	if m.log == nil {

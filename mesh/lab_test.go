@@ -346,9 +346,6 @@ func (p *player) spent(to *player) int {
 }
 
 func (p *player) lists(other *player) (listed bool) {
-	p.locked(func(time.Time) {
-		known := p.peers[other.Self().Instance]
-		listed = known != nil && known.listed
-	})
+	p.locked(func(time.Time) { listed = p.listed[other.Self().Instance] })
 	return listed
 }

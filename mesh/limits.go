@@ -55,7 +55,7 @@ const (
 	// A member leaves when memberlist has it dead and it has been silent for
 	// deadAfter, or in any case when it has been silent for lostAfter.
 	deadAfter = 3 * time.Second
-	lostAfter = 7 * time.Second
+	lostAfter = 5500 * time.Millisecond
 	// A silent link, and then its peer, is given up after patience. Without a
 	// server they could not be got back, so they are kept for longer.
 	patience              = time.Minute

@@ -89,7 +89,7 @@ func (m *Mesh) farewell(p *peer) {
 func (m *Mesh) judge(p *peer, now time.Time) {
 	silence := now.Sub(p.confirmed)
 	switch {
-	case silence > deadAfter && !p.listed:
+	case silence > deadAfter && !m.listed[p.Instance]:
 		m.evict(p, "memberlist has it dead")
 	case silence > lostAfter:
 		m.evict(p, "there is no path to it")
@@ -130,8 +130,10 @@ func (c carrier) Knows(id uint64) (known bool) {
 
 func (c carrier) Listed(id uint64, alive bool) {
 	c.m.locked(func(time.Time) {
-		if p := c.m.peers[id]; p != nil {
-			p.listed = alive
+		if alive {
+			c.m.listed[id] = true
+		} else {
+			delete(c.m.listed, id)
 		}
 	})
 }

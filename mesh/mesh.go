@@ -38,6 +38,7 @@ type Mesh struct {
 	leaving bool
 	peers   map[uint64]*peer
 	links   map[*link]bool
+	listed  map[uint64]bool // those that memberlist has alive
 	events  eventQueue
 	keys    keyring
 	server  serverState

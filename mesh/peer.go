@@ -13,7 +13,6 @@ type peer struct {
 	key *pairKey
 
 	onServer bool // The server has it in the room at present.
-	listed   bool // memberlist has it alive.
 	member   bool // The game has been given its Joined, and not yet its Left.
 	gone     bool // It has said goodbye.
 	// confirmed is when it last showed, on any path, that it hears us, and

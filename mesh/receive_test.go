@@ -62,7 +62,7 @@ func (r *triangle) relayed(sealer *peer, f frame) []byte {
 	return frame{relayedFrame, envelope}.appendTo([]byte{byte(hearsYou)})
 }
 
-// events gives the mesh a message from the relay, and returns what comes of it.
+// eventsOf gives the mesh a message from the relay, and returns what comes of it.
 func (r *triangle) eventsOf(message []byte) (events []transport.Event) {
 	r.locked(func(time.Time) { r.receive(r.relay, bytes.Clone(message), r.now) })
 	for event, ok := r.Poll(); ok; event, ok = r.Poll() {

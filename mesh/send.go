@@ -32,7 +32,7 @@ func (m *Mesh) compose(out []byte, limit int, p *peer, way *path, bits flags, f 
 	if way.hears(now) && (p.member || m.namesake(p, now) == nil) {
 		bits |= hearsYou
 	}
-	if p.member && !p.listed {
+	if p.member && !m.listed[p.Instance] {
 		bits |= unlisted
 	}
 	out = append(out, 0)

@@ -4,6 +4,7 @@ package rtc
 
 import (
 	"log/slog"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -27,7 +28,9 @@ func newEnd(t *testing.T, network *fakenet.Network, offers bool) *end {
 		open: make(chan struct{}, 1), failed: make(chan error, 1),
 	}
 	e.Conn = New(Config{Offers: offers, Network: network.NewHost(), Logger: slog.New(slog.DiscardHandler), Sent: new(atomic.Uint64)}, e)
-	go e.Run()
+	var running sync.WaitGroup
+	running.Go(e.Run)
+	t.Cleanup(running.Wait)
 	t.Cleanup(e.Close)
 	return e
 }
