@@ -11,6 +11,9 @@ type commands struct {
 	Pack    packCommand    `cmd:"" help:"Compress a trace with the snapshot codec, and print the size and time a frame."`
 	Unpack  unpackCommand  `cmd:"" help:"Restore a packed trace, and print the size and time a frame."`
 	Signal  signalCommand  `cmd:"" help:"Load-test the signal server on loopback."`
+	Faults  faultsCommand  `cmd:"" help:"Play at random in simulated rooms under random faults, and check that they agree."`
+	Room    roomCommand    `cmd:"" help:"Measure what each peer costs in a simulated room where everybody drives."`
+	Join    joinCommand    `cmd:"" help:"Measure a late join to a large simulated world."`
 }
 
 func main() {

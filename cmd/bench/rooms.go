@@ -1,0 +1,68 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/baton/baton/internal/roomsim"
+)
+
+type faultsCommand struct {
+	Seed     uint64        `default:"1" help:"The first seed."`
+	Runs     uint64        `default:"100" help:"How many seeds to run."`
+	Peers    int           `help:"The size of the room. The default varies from 2 to 7."`
+	Duration time.Duration `help:"How long the faults last, in virtual time. The default is 12s."`
+	Wrap     bool          `help:"Run across the wrap of the 16-bit tick."`
+	Verbose  bool          `help:"Print every act, fault and event."`
+}
+
+func (c *faultsCommand) Run(ctx context.Context) error {
+	if c.Peers < 0 || c.Duration < 0 {
+		return fmt.Errorf("--peers %d --duration %v: neither may be negative", c.Peers, c.Duration)
+	}
+	var runs, failures uint64
+	for ; runs < c.Runs && ctx.Err() == nil; runs++ {
+		trial := roomsim.Trial{Seed: c.Seed + runs, Peers: c.Peers, Duration: c.Duration, Wrap: c.Wrap}
+		if c.Verbose {
+			trial.Log = os.Stdout
+		}
+		if err := trial.Run(); err != nil {
+			failures++
+			fmt.Println(err)
+		}
+	}
+	if failures > 0 {
+		return fmt.Errorf("%d of %d runs failed", failures, runs)
+	}
+	fmt.Printf("all %d runs held\n", runs)
+	return nil
+}
+
+type roomCommand struct {
+	Peers int `default:"32" help:"The size of the room."`
+}
+
+func (c *roomCommand) Run() error {
+	cost, err := roomsim.MeasureRoom(c.Peers)
+	if err == nil {
+		fmt.Printf("%d peers, each: %.1f%% of a core, %.2f MB of heap, %.0f kbit/s of upload\n", c.Peers, 100*cost.CPU, cost.Heap/1e6, cost.Upload/1e3)
+	}
+	return err
+}
+
+type joinCommand struct {
+	Objects int  `default:"10000" help:"The size of the world."`
+	Peers   int  `default:"5" help:"How many peers are there already."`
+	Scatter bool `help:"Turn and shift every object at random, instead of leaving them in rows."`
+}
+
+func (c *joinCommand) Run() error {
+	cost, err := roomsim.MeasureJoin(c.Objects, c.Peers, c.Scatter)
+	if err == nil {
+		fmt.Printf("%d objects from %d peers: ready after %.2f s and %d kB; the longest frame took %v there and %v on the others\n",
+			c.Objects, c.Peers, cost.Ready.Seconds(), cost.Bytes/1000, cost.JoinerFrame.Round(time.Microsecond), cost.DonorFrame.Round(time.Microsecond))
+	}
+	return err
+}
