@@ -16,7 +16,7 @@ import (
 
 // Version adds --version to the grammar that embeds it.
 type Version struct {
-	Version kong.VersionFlag `help:"Print the version and exit." env:"-"`
+	Version kong.VersionFlag `help:"Print the version and exit."`
 }
 
 // Main parses the command line into a kong grammar and runs the chosen
@@ -39,6 +39,7 @@ func run(name, description string, grammar any, options []kong.Option) error {
 		kong.Description(description),
 		kong.Vars{"version": name + " " + version()},
 		kong.BindTo(ctx, (*context.Context)(nil)),
+		kong.PostBuild(keepVersionFromEnvironment),
 	)...)
 	if err != nil {
 		return err
@@ -48,6 +49,16 @@ func run(name, description string, grammar any, options []kong.Option) error {
 		return fmt.Errorf("%w (see --help)", err)
 	}
 	return command.Run()
+}
+
+// keepVersionFromEnvironment keeps a deployment's NAME_VERSION from reading as --version.
+func keepVersionFromEnvironment(parser *kong.Kong) error {
+	for _, flag := range parser.Model.Flags {
+		if flag.Name == "version" {
+			flag.Envs, flag.Tag.Envs = nil, nil
+		}
+	}
+	return nil
 }
 
 // version is the module's version, which for an untagged commit ends in its hash.

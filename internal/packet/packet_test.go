@@ -1,0 +1,156 @@
+package packet
+
+import (
+	"bytes"
+	"encoding/hex"
+	"flag"
+	"fmt"
+	"os"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"github.com/baton/baton/authority"
+	"github.com/baton/baton/compress"
+	"github.com/baton/baton/geom"
+)
+
+var update = flag.Bool("update", false, "rewrite the golden bytes")
+
+var (
+	ends  = Ends{Sender: 0xa1, Receiver: 0xb2}
+	state = Stamped{Tick: 70_000, State: compress.State{
+		Motion: compress.Motion{Pos: [3]int64{-5, 512, 1 << 30}, Rot: compress.Rotation{Largest: 3, Others: [3]int32{1, -2, 3}}, Vel: [3]int32{9, 0, -9}},
+		Awake:  true, Word: 7, Input: 127, Teleports: 2, Data: "hi",
+	}}
+	sample = Packet{
+		Flags: InCompany, Room: 0x01020305, Clock: 12 * time.Second, Tick: 720, Digest: 0xcafe,
+		Asks: []authority.PeerID{0xc3}, Vouches: []Vouch{{0xd4, 80 * time.Millisecond}},
+		Claims: []Claim{
+			{Object: 1, Claim: authority.Claim{Hold: 2, Rank: authority.Held, Owner: ends.Sender}},
+			{Object: 2, Claim: authority.Claim{Hold: 1, Touch: 17, Rank: authority.Hosted, Owner: ends.Receiver}, State: state},
+			{Object: 3, Claim: authority.Claim{Touch: 16, Rank: authority.Touched, Owner: 0xc3}},
+		},
+		Snapshot: []byte{},
+	}
+	messages = []Message{
+		Welcome{Room: 5, Objects: 12, Setting: Setting{Scene: 9, Gravity: geom.Vec3{0, -10, 0}, NoSleep: true, Substeps: 4}, Rules: Rules{
+			Quota:  authority.Quota{Floor: 5, Share: 0.25},
+			Format: compress.Format{TickRate: 60, RotationBits: 12, PositionStep: 1, CellSize: 2, VelocityStep: 3, MaxVelocity: 4, SpinStep: 5, MaxSpin: 6},
+		}},
+		Status{Ready: true, ReadyAt: time.Second, Members: 3, Interval: 50 * time.Millisecond, Fitness: 0.5, Capacity: 8, Sitting: true},
+		Interest{Focus: geom.Vec3{1, 2, 3}, Cells: []Cell{{-1, 0}, {300, 2}}},
+		Fetch{Round: 2, Owners: []authority.PeerID{0xc3}, Others: true, Near: geom.Vec3{1, 0, 0}},
+		Records{
+			{Name: "crate1", Body: `{"box":[1,1,1]}`, Claim: sample.Claims[2].Claim, State: state},
+			{Name: "crate12", Birth: Birth{time.Second, 0xa1}, Body: `{"box":[1,1,1]}`, Claim: sample.Claims[0].Claim, State: state},
+		},
+		Fetched{2}, Buried{4, 5}, Want{6}, Summary{Sums: authority.Summary{1, 2}, Reunion: true},
+		Text{3, []byte("hello")}, Request{7}, Refusal{8}, Push{9, geom.Vec3{0, 1, 0}},
+	}
+)
+
+func TestGoldenBytes(t *testing.T) {
+	payload, _ := sample.Append(nil, ends, 1000)
+	got := fmt.Sprintf("Packet %x\n", payload)
+	for _, m := range messages {
+		got += fmt.Sprintf("%s %x\n", reflect.TypeOf(m).Name(), Encode(m))
+	}
+	got += fmt.Sprintf("IDs %016x %016x\n", Birth{}.ID("car"), Birth{time.Second, 0xa1}.ID("car"))
+	got += fmt.Sprintf("Tag %016x\n", sample.Claims[1].Tag(2))
+	const path = "testdata/wire-v1.txt"
+	if *update {
+		if err := os.WriteFile(path, []byte(got), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	want, err := os.ReadFile(path)
+	if err != nil || strings.ReplaceAll(string(want), "\r", "") != got {
+		t.Fatalf("the bytes changed (%v): raise link.Version and update docs/wire-session.md\n%s", err, got)
+	}
+
+	var parsed Packet
+	if err := parsed.Parse(payload, ends); err != nil || !reflect.DeepEqual(parsed, sample) {
+		t.Errorf("the packet reads as %+v, %v", parsed, err)
+	}
+	for _, m := range messages {
+		if back, err := Decode(Encode(m)); err != nil || !reflect.DeepEqual(back, m) {
+			t.Errorf("%+v reads as %+v, %v", m, back, err)
+		}
+	}
+}
+
+func TestAPacketKeepsToItsLimit(t *testing.T) {
+	for limit := MaxHeader; limit < 130; limit++ {
+		late := sample
+		late.Clock = MaxClock
+		payload, n := late.Append(nil, ends, limit)
+		var parsed Packet
+		if err := parsed.Parse(payload, ends); err != nil || len(payload) > limit || len(parsed.Claims) != n || len(parsed.Snapshot) != 0 {
+			t.Fatalf("limit %d: %d bytes, %d of %d claims, %v", limit, len(payload), len(parsed.Claims), n, err)
+		}
+	}
+}
+
+func TestCutMessagesAreRefused(t *testing.T) {
+	for _, m := range messages {
+		if _, endless := m.(Text); endless {
+			continue
+		}
+		whole := Encode(m)
+		for n := range whole {
+			if _, err := Decode(whole[:n]); err == nil {
+				t.Errorf("%T is accepted with %d of %d bytes", m, n, len(whole))
+			}
+		}
+	}
+}
+
+func TestRecordsRoundTrip(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		records := make(Records, rapid.IntRange(0, 60).Draw(t, "count"))
+		for i := range records {
+			records[i] = Record{Name: rapid.StringN(0, 16, maxName).Draw(t, "name"), Body: rapid.StringOfN(rapid.RuneFrom([]rune("ab")), 0, 2, 2).Draw(t, "body"), State: state}
+			records[i].State.Pos[1] = rapid.Int64().Draw(t, "y")
+		}
+		if back, err := Decode(Encode(records)); err != nil || !reflect.DeepEqual(back, records) {
+			t.Fatalf("%v, %+v", err, back)
+		}
+	})
+}
+
+func TestTicksUnwrapAcrossTheWrap(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		near := rapid.Uint64Range(1<<15, 1<<40).Draw(t, "near")
+		tick := uint64(int64(near) + rapid.Int64Range(-1<<15, 1<<15-1).Draw(t, "apart"))
+		if got := UnwrapTick(uint16(tick), near); got != tick {
+			t.Fatalf("got %d, want %d", got, tick)
+		}
+	})
+}
+
+func FuzzParse(f *testing.F) {
+	payload, _ := sample.Append(nil, ends, 1000)
+	f.Add(payload)
+	for _, m := range messages {
+		f.Add(Encode(m))
+	}
+	f.Add(Encode(Records{{Name: "big", Body: strings.Repeat("x", 2*worthDeflating)}}))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		var first, second Packet
+		if first.Parse(data, ends) == nil {
+			again, _ := first.Append(nil, ends, 1<<20)
+			if err := second.Parse(again, ends); err != nil || len(second.Claims) != len(first.Claims) {
+				t.Fatalf("%s does not survive being written again: %v", hex.EncodeToString(data), err)
+			}
+		}
+		if m, err := Decode(data); err == nil {
+			if back, err := Decode(Encode(m)); err != nil || !bytes.Equal(Encode(back), Encode(m)) {
+				t.Fatalf("%+v does not survive being written again: %v", m, err)
+			}
+		}
+	})
+}
