@@ -33,6 +33,8 @@ const (
 
 	// MaxFriction bounds a friction coefficient.
 	MaxFriction = 4 * fixed.One
+	// MaxMotorTorque bounds the torque of a hinge's motor, in N·m.
+	MaxMotorTorque = 10_000_000 * fixed.One
 	// MaxDamping bounds linear and angular damping, in 1/s.
 	MaxDamping = 1000 * fixed.One
 

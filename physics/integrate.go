@@ -1,0 +1,133 @@
+package physics
+
+import (
+	"github.com/baton/baton/fixed"
+	"github.com/baton/baton/physics/internal/collide"
+	"github.com/baton/baton/physics/internal/qmath"
+	"github.com/baton/baton/physics/internal/solver"
+)
+
+// load hands one part's bodies to the solver.
+func (w *World) load(part int) {
+	h := &w.hands[part]
+	h.cars = h.cars[:0]
+	for index := h.from; index < h.to; index++ {
+		if b := w.loadBody(index); b.kind == Dynamic && b.model.def.Vehicle != nil {
+			h.cars = append(h.cars, w.movers[index])
+		}
+	}
+}
+
+func (w *World) loadBody(index int) *body {
+	slot := w.movers[index]
+	b, course, mass := &w.bodies[slot], &w.courses[index], &w.masses[index]
+	m := b.model
+	velocity, spin := b.velocity.Vec(), b.spin.Vec()
+	*course = solver.Course{}
+	if b.kind == Dynamic {
+		m.massAt(b.rotation, mass)
+		velocity, spin = w.damped(velocity, m.def.LinearDamping), w.damped(spin, m.def.AngularDamping)
+		if m.def.Gyroscopic && !m.uniform {
+			spin = w.precessed(b, spin)
+		}
+		push := b.push.Vec()
+		if !m.def.NoGravity {
+			push = push.Add(w.fall)
+		}
+		course.Gain.Set(push, b.twist.Vec())
+	} else {
+		*mass = solver.Mass{}
+	}
+	w.solved[index].Velocity.Set(velocity, spin)
+	w.activities[slot] = activity{velocity.Scale(w.step).Pack(), int32(m.swing(w.angleInStep(spin))), int32(index), b.kind == Dynamic}
+	return b
+}
+
+func (s *settings) damped(v qmath.Vec, damping fixed.Num) qmath.Vec {
+	if damping == 0 {
+		return v
+	}
+	return v.Scale(qmath.Ratio(fixed.One.Div(fixed.One + damping/fixed.Num(s.config.StepRate))))
+}
+
+// precessed returns the spin that keeps a body's angular momentum as it turns through a step.
+func (s *settings) precessed(b *body, spin qmath.Vec) qmath.Vec {
+	const rounds = 3
+	gyration := b.model.gyration
+	agility, _ := gyration.Inverse()
+	before := b.rotation.Inverse().Rotate(spin)
+	momentum := gyration.MulVec(before.MeasureVec3())
+	after, turned := before, momentum
+	// Turning by the mean of the old and new spin keeps the energy too.
+	for range rounds {
+		turn := qmath.Identity.Turn(before.Add(after).Times(-s.step).Shr(qmath.MeasureBits + 1))
+		turned = turn.Wide().Rotate(momentum)
+		after = qmath.Measures(agility.MulVec(turned)).Limit(b.model.maxSpin)
+	}
+	if was, is := momentum.Dot(before.MeasureVec3()), turned.Dot(after.MeasureVec3()); is > was && was > 0 {
+		after = after.Scale(qmath.Ratio(was.Div(is).Sqrt()))
+	}
+	return b.rotation.Rotate(after)
+}
+
+// travel returns how far a body has moved so far in this step, and the angles it has turned through.
+func (s *settings) travel(course *solver.Course) (move fixed.Vec3, angles qmath.Vec) {
+	h := int64(s.substep)
+	wide := course.Linear.Times(h).Shr(qmath.MeasureBits)
+	move = fixed.Vec3{X: fixed.Num(wide.X), Y: fixed.Num(wide.Y), Z: fixed.Num(wide.Z)}
+	const shift = qmath.MeasureBits + fixed.FracBits - qmath.RatioBits
+	return move, course.Angular.Times(h).Add(qmath.Splat(1 << shift >> 1)).Shr(shift)
+}
+
+// finish takes one part's results from the solver.
+func (w *World) finish(part int) {
+	w.store(part)
+	h := &w.hands[part]
+	h.rebounded, h.lost, h.anyRipe = h.rebounded[:0], h.lost[:0], false
+	for index := h.from; index < h.to; index++ {
+		slot := w.movers[index]
+		b, solved := &w.bodies[slot], &w.solved[index].Velocity
+		move, angles := w.travel(&w.courses[index])
+		shift := qmath.Measures(move)
+		if m := b.model; b.kind == Dynamic && m.core >= 0 && shift.Bound() > m.parts[m.core].inner/2 {
+			if free, blocked := w.freeTravel(h, b, shift); blocked {
+				shift, move = free, free.MeasureVec3()
+			}
+		}
+		centre := b.centre().Add(move)
+		b.setRotation(b.rotation.Turn(angles))
+		b.position = centre.Sub(b.arm.Vec().MeasureVec3())
+		b.velocity, b.spin = solved.Linear().Limit(speedLimit).Pack(), solved.Angular().Limit(b.model.maxSpin).Pack()
+		b.push, b.twist = qmath.Vec32{}, qmath.Vec32{}
+		b.rest = w.restAfter(b)
+		if p := b.position.Abs(); max(p.X, p.Y, p.Z) > MaxPosition {
+			edge := fixed.Vec3{X: MaxPosition, Y: MaxPosition, Z: MaxPosition}
+			b.position, b.velocity, b.spin = b.position.Min(edge).Max(edge.Neg()), qmath.Vec32{}, qmath.Vec32{}
+			if w.maySleep(b) {
+				b.rest = w.ripe
+			}
+			h.lost = append(h.lost, slot)
+		}
+		h.anyRipe = h.anyRipe || b.rest >= w.ripe
+		w.activities[slot].move, w.activities[slot].swing = shift.Pack(), int32(b.model.swing(angles.Bound()))
+		if w.refit(b) {
+			h.rebounded = append(h.rebounded, slot)
+		}
+	}
+}
+
+// freeTravel returns how much of a shift a body can make before its core strikes
+// something static. Contacts foresee only the velocity that a body starts the
+// step with; this catches one that is knocked or deflected toward a wall.
+func (w *World) freeTravel(h *hand, b *body, shift qmath.Vec) (free qmath.Vec, blocked bool) {
+	core := &b.model.parts[b.model.core]
+	radius := core.inner / 2
+	c := cast{
+		origin: b.position.Add(b.rotation.Rotate(core.frame.Origin).MeasureVec3()),
+		shape:  collide.Convex{Radius: radius}, extent: qmath.Splat(radius), outer: radius,
+		filter: Filter{StaticOnly: true, Mask: core.mask}, mover: b, layers: core.layers,
+	}
+	c.direction, c.length = shift.Normalize()
+	hit := w.cast(h, &c)
+	return c.direction.Scale(hit.distance), hit.body >= 0
+}

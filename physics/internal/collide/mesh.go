@@ -1,0 +1,141 @@
+package collide
+
+import (
+	"slices"
+
+	"github.com/baton/baton/physics/internal/bvh"
+	"github.com/baton/baton/physics/internal/qmath"
+)
+
+// Mesh is an immutable set of one-sided triangles that know their neighbours.
+type Mesh struct {
+	Vertices  []vec
+	Triangles [][3]int32
+	Tree      bvh.Tree
+	// opposite holds, for each edge, the far corner of the triangle across it, or -1.
+	opposite [][3]int32
+	// ring holds, for each vertex, those that share an edge with it.
+	ring [][]int32
+}
+
+// NewMesh joins vertices that coincide and leaves out triangles with no area.
+// The indices must be valid.
+func NewMesh(vertices []vec, triangles [][3]int32) *Mesh {
+	m := &Mesh{}
+	known := map[vec]int32{}
+	var boxes []bvh.Box
+	for _, triangle := range triangles {
+		a, b, c := vertices[triangle[0]], vertices[triangle[1]], vertices[triangle[2]]
+		if isSliver(a, b, c) {
+			continue
+		}
+		for i, v := range [3]vec{a, b, c} {
+			index, met := known[v]
+			if !met {
+				index = int32(len(m.Vertices))
+				known[v], m.Vertices = index, append(m.Vertices, v)
+			}
+			triangle[i] = index
+		}
+		m.Triangles = append(m.Triangles, triangle)
+		boxes = append(boxes, bvh.Around(a.Min(b).Min(c), a.Max(b).Max(c)))
+	}
+	m.Tree = bvh.Build(boxes)
+	m.link()
+	return m
+}
+
+// isSliver reports whether a triangle is too thin to have a reliable normal.
+func isSliver(a, b, c vec) bool {
+	const minSine = qmath.Unit / 100_000
+	u, _ := b.Sub(a).Normalize()
+	v, _ := c.Sub(b).Normalize()
+	return u.Cross(v).Len() < minSine
+}
+
+func (m *Mesh) link() {
+	farCorner := make(map[[2]int32]int32, 3*len(m.Triangles))
+	m.ring = make([][]int32, len(m.Vertices))
+	for _, t := range m.Triangles {
+		for i := range 3 {
+			farCorner[[2]int32{t[i], t[(i+1)%3]}] = t[(i+2)%3]
+			m.ring[t[i]] = append(m.ring[t[i]], t[(i+1)%3], t[(i+2)%3])
+		}
+	}
+	for i, ring := range m.ring {
+		slices.Sort(ring)
+		m.ring[i] = slices.Compact(ring)
+	}
+	m.opposite = make([][3]int32, len(m.Triangles))
+	for index, t := range m.Triangles {
+		for i := range 3 {
+			corner, shared := farCorner[[2]int32{t[(i+1)%3], t[i]}]
+			if !shared {
+				corner = -1
+			}
+			m.opposite[index][i] = corner
+		}
+	}
+}
+
+// Corners returns the corners of one triangle.
+func (m *Mesh) Corners(triangle int32) [3]vec {
+	t := m.Triangles[triangle]
+	return [3]vec{m.Vertices[t[0]], m.Vertices[t[1]], m.Vertices[t[2]]}
+}
+
+// accepts reports whether a triangle's contact with a shape centred at centre is
+// a contact with the mesh too. It is not if the shape is behind the triangle,
+// or if the mesh goes on past the edge or corner toward the shape: such a
+// contact is what makes a body bump on a flat floor.
+func (c *Convex) accepts(centre vec, m *Manifold) bool {
+	mesh, corners := c.Mesh, c.Mesh.Corners(c.Triangle)
+	u, _ := corners[1].Sub(corners[0]).Normalize()
+	v, _ := corners[2].Sub(corners[1]).Normalize()
+	front, _ := u.WideCross(v).Normalize()
+	if m.Count == 0 || front.Dot(centre) < 0 || front.Dot(m.Normal) < -nearlyParallel {
+		return false
+	}
+	// rises reports whether the way from one point to another leads toward the shape.
+	rises := func(from, to vec) bool {
+		way := to.Sub(from)
+		return m.Normal.Dot(way) > way.Bound()>>12+2
+	}
+	top := 0
+	for i := range corners {
+		if m.Normal.Dot(corners[i].Sub(corners[top])) > 0 {
+			top = i
+		}
+	}
+	next, last := (top+1)%3, (top+2)%3
+	edge := top
+	switch nextLevel, lastLevel := !rises(corners[next], corners[top]), !rises(corners[last], corners[top]); {
+	case nextLevel && lastLevel:
+		return m.Normal == front
+	case lastLevel:
+		edge = last
+	case !nextLevel:
+		return !slices.ContainsFunc(mesh.ring[mesh.Triangles[c.Triangle][top]], func(vertex int32) bool {
+			return rises(corners[top], mesh.Vertices[vertex])
+		})
+	}
+	far := mesh.opposite[c.Triangle][edge]
+	return far < 0 || !rises(corners[top], mesh.Vertices[far])
+}
+
+// keepShallow thins out the points that were found on a triangle's face in place
+// of a contact it did not accept. Those far deeper than the true overlap belong
+// to a shape that is beside the triangle, not on it.
+func keepShallow(centre vec, triangle *Polytope, m *Manifold) {
+	const slack = 10 * qmath.Millimetre
+	points := m.Points[:m.Count]
+	m.Count = 0
+	if triangle.Faces[0].distance(centre) < 0 {
+		return
+	}
+	for _, p := range points {
+		if p.Separation >= min(m.Gap, 0)-slack {
+			m.add(p.Position, p.Separation)
+		}
+	}
+}

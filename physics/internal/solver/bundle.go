@@ -1,0 +1,226 @@
+package solver
+
+import (
+	"github.com/baton/baton/fixed"
+	"github.com/baton/baton/physics/internal/collide"
+	"github.com/baton/baton/physics/internal/qmath"
+)
+
+// Lanes is the number of contacts in a Bundle.
+const Lanes = 4
+
+const (
+	// maxImpulse bounds an accumulated impulse, so that a sum of two fits 32 bits.
+	maxImpulse = 1023 * qmath.Metre
+	// maxPressure bounds a quarter of the normal impulse that friction grows with.
+	maxPressure = 127 * qmath.Metre
+	// maxOpening is the Gap past which a contact does not slow anything.
+	maxOpening = maxImpulse >> gapShift
+	// maxPush is the speed at which overlapping bodies are pushed apart.
+	maxPush = 3 * qmath.Metre
+	// minBounce is the least speed of approach that bounces.
+	minBounce = qmath.Metre
+	// minSlip is the speed above which a contact counts as sliding.
+	minSlip = 20 * qmath.Millimetre
+)
+
+// wide is one vector register: a twin in each lane.
+type wide [Lanes]twin
+
+// row is one direction in which a contact pushes. Twins hold A's and B's numbers unless noted.
+type row struct {
+	lever [3]wide // the speed along the row for each unit of spin
+	turn  [3]wide // the spin gained for each unit of impulse
+	mass  wide    // negated ratios: a is rigid, b is soft
+	state wide    // a is the impulse, b the Gap
+}
+
+// Bundle is up to four contacts that share no moving body, ready to be solved together.
+type Bundle struct {
+	// read and write index the bodies A and B. One that does not yield is written to a spare.
+	read, write [2][Lanes]int32
+
+	points int32
+	bouncy bool
+	_      [59]byte
+
+	share    wide    // of the impulse; A's is negated
+	friction wide    // a is the coefficient, b the load
+	normal   [3]wide // in a
+	tangents [3]wide // a is the first, b the second
+	twist    row
+	slides   [2]row
+	pushes   [collide.MaxPoints]row
+	rebound  [Lanes][collide.MaxPoints]int32
+}
+
+// Party is one body of a contact.
+type Party struct {
+	Index int32
+	Body  *Body
+	Mass  *Mass
+}
+
+// Reset empties the bundle for contacts of up to the given number of points.
+// No other thread may use the body at index spare.
+func (u *Bundle) Reset(points, spare int32) {
+	u.points, u.bouncy = points, false
+	u.read = [2][Lanes]int32{}
+	u.write = [2][Lanes]int32{{spare, spare, spare, spare}, {spare, spare, spare, spare}}
+}
+
+// lane is the making of one contact's rows.
+type lane struct {
+	index    int
+	a, b     Agility // each scaled by its share
+	firmness int64
+}
+
+// Set puts a contact in one lane.
+func (u *Bundle) Set(index int, m *Manifold, a, b Party, tuning *Tuning) {
+	l := lane{index: index % Lanes, firmness: tuning.firmness}
+	index = l.index
+	shareA := int64(a.Mass.Inverse) << qmath.MeasureBits / int64(a.Mass.Inverse+b.Mass.Inverse)
+	shareB := qmath.Metre - shareA
+	l.a.setScaled(&a.Mass.Agility, shareA)
+	l.b.setScaled(&b.Mass.Agility, shareB)
+	u.read[0][index], u.read[1][index] = a.Index, b.Index
+	if shareA != 0 {
+		u.write[0][index] = a.Index
+	}
+	if shareB != 0 {
+		u.write[1][index] = b.Index
+	}
+	u.share[index] = twin{int32(-shareA), int32(shareB)}
+	u.friction[index] = twin{a: m.Friction}
+
+	normal, offset := m.Normal.Vec(), m.Offset.Vec()
+	shift := offset.Cross(normal)
+	for i := range m.Points[:m.Count] {
+		p := &m.Points[i]
+		lever := p.Anchor.Vec().Cross(normal)
+		l.fill(&u.pushes[i], lever.Add(shift), lever, qmath.Metre)
+		u.pushes[i].state[index] = twin{p.Impulse, int32(p.Gap)}
+	}
+	for i := m.Count; i < u.points; i++ {
+		u.pushes[i].clear(index)
+	}
+	if u.points > 1 {
+		lever := normal.Scale(int64(m.Spread))
+		l.fill(&u.twist, lever, lever, 0)
+		u.twist.state[index].a = m.Twist
+	}
+
+	centre, drag := m.Centre.Vec(), m.Drag.Vec()
+	slip := b.Body.Velocity.at(centre).Sub(a.Body.Velocity.at(centre.Add(offset)))
+	first, second := tangents(normal, slip, drag)
+	for i, tangent := range [2]vec{first, second} {
+		l.fill(&u.slides[i], centre.Add(offset).Cross(tangent), centre.Cross(tangent), qmath.Metre)
+		u.slides[i].state[index].a = int32(qmath.Clamp(drag.Dot(tangent), maxImpulse))
+	}
+	setLane(&u.normal, index, coarse(normal), vec{})
+	setLane(&u.tangents, index, coarse(first), coarse(second))
+
+	u.rebound[index] = [collide.MaxPoints]int32{}
+	for i := 0; m.Restitution > 0 && i < int(m.Count); i++ {
+		anchor := m.Points[i].Anchor.Vec()
+		if approach := normal.Dot(a.Body.Velocity.at(anchor.Add(offset)).Sub(b.Body.Velocity.at(anchor))); approach > minBounce {
+			u.rebound[index][i], u.bouncy = int32(min(qmath.MulMeasure(approach, int64(m.Restitution)), maxImpulse)), true
+		}
+	}
+}
+
+// at returns the velocity of a point of the body.
+func (t *Twist) at(anchor vec) vec { return t.Linear().Add(t.Angular().CrossMeasure(anchor)) }
+
+// coarse turns ratios into measures.
+func coarse(v vec) vec {
+	const gap = qmath.RatioBits - qmath.MeasureBits
+	return v.Add(qmath.Splat(1 << gap >> 1)).Shr(gap)
+}
+
+// tangents returns the two directions of friction. Each has a limit of its own,
+// so the first lies along the slip, or else along the force that prevents it:
+// then friction is as strong in every direction.
+func tangents(normal, slip, drag vec) (first, second vec) {
+	across := normal.WideCross(slip)
+	if across.Shr(qmath.RatioBits).Bound() < minSlip {
+		across = normal.WideCross(drag)
+	}
+	if across == (vec{}) {
+		second = normal.Perpendicular()
+	} else {
+		second, _ = across.Normalize()
+	}
+	return second.Cross(normal), second
+}
+
+func setLane(w *[3]wide, index int, a, b vec) {
+	w[0][index] = twin{int32(a.X), int32(b.X)}
+	w[1][index] = twin{int32(a.Y), int32(b.Y)}
+	w[2][index] = twin{int32(a.Z), int32(b.Z)}
+}
+
+// fill sets a row from the levers of A and B. yield is what the row gives
+// without turning anything: 1 if it pushes, 0 if it only twists.
+func (l *lane) fill(r *row, a, b vec, yield int64) {
+	i := l.index % Lanes
+	yield <<= qmath.MeasureBits
+	yield += l.a.respond(r, i, 0, a.Neg())
+	yield += l.b.respond(r, i, 1, b)
+	// A row that yields very little is solved a bit at a time, so that its mass fits.
+	const leastYield = qmath.Metre/2 + 1
+	mass := -(qmath.Unit << qmath.MeasureBits) / max(yield>>qmath.MeasureBits, leastYield)
+	r.mass[i] = twin{int32(mass), int32(qmath.Mul(mass, l.firmness))}
+}
+
+// respond sets one side of a row, and returns how much that body yields by turning.
+func (g *Agility) respond(r *row, i, side int, lever vec) int64 {
+	const round = 1 << AgilityBits >> 1
+	x := (g.XX*lever.X + g.XY*lever.Y + g.XZ*lever.Z + round) >> AgilityBits
+	y := (g.XY*lever.X + g.YY*lever.Y + g.YZ*lever.Z + round) >> AgilityBits
+	z := (g.XZ*lever.X + g.YZ*lever.Y + g.ZZ*lever.Z + round) >> AgilityBits
+	i &= Lanes - 1
+	if side == 0 {
+		r.lever[0][i].a, r.lever[1][i].a, r.lever[2][i].a = int32(lever.X), int32(lever.Y), int32(lever.Z)
+		r.turn[0][i].a, r.turn[1][i].a, r.turn[2][i].a = int32(x), int32(y), int32(z)
+	} else {
+		r.lever[0][i].b, r.lever[1][i].b, r.lever[2][i].b = int32(lever.X), int32(lever.Y), int32(lever.Z)
+		r.turn[0][i].b, r.turn[1][i].b, r.turn[2][i].b = int32(x), int32(y), int32(z)
+	}
+	return x*lever.X + y*lever.Y + z*lever.Z
+}
+
+func (r *row) clear(index int) {
+	setLane(&r.lever, index, vec{}, vec{})
+	setLane(&r.turn, index, vec{}, vec{})
+	r.mass[index], r.state[index] = twin{}, twin{}
+}
+
+// Store copies one lane's results back to its contact.
+func (u *Bundle) Store(index int, m *Manifold) {
+	index &= Lanes - 1
+	for i := range m.Points[:m.Count] {
+		state := u.pushes[i].state[index]
+		m.Points[i].Impulse, m.Points[i].Gap = state.a, Gap(state.b)
+	}
+	if m.Count > 1 {
+		m.Twist = u.twist.state[index].a
+	}
+	drag := func(axis int) int32 {
+		t := u.tangents[axis][index]
+		return narrow(mul(t.a, u.slides[0].state[index].a) + mul(t.b, u.slides[1].state[index].a) + halfMeasure)
+	}
+	m.Drag = qmath.Vec32{X: drag(0), Y: drag(1), Z: drag(2)}
+	m.Load = u.friction[index].b
+}
+
+// Tuning holds the constants of contacts.
+type Tuning struct {
+	recovery, leak, firmness int64 // ratios
+}
+
+// NewTuning returns the constants for contacts of the given softness.
+func NewTuning(s Softness) Tuning {
+	return Tuning{qmath.Ratio(s.Recovery), qmath.Ratio(fixed.One - s.Firmness), qmath.Ratio(s.Firmness)}
+}

@@ -1,0 +1,5 @@
+//go:build !amd64 || purego
+
+package solver
+
+func (Pass) runVector([]Bundle, []Body, *Tuning) bool { return false }

@@ -1,0 +1,153 @@
+package physics
+
+import (
+	"math"
+
+	"github.com/baton/baton/fixed"
+	"github.com/baton/baton/physics/internal/collide"
+	"github.com/baton/baton/physics/internal/qmath"
+)
+
+// place puts one of a body's parts in a space whose origin is the given point of the world.
+func (b *body) place(p *part, triangle int32, origin fixed.Vec3, into *collide.Placed) {
+	into.Convex = p.Convex
+	frame := qmath.Frame{Origin: qmath.Measures(b.position.Sub(origin)), Rotation: b.rotation}
+	if !p.plain {
+		frame = frame.Mul(p.frame)
+	}
+	into.Origin = frame.Origin
+	if p.Kind != collide.Sphere {
+		into.Axes.SetRotation(frame.Rotation)
+	}
+	if p.isMesh() {
+		into.Triangle = triangle
+		into.Origin = into.Origin.Add(into.Axes.Apply(p.Mesh.Corners(triangle)[0]))
+	}
+}
+
+// drift returns at least how far two bodies shift against each other in a step.
+// It is never zero, so that rounding cannot build up in a contact for ever.
+func drift(a, b *activity) int64 {
+	const least = 16
+	return b.move.Vec().Sub(a.move.Vec()).Bound() + int64(a.swing) + int64(b.swing) + least
+}
+
+// touch brings one share of the active pairs up to date.
+func (w *World) touch(part int) {
+	h := &w.hands[part]
+	h.wakers, h.parted = h.wakers[:0], h.parted[:0]
+	for _, slot := range shareOf(w.activePairs, part, w.parts) {
+		p := &w.pairs[slot]
+		a, b := &w.activities[p.a], &w.activities[p.b]
+		if (w.rebounded.Has(p.a) || w.rebounded.Has(p.b)) && !w.wanted(h, &p.pairKey) {
+			h.parted = append(h.parted, slot)
+			continue
+		}
+		// A contact that has hardly shifted keeps its points, whose gaps the solver has kept true.
+		if int64(p.slack) <= drift(a, b) || w.stale.Has(p.a) || w.stale.Has(p.b) {
+			w.collide(h, slot)
+		}
+		if (a.index == 0) != (b.index == 0) && p.binds() && w.bodies[p.a].kind != Static {
+			h.wakers = append(h.wakers, slot)
+		}
+	}
+}
+
+// collide finds a pair's contact anew. It looks as far ahead as the bodies will
+// move in this step, which is what keeps fast bodies from passing through things.
+func (w *World) collide(h *hand, slot int32) {
+	p := &w.pairs[slot]
+	a, b := &w.bodies[p.a], &w.bodies[p.b]
+	partA, partB := w.partsOf(&p.pairKey)
+	origin, found := b.centre(), &h.manifold
+	a.place(partA, p.triangle, origin, &h.a)
+	b.place(partB, 0, origin, &h.b)
+
+	if p.flags&sensing != 0 {
+		h.collider.Collide(&h.a, &h.b, 0, found)
+		if p.flags &^= overlapping; found.Gap < 0 {
+			p.flags |= overlapping
+		}
+		p.slack = slackOf(qmath.Abs(found.Gap))
+		return
+	}
+
+	activityA, activityB := &w.activities[p.a], &w.activities[p.b]
+	move := activityB.move.Vec().Sub(activityA.move.Vec())
+	near := contactMargin + int64(activityA.swing) + int64(activityB.swing)
+	h.collider.Collide(&h.a, &h.b, near+move.Bound(), found)
+	gap, closing := found.Gap, -found.Axis.Dot(move)
+	inner := min(partA.inner, partB.inner)
+	graze := min(grazeDepth, inner/8)
+	m := &w.manifolds[slot]
+	var ahead qmath.Vec
+	switch {
+	case gap > near+max(closing, 0):
+		found.Count = 0
+	case gap > -graze/2 && closing > gap+graze && (p.points == 0 || m.Load == 0):
+		ahead = h.foresee(move, closing, graze, near)
+	}
+
+	if found.Count == 0 {
+		p.points, p.slack = 0, slackOf(gap-contactMargin)
+		return
+	}
+	m.Count = int32(p.points)
+	m.Renew(found, w.substepRate)
+	m.Friction, m.Restitution = int32(qmath.MulMeasure(partA.grip, partB.grip)), max(partA.restitution, partB.restitution)
+	m.Offset = qmath.Vec32{}
+	if a.kind != Static {
+		m.Offset = qmath.Measures(origin.Sub(a.centre())).Add(ahead).Sub(found.Normal.Scale(max(gap, 0) + found.Normal.Dot(ahead))).Pack()
+	}
+	p.points, p.slack = uint8(found.Count), int32(min(maxReuse, inner/32))
+	if gap > contactMargin || ahead != (qmath.Vec{}) {
+		p.slack = 0
+	}
+}
+
+func slackOf(distance int64) int32 { return int32(max(0, min(distance, math.MaxInt32))) }
+
+// foresee mends the contact of shapes that are closing at an angle. Their nearest
+// points now may not be where they will meet, if they meet at all: a wheel rolls
+// over the edge of the next tile. It returns how far b moves before they do.
+func (h *hand) foresee(move qmath.Vec, closing, graze, near int64) (ahead qmath.Vec) {
+	found := &h.manifold
+	if found.Count > 0 && move.Add(found.Axis.Scale(closing)).Bound() < contactMargin/2 {
+		return qmath.Vec{}
+	}
+	direction, length := move.Normalize()
+	distance, hit := h.collider.Sweep(&h.a, &h.b, direction, length, -graze, near+length, found)
+	if !hit {
+		found.Count = 0
+		return qmath.Vec{}
+	}
+	ahead = direction.Scale(distance)
+	for i := range found.Points[:found.Count] {
+		point := &found.Points[i]
+		point.Position, point.Separation = point.Position.Sub(ahead), point.Separation-found.Normal.Dot(ahead)
+	}
+	return ahead
+}
+
+// review ages one share of the active pairs, and notes those that the end of the step must deal with.
+func (w *World) review(part int) {
+	h := &w.hands[part]
+	h.changed, h.idle = h.changed[:0], h.idle[:0]
+	for _, slot := range shareOf(w.activePairs, part, w.parts) {
+		p := &w.pairs[slot]
+		a, b := &w.activities[p.a], &w.activities[p.b]
+		if a.index == 0 && b.index == 0 {
+			h.idle = append(h.idle, slot)
+		} else {
+			p.slack = slackOf(int64(p.slack) - drift(a, b))
+		}
+		touches := p.flags&(overlapping|wheelOfA|wheelOfB) != 0
+		if p.points > 0 && !touches {
+			m := &w.manifolds[slot]
+			touches = m.Load > 0 || m.LeastGap() <= w.touchGap
+		}
+		if touches != (p.flags&touching != 0) {
+			h.changed = append(h.changed, slot)
+		}
+	}
+}

@@ -1,0 +1,243 @@
+package physics
+
+import (
+	"math/bits"
+
+	"github.com/baton/baton/physics/internal/collide"
+	"github.com/baton/baton/physics/internal/qmath"
+	"github.com/baton/baton/physics/internal/solver"
+)
+
+// Contacts of one colour share no dynamic body, so they can be solved in any
+// order, in any lane and on any thread, with the same result. Those that find no
+// colour overflow, and are solved one at a time after the rest.
+const (
+	colours  = 32
+	overflow = colours
+)
+
+// schedule is the order in which a step's contacts are solved.
+type schedule struct {
+	taken   []uint32 // by solver index: the colours that a body has contacts of
+	entries []entry
+	batches []batch // by part, then colour
+
+	bundles []solver.Bundle
+	lanes   []int32 // the pair in each lane of each bundle, or -1
+	spill   int     // the first bundle of the overflow
+	sizes   [colours]int
+
+	// colour and stage are the arguments of the pass job.
+	colour int
+	stage  solver.Pass
+}
+
+type entry struct {
+	pair   int32
+	batch  uint16
+	points uint8
+}
+
+// batch is one part's contacts of one colour.
+type batch struct {
+	from, to int32 // bundles
+	// next is first a count of the contacts with each number of points, and then the lane for the next.
+	next [collide.MaxPoints]int32
+}
+
+// regionOf returns the part that an awake body belongs to.
+func (w *World) regionOf(slot int32) int { return min(int(w.regions[slot]), w.parts-1) }
+
+// divide now and then cuts the bodies into slabs, one for each part, so that
+// threads seldom touch the same body. It has no effect on results.
+func (w *World) divide(awake []int32) {
+	const every, bins = 16, 256
+	if w.parts == 1 || w.steps%every != 0 {
+		return
+	}
+	low := w.bodies[awake[0]].bounds.Min.Vec()
+	high := low
+	for _, slot := range awake {
+		corner := w.bodies[slot].bounds.Min.Vec()
+		low, high = low.Min(corner), high.Max(corner)
+	}
+	size, axis := high.Sub(low).Add(qmath.Splat(1)), 0
+	if size.Z > size.X {
+		axis = 2
+	}
+	var before [bins + 1]int
+	for _, slot := range awake {
+		w.regions[slot] = uint8((w.bodies[slot].bounds.Min.Vec().At(axis) - low.At(axis)) * bins / size.At(axis))
+		before[int(w.regions[slot])+1]++
+	}
+	for bin := range bins {
+		before[bin+1] += before[bin]
+	}
+	for _, slot := range awake {
+		bin := int(w.regions[slot])
+		w.regions[slot] = uint8((before[bin] + before[bin+1]) / 2 * w.parts / len(awake))
+	}
+}
+
+// colourContacts gives each contact the first colour that its dynamic bodies have free.
+func (w *World) colourContacts() (spilled int) {
+	w.taken, w.batches = resize(w.taken, len(w.movers)), resize(w.batches, w.parts*colours)
+	clear(w.taken)
+	clear(w.batches)
+	entries, taken := w.entries[:0], w.taken
+	for _, slot := range w.activePairs {
+		p := &w.pairs[slot]
+		if p.points == 0 {
+			continue
+		}
+		a, b := &w.activities[p.a], &w.activities[p.b]
+		if !a.dynamic && !b.dynamic {
+			continue
+		}
+		colour := bits.TrailingZeros32(^(taken[a.index] | taken[b.index]))
+		if colour == overflow {
+			entries = append(entries, entry{pair: slot})
+			spilled++
+			continue
+		}
+		if a.dynamic {
+			taken[a.index] |= 1 << colour
+		}
+		if b.dynamic {
+			taken[b.index] |= 1 << colour
+		}
+		batch := w.regionOf(p.b)*colours + colour
+		w.batches[batch].next[p.points-1]++
+		entries = append(entries, entry{slot, uint16(batch), p.points})
+	}
+	w.entries = entries
+	return spilled
+}
+
+// arrange deals the contacts into lanes. Those with most points go first, so
+// that the lanes of a bundle have about as many rows each.
+func (w *World) arrange() {
+	spilled := w.colourContacts()
+	clear(w.sizes[:])
+	var bundles int32
+	for i := range w.batches {
+		b := &w.batches[i]
+		lane := bundles * solver.Lanes
+		for points := len(b.next) - 1; points >= 0; points-- {
+			lane, b.next[points] = lane+b.next[points], lane
+		}
+		b.from, b.to = bundles, (lane+solver.Lanes-1)/solver.Lanes
+		w.sizes[i%colours] += int(b.to - b.from)
+		bundles = b.to
+	}
+	w.spill = int(bundles)
+	w.bundles = resize(w.bundles, w.spill+spilled)
+	w.lanes = resize(w.lanes, len(w.bundles)*solver.Lanes)
+	for i := range w.lanes {
+		w.lanes[i] = -1
+	}
+	for _, e := range w.entries {
+		if e.points == 0 {
+			w.lanes[bundles*solver.Lanes] = e.pair
+			bundles++
+			continue
+		}
+		next := &w.batches[e.batch].next[e.points-1]
+		w.lanes[*next] = e.pair
+		*next++
+	}
+}
+
+// bundlesOf returns the range of a part's bundles. The last part has the overflow too.
+func (w *World) bundlesOf(part int) (from, to int) {
+	from, to = int(w.batches[part*colours].from), int(w.batches[(part+1)*colours-1].to)
+	if part == w.parts-1 {
+		to = len(w.bundles)
+	}
+	return from, to
+}
+
+func (w *World) party(slot int32) solver.Party {
+	index := w.activities[slot].index
+	return solver.Party{Index: index, Body: &w.solved[index], Mass: &w.masses[index]}
+}
+
+func (w *World) prepare(part int) {
+	from, to := w.bundlesOf(part)
+	for i := from; i < to; i++ {
+		bundle, lanes := &w.bundles[i], w.lanes[i*solver.Lanes:][:solver.Lanes]
+		bundle.Reset(w.manifolds[lanes[0]].Count, int32(firstSpare+part))
+		for lane, slot := range lanes {
+			if slot >= 0 {
+				bundle.Set(lane, &w.manifolds[slot], w.party(w.pairs[slot].a), w.party(w.pairs[slot].b), &w.contactTuning)
+			}
+		}
+	}
+}
+
+func (w *World) store(part int) {
+	from, to := w.bundlesOf(part)
+	for lane := from * solver.Lanes; lane < to*solver.Lanes; lane++ {
+		if slot := w.lanes[lane]; slot >= 0 {
+			w.bundles[lane/solver.Lanes].Store(lane%solver.Lanes, &w.manifolds[slot])
+		}
+	}
+}
+
+// solve runs the substeps. Contacts go last in each pass, so they have the last word.
+func (w *World) solve() {
+	w.arrange()
+	w.run(w.jobs.prepare)
+	w.prepareTies()
+	w.prepareCars()
+	for range w.config.Substeps {
+		w.run(w.jobs.accelerate)
+		w.warmTies()
+		w.sweep(solver.Warm)
+		w.driveCars()
+		w.solveTies(true)
+		w.sweep(solver.Solve)
+		w.run(w.jobs.advance)
+		w.aimTies()
+		w.solveTies(false)
+		w.sweep(solver.Relax)
+	}
+	if solver.AnyBouncy(w.bundles) {
+		w.sweep(solver.Bounce)
+	}
+}
+
+func (w *World) accelerate(part int) {
+	h := &w.hands[part]
+	solver.Accelerate(w.solved[h.from:h.to], w.courses[h.from:h.to])
+}
+
+func (w *World) advance(part int) {
+	h := &w.hands[part]
+	solver.Advance(w.solved[h.from:h.to], w.courses[h.from:h.to])
+}
+
+// sweep makes one pass over all contacts, colour by colour.
+func (w *World) sweep(stage solver.Pass) {
+	if w.parts == 1 {
+		stage.Run(w.bundles, w.solved, &w.contactTuning)
+		return
+	}
+	const worthSharing = 12 // bundles
+	w.stage = stage
+	for w.colour = 0; w.colour < colours && w.sizes[w.colour] > 0; w.colour++ {
+		if w.sizes[w.colour] >= worthSharing {
+			w.run(w.jobs.pass)
+			continue
+		}
+		for part := range w.parts {
+			w.pass(part)
+		}
+	}
+	stage.Run(w.bundles[w.spill:], w.solved, &w.contactTuning)
+}
+
+func (w *World) pass(part int) {
+	b := &w.batches[part*colours+w.colour]
+	w.stage.Run(w.bundles[b.from:b.to], w.solved, &w.contactTuning)
+}

@@ -1,0 +1,199 @@
+package physics
+
+import (
+	"slices"
+
+	"github.com/baton/baton/physics/internal/collide"
+	"github.com/baton/baton/physics/internal/crew"
+	"github.com/baton/baton/physics/internal/qmath"
+	"github.com/baton/baton/physics/internal/solver"
+)
+
+// The solver's bodies start with one that stands for all that is still, and a
+// spare for each worker to write what it does not want.
+const (
+	firstSpare = 1
+	firstMover = firstSpare + MaxWorkers
+)
+
+// stepper is the working storage of a step. Nothing in it outlasts the step but its capacity.
+type stepper struct {
+	crew    crew.Crew
+	jobs    jobs
+	hands   []hand
+	querier hand // for queries, and casts made between jobs
+	// parts is how many shares the work of this step is cut into, and sharedParts that of the job at hand.
+	parts, sharedParts int
+
+	activities  []activity // by body slot
+	regions     []uint8    // by body slot: the part that a body belongs to
+	activePairs []int32
+
+	// These are by solver index. Each part's bodies lie together.
+	movers  []int32 // body slots
+	solved  []solver.Body
+	courses []solver.Course
+	masses  []solver.Mass
+	islands []int32
+
+	schedule
+	ties []tie
+	cars []car
+
+	queue, edges []int32
+}
+
+// activity is what pairs need to know of an awake body. It is zero for any other.
+type activity struct {
+	move    qmath.Vec32 // in this step: foreseen before solving, and true after
+	swing   int32       // how far turning moves a point of it, likewise
+	index   int32       // in the solver
+	dynamic bool
+}
+
+// hand is the storage of one part of a job.
+type hand struct {
+	collider collide.Collider
+	a, b     collide.Placed
+	manifold collide.Manifold
+
+	from, to int // its solver indices
+	anyRipe  bool
+	skipped  int64 // of a cast
+
+	found, edges, triangles []int32
+	partners                []bool // by body slot
+	keys, known             []pairKey
+
+	cars, rebounded, lost         []int32 // bodies
+	wakers, parted, changed, idle []int32 // pairs
+
+	_ [64]byte // keeps hands off each other's cache lines
+}
+
+// jobs holds the method values that are shared out, since making one allocates.
+type jobs struct {
+	seek, load, touch, prepare, accelerate, pass, advance, finish, review crew.Job
+}
+
+// Step advances the world by 1/StepRate seconds. Once the world's storage has
+// grown to what it needs, a step allocates nothing.
+func (w *World) Step() {
+	w.begin()
+	w.findPairs()
+	w.listMovers()
+	w.run(w.jobs.load)
+	w.activePairs = w.active.Append(w.activePairs[:0])
+	w.run(w.jobs.touch)
+	w.dropParted()
+	w.spreadWaking()
+	w.solve()
+	w.run(w.jobs.finish)
+	w.run(w.jobs.review)
+	w.report()
+	w.end()
+}
+
+func (w *World) begin() {
+	w.configure()
+	if w.hands == nil {
+		w.hands, w.crew = make([]hand, max(w.workers, 1)), crew.New(max(w.workers, 1))
+		w.jobs = jobs{w.seek, w.load, w.touch, w.prepare, w.accelerate, w.pass, w.advance, w.finish, w.review}
+	}
+	// Fewer bodies than this for each thread are quicker done by one.
+	const bodiesPerPart = 64
+	w.parts = max(1, min(len(w.hands), w.awake.Len()/bodiesPerPart))
+	w.activities, w.regions = resize(w.activities, len(w.bodies)), resize(w.regions, len(w.bodies))
+	w.events, w.pending = append(w.events[:0], w.pending...), w.pending[:0]
+	for slot := range w.stale.All {
+		for pair := range w.pairGraph.Edges(slot) {
+			w.active.Add(pair)
+		}
+	}
+	clear(w.drowsy)
+	clear(w.placed)
+}
+
+// run does every part of a job.
+func (w *World) run(job crew.Job) { w.crew.Run(w.parts, job) }
+
+// share does a job in sharedParts parts, of which there is one if sharing is not worth it.
+func (w *World) share(worthIt bool, job crew.Job) {
+	if w.sharedParts = 1; worthIt {
+		w.sharedParts = w.parts
+	}
+	w.crew.Run(w.sharedParts, job)
+}
+
+func shareOf[T any](all []T, part, parts int) []T {
+	return all[len(all)*part/parts : len(all)*(part+1)/parts]
+}
+
+// listMovers gives the awake bodies their solver indices, part by part.
+func (w *World) listMovers() {
+	w.queue = w.awake.Append(w.queue[:0])
+	w.divide(w.queue)
+	w.movers = resize(w.movers, firstMover)
+	for part := range w.parts {
+		w.hands[part].from = len(w.movers)
+		for _, slot := range w.queue {
+			if w.regionOf(slot) == part {
+				w.movers = append(w.movers, slot)
+			}
+		}
+		w.hands[part].to = len(w.movers)
+	}
+	w.fitMovers()
+}
+
+func (w *World) fitMovers() {
+	n := len(w.movers)
+	w.solved, w.courses, w.masses = resize(w.solved, n), resize(w.courses, n), resize(w.masses, n)
+}
+
+// enlist adds a body that woke during the step to the last part.
+func (w *World) enlist(slot int32) {
+	w.movers = append(w.movers, slot)
+	w.fitMovers()
+	w.hands[w.parts-1].to = len(w.movers)
+	w.loadBody(len(w.movers) - 1)
+}
+
+// dropParted removes the pairs whose bounds have parted.
+func (w *World) dropParted() {
+	dropped := false
+	for i := range w.hands[:w.parts] {
+		for _, slot := range w.hands[i].parted {
+			w.events, dropped = w.removePair(w.events, slot), true
+		}
+	}
+	if dropped {
+		w.activePairs = w.active.Append(w.activePairs[:0])
+	}
+	clear(w.stale)
+	clear(w.rebounded)
+}
+
+func (w *World) end() {
+	anyRipe := false
+	w.queue = w.queue[:0]
+	for i := range w.hands[:w.parts] {
+		h := &w.hands[i]
+		anyRipe, w.queue = anyRipe || h.anyRipe, append(w.queue, h.lost...)
+		for _, slot := range h.rebounded {
+			w.file(slot)
+			w.rebounded.Add(slot)
+		}
+	}
+	slices.Sort(w.queue)
+	for _, slot := range w.queue {
+		w.events = append(w.events, Event{LeftWorld, Contact{A: w.idOf(slot)}})
+	}
+	if anyRipe {
+		w.sleepIslands()
+	}
+	for _, slot := range w.movers[firstMover:] {
+		w.activities[slot] = activity{}
+	}
+	w.steps++
+}

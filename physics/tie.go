@@ -1,0 +1,214 @@
+package physics
+
+import (
+	"github.com/baton/baton/fixed"
+	"github.com/baton/baton/physics/internal/qmath"
+	"github.com/baton/baton/physics/internal/solver"
+)
+
+const (
+	// maxJointError bounds the error that a joint mends at once, in metres or
+	// radians, so that bodies far out of place are drawn in and not flung.
+	maxJointError = fixed.One / 8
+	// maxJointImpulse bounds an accumulated impulse, in the solver's unit.
+	maxJointImpulse = 100_000 * fixed.One
+)
+
+var worldAxes = [3]fixed.Vec3{{X: fixed.One}, {Y: fixed.One}, {Z: fixed.One}}
+
+// tie is a joint while it is being solved.
+type tie struct {
+	joint *joint
+	link  solver.Link
+	block solver.Block // what the joint holds exactly
+
+	// free is the row of a hinge's angle or a distance joint's length, and value that number.
+	free       solver.Row
+	freeMass   fixed.Num
+	value      fixed.Num
+	bounded    bool
+	motorLimit fixed.Num
+}
+
+// jointEnd is a joint's frame on one body, in the world.
+type jointEnd struct {
+	point, arm fixed.Vec3 // the arm is from the centre of mass
+	rotation   fixed.Quat
+}
+
+// endAt returns a frame of the body after it has moved and turned.
+func (b *body) endAt(frame *Pose, move fixed.Vec3, angles qmath.Vec) jointEnd {
+	rotation := b.rotation.Turn(angles).Wide()
+	arm := rotation.Rotate(frame.Position.Sub(b.model.centre.MeasureVec3()))
+	return jointEnd{b.centre().Add(move).Add(arm), arm, rotation.Mul(frame.Rotation)}
+}
+
+func (s *state) restingEnds(j *joint) (a, b jointEnd) {
+	return s.bodies[j.a].endAt(&j.frames[0], fixed.Vec3{}, qmath.Vec{}), s.bodies[j.b].endAt(&j.frames[1], fixed.Vec3{}, qmath.Vec{})
+}
+
+// hingeAngle returns the angle of b about a's x axis, within π of middle.
+func hingeAngle(a, b *jointEnd, middle fixed.Num) fixed.Num {
+	relative := a.rotation.Inverse().Mul(b.rotation)
+	angle := 2 * relative.X.Atan2(relative.W)
+	return angle - fixed.TwoPi*((angle-middle+3*fixed.Pi+fixed.TwoPi)/fixed.TwoPi-2)
+}
+
+// isMet reports whether the bodies are already about where the joint wants them.
+func (s *state) isMet(j *joint) bool {
+	const tolerance = fixed.One / 200
+	t := tie{joint: j}
+	a, b := s.restingEnds(j)
+	t.aim(&a, &b)
+	for _, offBy := range t.block.Errors[:t.block.Count] {
+		if offBy.Abs() > tolerance {
+			return false
+		}
+	}
+	return !t.bounded || t.value >= j.min-tolerance && t.value <= j.max+tolerance
+}
+
+// prepareTies lists the joints that have an awake dynamic body.
+func (w *World) prepareTies() {
+	w.ties = w.ties[:0]
+	for slot := range w.jointSlots.Used.All {
+		j := &w.joints[slot]
+		if !w.activities[j.a].dynamic && !w.activities[j.b].dynamic {
+			continue
+		}
+		w.ties = resize(w.ties, len(w.ties)+1)
+		t := &w.ties[len(w.ties)-1]
+		t.joint = j
+		t.link.Set(w.party(j.a), w.party(j.b))
+		t.motorLimit = min(j.motor.MaxTorque.Mul(w.substep).Mul(t.link.Yield), maxJointImpulse)
+	}
+	w.aimTies()
+}
+
+// aimTies builds the joints' rows for where their bodies are now.
+func (w *World) aimTies() {
+	end := func(slot int32, frame *Pose) jointEnd {
+		move, angles := w.travel(&w.courses[w.activities[slot].index])
+		return w.bodies[slot].endAt(frame, move, angles)
+	}
+	for i := range w.ties {
+		t := &w.ties[i]
+		a, b := end(t.joint.a, &t.joint.frames[0]), end(t.joint.b, &t.joint.frames[1])
+		t.aim(&a, &b)
+	}
+}
+
+func (t *tie) aim(a, b *jointEnd) {
+	j, apart := t.joint, b.point.Sub(a.point)
+	t.block.Count, t.bounded = 0, j.limited || j.kind == DistanceJoint
+	if j.kind != DistanceJoint {
+		for _, axis := range worldAxes {
+			t.block.Add(t.link.Push(axis, a.arm, b.arm), apart.Dot(axis))
+		}
+	}
+	switch j.kind {
+	case BallJoint:
+		return
+	case FixedJoint:
+		turn := b.rotation.Mul(a.rotation.Inverse())
+		if turn.W < 0 {
+			turn = turn.Neg()
+		}
+		for _, axis := range worldAxes {
+			t.block.Add(t.link.Twist(axis), 2*turn.Vec().Dot(axis))
+		}
+		return
+	case HingeJoint:
+		axes := a.rotation.Mat3()
+		tilt := axes.X.Cross(b.rotation.Rotate(worldAxes[0]))
+		t.block.Add(t.link.Twist(axes.Y), tilt.Dot(axes.Y))
+		t.block.Add(t.link.Twist(axes.Z), tilt.Dot(axes.Z))
+		if t.free = t.link.Twist(axes.X); t.bounded {
+			t.value = hingeAngle(a, b, (j.min+j.max)/2)
+		}
+	case DistanceJoint:
+		direction := apart.Normalize()
+		if direction == (fixed.Vec3{}) {
+			direction = worldAxes[1]
+		}
+		t.free, t.value = t.link.Push(direction, a.arm, b.arm), apart.Len()
+	}
+	if t.bounded && j.min == j.max {
+		t.block.Add(t.free, t.value-j.min)
+		t.bounded = false
+	}
+	if t.hasFreeRow() {
+		t.freeMass = fixed.One.Div(max(t.block.Loosen(&t.free), fixed.One>>20))
+	}
+}
+
+func (t *tie) hasFreeRow() bool {
+	return t.bounded || t.motorLimit > 0 && t.block.Count < solver.BlockRows
+}
+
+func (w *World) warmTies() {
+	for i := range w.ties {
+		t := &w.ties[i]
+		impulses := &t.joint.impulses
+		t.link.Gather()
+		for k := range t.block.Count {
+			t.link.Apply(&t.block.Rows[k], impulses.block[k])
+		}
+		if t.hasFreeRow() {
+			impulses.motor = impulses.motor.Clamp(-t.motorLimit, t.motorLimit)
+			t.link.Apply(&t.free, impulses.motor+impulses.lower-impulses.upper)
+		}
+		t.link.Scatter()
+	}
+}
+
+// solveTies makes one pass over the joints. It mends their errors softly, or else only stops them growing.
+func (w *World) solveTies(mend bool) {
+	softness := solver.Softness{Firmness: fixed.One}
+	if mend {
+		softness = w.jointSoftness
+	}
+	for i := range w.ties {
+		t := &w.ties[i]
+		t.link.Gather()
+		t.solve(softness, fixed.Num(w.substepRate))
+		t.link.Scatter()
+	}
+}
+
+func (t *tie) solve(softness solver.Softness, rate fixed.Num) {
+	j, impulses := t.joint, &t.joint.impulses
+	bias := func(offBy fixed.Num) fixed.Num {
+		return offBy.Clamp(-maxJointError, maxJointError).Mul(softness.Recovery) * rate
+	}
+	soften := func(change, impulse fixed.Num) fixed.Num { return (change + impulse).Mul(softness.Firmness) - impulse }
+
+	var changes [solver.BlockRows]fixed.Num
+	for k := range t.block.Count {
+		changes[k] = -t.link.Speed(&t.block.Rows[k]) - bias(t.block.Errors[k])
+	}
+	t.block.Solve(&changes)
+	for k := range t.block.Count {
+		t.link.Settle(&t.block.Rows[k], &impulses.block[k], soften(changes[k], impulses.block[k]), -maxJointImpulse, maxJointImpulse)
+	}
+	if !t.hasFreeRow() {
+		return
+	}
+	t.link.Settle(&t.free, &impulses.motor, (j.motor.Speed - t.link.Speed(&t.free)).Mul(t.freeMass), -t.motorLimit, t.motorLimit)
+	limit := func(impulse *fixed.Num, sign, room fixed.Num) {
+		speed := sign * t.link.Speed(&t.free)
+		change := soften(-(speed + bias(room)).Mul(t.freeMass), *impulse)
+		if room > 0 {
+			change = -min(speed+min(room, MaxMovingReach)*rate, 2*MaxSpin).Mul(t.freeMass)
+		}
+		change = change.Clamp(-*impulse, maxJointImpulse-*impulse)
+		*impulse += change
+		t.link.Apply(&t.free, sign*change)
+	}
+	if t.bounded && (j.kind == HingeJoint || j.min > 0) {
+		limit(&impulses.lower, 1, t.value-j.min)
+	}
+	if t.bounded {
+		limit(&impulses.upper, -1, j.max-t.value)
+	}
+}

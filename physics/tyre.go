@@ -1,0 +1,215 @@
+package physics
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/baton/baton/fixed"
+	"github.com/baton/baton/physics/internal/qmath"
+	"github.com/baton/baton/physics/internal/solver"
+)
+
+const (
+	// steepestGround is the cosine between a car's up and the steepest ground that a wheel stands on.
+	steepestGround = qmath.Unit * 3 / 10
+	// leanRelief is how far tyre forces are raised from the ground toward the
+	// centre of mass. The car still leans in a bend, but cannot roll over.
+	leanRelief = fixed.One * 7 / 10
+	// cornering is a tyre's sideways force, over its load, for each radian of slip.
+	cornering = 14
+	// rearGrip makes the front slide first, so that the car runs wide and does not spin.
+	rearGrip = fixed.One * 6 / 5
+	// tractionShare is the part of its grip that a tyre may spend on driving and braking. The rest always steers.
+	tractionShare = fixed.One * 85 / 100
+	// maxSpringAcceleration bounds the suspension's kick, in m/s².
+	maxSpringAcceleration = 100 * fixed.One
+	// lightestGround is how many times lighter than its car a wheel's ground seems, at most.
+	// A car's whole weight would shoot a pebble through the floor.
+	lightestGround = 16
+	// tyreRounds is how often the four wheels are solved in each substep, so that none is favoured.
+	tyreRounds = 3
+)
+
+// footing is where a wheel's ray meets the ground.
+type footing struct {
+	strike
+	spot fixed.Vec3 // in the world
+}
+
+// car is a vehicle while it is being solved.
+type car struct {
+	slot  int32
+	tyres [wheels]tyre
+}
+
+// tyre is a wheel while it is being solved. Impulses are in its link's unit, and start from zero in each substep.
+type tyre struct {
+	footing
+	groundMass solver.Mass
+	link       solver.Link
+
+	up, forward, side                solver.Row
+	upYield, forwardMass, sideYield  fixed.Num
+	load, traction, sideways, squash fixed.Num
+
+	stiffness, damping, maxLoad, grip fixed.Num // impulses for each metre, and m/s, of the spring
+	drive, resistance, slipSoftness   fixed.Num
+}
+
+func (w *World) footingOf(slot int32, wheel int) footing {
+	b := &w.bodies[slot]
+	v, chassis, axes := b.model.def.Vehicle, &b.model.parts[0], b.rotation.Mat()
+	c := cast{
+		origin: b.position.Add(axes.Apply(v.mount(wheel)).MeasureVec3()), direction: axes.Y.Neg(), length: v.rayLength(), ray: true,
+		filter: Filter{Mask: chassis.mask, Ignore: w.idOf(slot)}, mover: b, layers: chassis.layers,
+	}
+	s := w.cast(&w.querier, &c)
+	if s.normal.Dot(axes.Y) < steepestGround {
+		s.body = -1
+	}
+	return footing{s, c.origin.Add(s.point.MeasureVec3())}
+}
+
+// findGround casts an awake car's wheels, marks their pairs, and returns the bodies they stand on, or -1.
+func (w *World) findGround(slot int32) (grounds [wheels]int32) {
+	for edge := range w.pairGraph.Edges(slot) {
+		w.pairs[edge].flags &^= w.pairs[edge].wheelFlag(slot)
+	}
+	w.cars = resize(w.cars, len(w.cars)+1)
+	c := &w.cars[len(w.cars)-1]
+	c.slot = slot
+	for i := range c.tyres {
+		f := w.footingOf(slot, i)
+		c.tyres[i].footing, grounds[i] = f, f.body
+	}
+	return grounds
+}
+
+// markWheel flags the pair that stands for a wheel's contact.
+func (w *World) markWheel(car int32, f *footing) {
+	key, normal := pairKey{a: f.body, b: car, triangle: f.triangle, partA: uint8(f.part)}, f.normal
+	if a, _ := w.inPairOrder(f.body, car); a == car {
+		key, normal = pairKey{a: car, b: f.body, partB: uint8(f.part)}, normal.Neg()
+	}
+	for edge := range w.pairGraph.Edges(car) {
+		if p, m := &w.pairs[edge], &w.manifolds[edge]; p.pairKey == key {
+			if p.flags |= p.wheelFlag(car); p.points == 0 {
+				m.Normal, m.Centre = normal.Pack(), qmath.Measures(f.spot.Sub(w.bodies[p.b].centre())).Pack()
+			}
+		}
+	}
+}
+
+func (w *World) prepareCars() {
+	if len(w.cars) > 1 {
+		slices.SortFunc(w.cars, func(a, b car) int { return cmp.Compare(a.slot, b.slot) })
+	}
+	for i := range w.cars {
+		c := &w.cars[i]
+		b := &w.bodies[c.slot]
+		for wheel := range c.tyres {
+			if t := &c.tyres[wheel]; t.body >= 0 {
+				w.markWheel(c.slot, &t.footing)
+				w.prepareTyre(t, c.slot, wheel)
+			}
+		}
+		speed := qmath.MeasureNum(b.velocity.Vec().Dot(b.rotation.Mat().Z))
+		roll := qmath.MeasureNum(int64(b.roll)) + speed.Div(b.model.def.Vehicle.WheelRadius)/fixed.Num(w.config.StepRate)
+		b.roll = int32(qmath.Measure(roll % fixed.TwoPi))
+	}
+}
+
+func (w *World) prepareTyre(t *tyre, slot int32, wheel int) {
+	b, ground := &w.bodies[slot], &w.bodies[t.body]
+	v, controls, rotation := b.model.def.Vehicle, b.wideControls(), b.rotation.Wide()
+	under := w.party(t.body)
+	t.groundMass = solver.Mass{Inverse: min(under.Mass.Inverse, lightestGround*b.model.inverseMass), Agility: under.Mass.Agility}
+	under.Mass = &t.groundMass
+	t.link.Set(under, w.party(slot))
+
+	normal, up := t.normal.RatioVec3(), rotation.Rotate(worldAxes[1])
+	forward := rotation.Mul(v.steering(wheel, controls)).Rotate(worldAxes[0]).Cross(normal).Normalize()
+	groundArm, arm := t.spot.Sub(ground.centre()), t.spot.Sub(b.centre())
+	raised := arm.Sub(up.Scale(arm.Dot(up).Mul(leanRelief)))
+	t.up, t.forward, t.side = t.link.Push(normal, groundArm, arm), t.link.Push(forward, groundArm, raised), t.link.Push(normal.Cross(forward), groundArm, raised)
+	t.upYield, t.forwardMass, t.sideYield = t.up.Coupling(&t.up), fixed.One.Div(t.forward.Coupling(&t.forward)), t.side.Coupling(&t.side)
+
+	// quarter is the impulse that gives a quarter of the car 1 m/s² for a substep.
+	quarter := b.model.def.Mass.Mul(t.link.Yield).Mul(w.substep) / wheels
+	frequency := fixed.TwoPi.Mul(v.SpringRate)
+	t.squash = qmath.MeasureNum(v.rayLength() - t.distance)
+	t.stiffness, t.maxLoad = quarter.Mul(frequency).Mul(frequency), quarter.Mul(maxSpringAcceleration)
+	t.damping = quarter.Mul(frequency).Mul(2*v.SpringDamping) + t.stiffness.Mul(w.substep)
+
+	root := qmath.MeasureNum(ground.model.parts[t.part].grip)
+	if t.grip = v.Grip.Mul(min(2*root.Mul(root), fixed.One)); wheel >= 2 {
+		t.grip = t.grip.Mul(rearGrip)
+	}
+	t.link.Gather()
+	speed := t.link.Speed(&t.forward)
+	t.slipSoftness = speed.Abs() / cornering
+	if wheel >= 2 {
+		t.slipSoftness = t.slipSoftness.Div(rearGrip)
+	}
+	push, drag := v.effort(controls, speed)
+	t.drive, t.resistance = quarter.Mul(push), quarter.Mul(drag)
+}
+
+// effort returns the acceleration that the engine gives at a speed, and the most that brakes and drag take away.
+func (v *VehicleDef) effort(controls Controls, speed fixed.Num) (push, drag fixed.Num) {
+	const reverseGear, clutch = 3, 5
+	ofTop := speed.Div(v.TopSpeed)
+	if controls.Throttle < 0 {
+		ofTop *= -reverseGear
+	}
+	ofTop = ofTop.Clamp(0, fixed.Two)
+	push = controls.Throttle.Mul(v.Acceleration).Mul(fixed.One - ofTop.Mul(ofTop)).Mul(fixed.One - controls.Brake)
+	coasting := v.Coasting.Mul(max(fixed.One-clutch*controls.Throttle.Abs(), 0))
+	return push, max(coasting, coasting.Lerp(v.Braking, controls.Brake))
+}
+
+// driveCars applies one substep of suspension and tyre forces.
+func (w *World) driveCars() {
+	for i := range w.cars {
+		c := &w.cars[i]
+		travel := w.bodies[c.slot].model.def.Vehicle.Travel
+		for round := range tyreRounds {
+			for wheel := range c.tyres {
+				if t := &c.tyres[wheel]; t.body >= 0 {
+					if round == 0 {
+						t.load, t.traction, t.sideways = 0, 0, 0
+					}
+					t.solve(travel)
+				}
+			}
+		}
+		for wheel := range c.tyres {
+			if t := &c.tyres[wheel]; t.body >= 0 {
+				t.link.Gather()
+				t.squash -= t.link.Speed(&t.up).Mul(w.substep)
+			}
+		}
+	}
+}
+
+func (t *tyre) solve(travel fixed.Num) {
+	const bumpStop = 10 // times stiffer, past the end of the travel
+	link := &t.link
+	link.Gather()
+
+	// The spring is implicit: it finds the load that agrees with the speed after that load.
+	spring := t.stiffness.Mul(t.squash + bumpStop*max(t.squash-travel, 0))
+	change := (spring - t.damping.Mul(link.Speed(&t.up)) - t.load).Div(fixed.One + t.damping.Mul(t.upYield))
+	link.Settle(&t.up, &t.load, change, 0, t.maxLoad)
+
+	grip := t.grip.Mul(t.load)
+	most := grip.Mul(tractionShare)
+	link.Settle(&t.forward, &t.traction, -link.Speed(&t.forward).Mul(t.forwardMass),
+		(t.drive-t.resistance).Clamp(-most, most), (t.drive+t.resistance).Clamp(-most, most))
+
+	// Sideways force grows with the angle of slip, which at a standstill makes the tyre rigid.
+	left := (grip.Mul(grip) - t.traction.Mul(t.traction)).Sqrt()
+	change = -(link.Speed(&t.side).Mul(t.load) + t.slipSoftness.Mul(t.sideways)).Div(t.sideYield.Mul(t.load) + t.slipSoftness + fixed.Epsilon)
+	link.Settle(&t.side, &t.sideways, change, -left, left)
+	link.Scatter()
+}
