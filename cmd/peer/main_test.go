@@ -1,0 +1,150 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/baton/baton/signaling/server"
+)
+
+// TestMain lets the test binary stand in for the command.
+func TestMain(m *testing.M) {
+	if os.Getenv("BATON_TEST_AS_PEER") != "" {
+		main()
+		return
+	}
+	os.Exit(m.Run())
+}
+
+// process is a running peer command.
+type process struct {
+	*exec.Cmd
+	t      *testing.T
+	ops    io.WriteCloser
+	output io.ReadCloser
+	lines  *bufio.Scanner
+	log    bytes.Buffer
+}
+
+func start(t *testing.T, args ...string) *process {
+	t.Helper()
+	p := &process{Cmd: exec.CommandContext(t.Context(), os.Args[0], args...), t: t}
+	p.Env, p.Stderr = append(os.Environ(), "BATON_TEST_AS_PEER=1"), &p.log
+	p.ops, _ = p.StdinPipe()
+	p.output, _ = p.StdoutPipe()
+	p.lines = bufio.NewScanner(p.output)
+	if err := p.Start(); err != nil {
+		t.Fatal(err)
+	}
+	return p
+}
+
+func (p *process) do(line string) {
+	p.t.Helper()
+	if _, err := io.WriteString(p.ops, line+"\n"); err != nil {
+		p.t.Fatal(err)
+	}
+}
+
+// await reads up to a line that has the text.
+func (p *process) await(text string) {
+	p.t.Helper()
+	for p.lines.Scan() {
+		if strings.Contains(p.lines.Text(), text) {
+			return
+		}
+	}
+	p.t.Fatalf("%v ended with %v before printing %s: %s", p.Args[1:], p.Wait(), text, &p.log)
+}
+
+func (p *process) succeeds() {
+	p.t.Helper()
+	if err := p.Wait(); err != nil {
+		p.t.Errorf("%v ended with %v: %s", p.Args[1:], err, &p.log)
+	}
+}
+
+func (p *process) fails(cause string) {
+	p.t.Helper()
+	err := p.Wait()
+	lines := strings.Split(strings.TrimSpace(p.log.String()), "\n")
+	if last := lines[len(lines)-1]; err == nil || !strings.HasPrefix(last, "peer: ") || !strings.Contains(last, cause) {
+		p.t.Errorf("%v ended with %v and %q, want %q", p.Args[1:], err, &p.log, cause)
+	}
+}
+
+// room returns the arguments that join a fresh room under a name.
+func room(t *testing.T) func(name string, more ...string) []string {
+	signal, err := server.Listen("127.0.0.1:0", server.Config{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { signal.Close() })
+	return func(name string, more ...string) []string {
+		return append([]string{"join", signal.URL("yard"), "--loopback", "--name", name}, more...)
+	}
+}
+
+func TestPeersPlayLeaveAndReplay(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("a process cannot be interrupted there")
+	}
+	join, record := room(t), filepath.Join(t.TempDir(), "a.rec")
+	a := start(t, join("a", "--json", "--scene", "../../scenes/yard.json", "--record", record)...)
+	a.do(`{"op":"enter","object":"car"}`)
+	a.await(`"owner":"a","held":true`)
+
+	b := start(t, join("b", "--json")...)
+	b.do(`{"op":"state","objects":["car"]}`)
+	b.do(`{"op":"send","data":"hello"}`)
+	b.ops.Close()
+	b.await(`{"name":"car","owner":"a","held":true`)
+	a.await(`{"event":"message","from":"b","data":"hello"}`)
+	start(t, join("b")...).fails(`"b" is taken`)
+
+	a.do(`{"op":"quit"}`)
+	b.await(`{"event":"left","peer":"a"}`)
+	a.succeeds()
+	if err := b.Process.Signal(os.Interrupt); err != nil {
+		t.Fatal(err)
+	}
+	b.succeeds()
+
+	replay := start(t, "replay", record)
+	replay.await(`joined peer="b"`)
+	replay.await("Played")
+	replay.succeeds()
+}
+
+func TestAPeerLeavesWhenItsOutputCloses(t *testing.T) {
+	p := start(t, room(t)("a", "--json")...)
+	p.await("ready")
+	p.output.Close()
+	p.do(`{"op":"state"}`)
+	p.fails("events could not be written")
+}
+
+func TestBadCommandsNameTheCause(t *testing.T) {
+	join, missing := room(t), filepath.Join(t.TempDir(), "missing", "file")
+	for cause, args := range map[string][]string{
+		"--fitness is NaN":      join("a", "--fitness", "NaN"),
+		"--link-loss is 2":      join("b", "--link-loss", "2"),
+		"--budget is 0":         join("c", "--budget", "0"),
+		"--delay needs":         join("d", "--delay", "100ms", "--smoothing", "predict"),
+		"--metrics":             join("e", "--metrics", "127.0.0.1"),
+		"cannot record":         join("f", "--record", missing),
+		"--spectate needs":      join("g", "--spectate"),
+		missing:                 {"demo", "--scene", missing},
+		"--peers is 0":          {"demo", "--peers", "0"},
+		"not a Baton recording": {"replay", "main.go"},
+	} {
+		start(t, args...).fails(cause)
+	}
+}
