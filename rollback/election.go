@@ -107,6 +107,12 @@ func (s *Session) betterSealer() *peer {
 	var best *peer
 	for _, p := range s.peers {
 		if !s.alive(p) || !p.leads() || p.status.term == s.term || p.status.term == s.distrusted || !s.prefers(p) {
+			p.passedOver = s.awake
+			continue
+		}
+		// Yielding to a stranger voids final ticks, so its lead must last. A peer
+		// that has just woken counts allies that it lost long ago.
+		if l := s.ledger; l != nil && l.roster().has(s.self) && !l.roster().has(p.id) && s.awake-p.passedOver < s.config.Timeout/2 {
 			continue
 		}
 		if best == nil || p.status.standing().beats(best.status.standing()) {

@@ -22,7 +22,7 @@ var (
 )
 
 // TestFaults plays random matches under random faults. While they last, ticks
-// must be confirmed in order and inputs applied at most once. When they end, the
+// must be confirmed in order and alike, and inputs applied at most once. When they end, the
 // peers must form one room that agrees, and every recording must verify.
 func TestFaults(t *testing.T) {
 	first, last := uint64(1), uint64(*faultSeeds)
@@ -120,7 +120,7 @@ func (s *storm) strike() {
 		p = living[i]
 	}
 	// The room's world must outlive the fault, or a newcomer rightly founds another.
-	spare := slices.ContainsFunc(s.playing(), func(o *player) bool { return o != p && (s.splits || o.next > 0) })
+	spare := slices.ContainsFunc(s.playing(), func(o *player) bool { return o != p && (s.splits || o.seated) })
 	faults := []string{"join", "spectate", "crash", "quit", "restart", "weather", "freeze", "freeze", "isolate", "partition", "cut", "cut one way", "heal"}
 	if !s.splits {
 		faults = faults[:6]

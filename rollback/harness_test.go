@@ -79,10 +79,14 @@ type player struct {
 	// since is the first tick confirmed after the last Restored, and next the one expected.
 	since, next int
 	given       int
+	// boundFrom is when others' verdicts begin to bind this peer. It leaves time
+	// after a Restored for those who were with it to finish confirming.
+	boundFrom time.Duration
 }
 
 // table is a room in a simulated network. It fails its test if any peer
-// confirms ticks out of order.
+// confirms ticks out of order, or if two that count each other as players
+// confirm different frames.
 type table struct {
 	t       testing.TB
 	net     *netsim.Network
@@ -90,10 +94,30 @@ type table struct {
 	players []*player
 	// eachFrame runs before the peers do.
 	eachFrame func()
+	verdicts  map[int][]verdict
+}
+
+// verdict is one peer's confirmation of one tick.
+type verdict struct {
+	by      *player
+	at      time.Duration
+	chain   uint64
+	players roster
+}
+
+func (tb *table) checkVerdict(p *player, tick int) {
+	l := p.ledger
+	v := verdict{p, tb.net.Elapsed(), l.at(tick + 1).chain, l.at(l.final).roster}
+	for _, w := range tb.verdicts[tick] {
+		if w.chain != v.chain && w.at >= p.boundFrom && w.players.has(p.self) && v.players.has(w.by.self) {
+			tb.t.Fatalf("%s and %s confirmed different frames by tick %d\n%s", p.name, w.by.name, tick, tb)
+		}
+	}
+	tb.verdicts[tick] = append(tb.verdicts[tick], v)
 }
 
 func newTable(t testing.TB, seed uint64, config Config, link netsim.Conditions) *table {
-	tb := &table{t: t, net: netsim.New(seed), config: config}
+	tb := &table{t: t, net: netsim.New(seed), config: config, verdicts: map[int][]verdict{}}
 	tb.net.SetConditions(link)
 	return tb
 }
@@ -195,12 +219,14 @@ func (tb *table) note(p *player, event Event) {
 			tb.t.Fatalf("%s confirmed tick %d in place of %d", p.name, e.Tick, p.next)
 		}
 		p.hashes[e.Tick], p.next = e.Hash, e.Tick+1
+		tb.checkVerdict(p, e.Tick)
 		return
 	case Effect:
 		p.applied = append(p.applied, e.Value.(Input))
 		return
 	case Restored:
 		p.since, p.next, p.applied = e.Tick, e.Tick, nil
+		p.boundFrom = tb.net.Elapsed() + time.Second
 	}
 	p.events = append(p.events, event)
 }

@@ -162,3 +162,17 @@ func TestTwoPlayersThatCannotHearEachOtherPlayThroughTheSealer(t *testing.T) {
 		undisturbed(t, players...)
 	})
 }
+
+func TestStaleNewsDoesNotWinASplit(t *testing.T) {
+	tb, players := start(t, Config{}, badLink, "a", "b")
+	// All that a finds on waking is from when b still counted it.
+	players[0].frozen = true
+	tb.run(time.Second / 2)
+	tb.net.CutOneWay("b", "a")
+	tb.run(3 * time.Second)
+	players[0].frozen = false
+	tb.run(time.Second / 4)
+	tb.net.HealAll()
+	tb.settle()
+	undisturbed(t, players[1])
+}

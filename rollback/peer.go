@@ -28,6 +28,9 @@ type peer struct {
 	sentInputs, sentFrames cursor
 	worldAfter             time.Duration // no saved world is sent to it before this
 
+	// passedOver is when it was last not a sealer to prefer to the present one.
+	passedOver time.Duration
+
 	// acked is how much of this term's log it is known to hold. claim is a
 	// longer log that it reported, kept until this peer can check it.
 	acked int
@@ -86,7 +89,7 @@ func (s *Session) connect(id transport.Peer) {
 			return
 		}
 		s.generation++
-		p = &peer{id: id, link: link.New(s.now, link.Config{
+		p = &peer{id: id, passedOver: s.awake, link: link.New(s.now, link.Config{
 			Mode: s.config.Mode.onLink(), Generation: s.generation, Budget: s.config.Budget,
 		})}
 		s.peers = append(s.peers, p)

@@ -45,7 +45,8 @@ func (s *Session) Send(to string, data []byte) error {
 func (s *Session) send() {
 	st := s.status()
 	for _, p := range s.peers {
-		for range p.link.Outcomes(s.now) { //nolint:revive // a lost status is simply outdated
+		for range p.link.Outcomes(s.now) {
+			continue // a lost status is simply outdated
 		}
 		if !p.connected {
 			continue
