@@ -73,7 +73,9 @@ func (m *meter) round(elapsed time.Duration) {
 func (s *Session) SetAway(away bool) { s.hosting.away, s.hosting.urgent = away, true }
 
 // unfit reports whether this peer should own as little as it can.
-func (s *Session) unfit() bool { return s.hosting.away || s.hosting.leaving || s.standing.naps > 0 }
+func (s *Session) unfit() bool {
+	return s.hosting.away || s.hosting.leaving || s.standing.naps > 0 && s.uptime < s.standing.humbleUntil
+}
 
 // tend does the room's housekeeping.
 func (s *Session) tend() {

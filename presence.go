@@ -168,7 +168,7 @@ func (s *Session) suspectSelf() {
 func (s *Session) wake() {
 	if s.suspectSelf(); s.standing.alone {
 		s.standing.naps++
-		s.standing.trustedAt, s.hosting.urgent = s.uptime, true
+		s.standing.trustedAt, s.standing.humbleUntil, s.hosting.urgent = s.uptime, s.uptime+humbleFor, true
 	}
 }
 

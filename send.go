@@ -47,6 +47,7 @@ type sentClaim struct {
 type sentFar struct {
 	object *Object
 	cell   packet.Cell
+	asleep bool
 }
 
 func (s *Session) send(ticked bool) {
@@ -192,7 +193,8 @@ func (s *Session) settle(p *peer, outcome link.Outcome) {
 	}
 	for _, far := range sent.far {
 		if o := far.object; !o.gone && p.stream(o).insideSeq < sent.seq {
-			p.stream(o).outside, p.stream(o).lastCell = true, far.cell
+			st := p.stream(o)
+			st.outside, st.lastCell, st.lastAsleep = true, far.cell, far.asleep
 		}
 	}
 }

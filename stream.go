@@ -34,9 +34,10 @@ type stream struct {
 
 	// outside says that it has acked a state in lastCell, beyond its interest.
 	// Until then, an object that left would stay on its screen.
-	outside   bool
-	lastCell  packet.Cell
-	insideSeq uint64
+	outside    bool
+	lastCell   packet.Cell
+	lastAsleep bool
+	insideSeq  uint64
 
 	recordDue   bool
 	claimDue    bool
@@ -119,7 +120,8 @@ func (s *Session) need(p *peer, o *Object, st *stream, patience time.Duration) n
 	}
 	if far && st.sentTag == o.tag {
 		if st.outside && !p.area.has(st.lastCell) {
-			if p.id != s.hosting.heir {
+			// One that it last saw moving must be seen to stop, or its guess could stray into the area.
+			if p.id != s.hosting.heir && (o.published.Awake || st.lastAsleep) {
 				return needNever
 			}
 			if o.published.Awake && waited < heirEvery {
@@ -175,7 +177,7 @@ func (s *Session) appendSnapshot(p *peer, payload []byte, limit int, due []ranke
 			st.outside, st.insideSeq = false, sent.seq
 		} else {
 			st.outside = st.outside && st.sentTag == o.tag
-			sent.far = append(sent.far, sentFar{o, cell})
+			sent.far = append(sent.far, sentFar{o, cell, !o.published.Awake})
 		}
 		st.priority, st.version, st.sentTag = 0, o.version, o.tag
 		st.sentAt, st.pos, st.vel = s.Time(), o.logic.Pos, o.logic.Vel

@@ -27,7 +27,7 @@ func (n *Network) Join(name string) *Node {
 			n.connectSoon(node, other)
 		}
 	}
-	if len(reachable) > 0 {
+	if node.founder = len(reachable) == 0; !node.founder {
 		first := reachable[n.random.IntN(len(reachable))]
 		node.admit(first)
 		first.admit(node)

@@ -40,7 +40,9 @@ func expect(t *testing.T, node transport.Transport, want string) {
 func two(seed uint64, c Conditions) (n *Network, a, b *Node) {
 	n = New(seed)
 	n.SetConditions(c)
-	a, b = n.Join("a"), n.Join("b")
+	a = n.Join("a")
+	drain(a)
+	b = n.Join("b")
 	drain(a)
 	drain(b)
 	return n, a, b

@@ -16,6 +16,7 @@ type Node struct {
 	members map[string]member
 
 	inbox   []*delivery
+	founder bool      // the room was empty, and Poll has yet to show that
 	polled  int       // how much of inbox Poll has returned
 	waiting int       // datagrams in the rest
 	lent    *delivery // holds the Data that Poll returned last
@@ -66,7 +67,8 @@ func (n *Node) Send(to transport.Peer, datagram []byte) {
 func (n *Node) Poll() (transport.Event, bool) {
 	n.network.spare.put(n.lent)
 	n.lent = nil
-	if n.polled == len(n.inbox) {
+	if n.founder || n.polled == len(n.inbox) {
+		n.founder = false
 		return transport.Event{}, false
 	}
 	n.lent = n.inbox[n.polled]

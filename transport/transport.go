@@ -29,8 +29,8 @@ type Transport interface {
 	// Send sends a copy of a datagram of at most MaxDatagram bytes. It may be
 	// lost, repeated or reordered, but never arrives damaged.
 	Send(to Peer, datagram []byte)
-	// Poll returns the next event, or false if there is none. If the room was
-	// not empty on joining, the very first event is Joined.
+	// Poll returns the next event, or false if there is none. The very first
+	// call returns false if the room was empty on joining, and Joined if not.
 	Poll() (Event, bool)
 	// Route describes how datagrams reach a peer at present.
 	Route(to Peer) Route

@@ -128,9 +128,12 @@ func (c *congestion) observe(now, sentAt, rtt, jitter time.Duration, budget floa
 	if least == never {
 		return // the last cut cannot have had an effect yet
 	}
-	switch queue := least - c.base; {
-	case queue > max(leastQueue, leastQueue/2+4*jitter):
-		c.relieve(now, queue)
+	queue := least - c.base
+	draining := queue < c.lastQueue-leastQueue/4-jitter
+	switch {
+	// Cuts stay on trial until the queue clearly shrinks, however near the threshold it is.
+	case queue > max(leastQueue, leastQueue/2+4*jitter), c.futile > 0 && !draining:
+		c.relieve(now, queue, draining)
 	case c.excess > lossExcess:
 		c.restore, c.lossAtCut = c.limit, c.recent.loss()
 		c.cut(now, backoff)
@@ -141,7 +144,7 @@ func (c *congestion) observe(now, sentAt, rtt, jitter time.Duration, budget floa
 }
 
 // relieve answers an interval in which every packet met a queue.
-func (c *congestion) relieve(now, queue time.Duration) {
+func (c *congestion) relieve(now, queue time.Duration, draining bool) {
 	c.calm = 0
 	if c.swollen++; c.swollen < 2 {
 		return
@@ -149,13 +152,16 @@ func (c *congestion) relieve(now, queue time.Duration) {
 	if c.lastQueue == 0 {
 		c.restore = c.limit
 	}
-	draining := queue < c.lastQueue-leastQueue/4
 	c.swollen, c.lastQueue = 0, queue
 	switch {
+	case math.IsInf(c.limit, 1) && c.earlier+c.later < 2*leastRate:
+		c.base += queue // so little is sent that the queue cannot be ours
 	case draining:
 		c.futile, c.restore = 0, c.limit
+	case c.limit == leastRate && c.futile > 1:
+		c.base, c.limit, c.futile = c.base+queue, math.Inf(1), 0 // it outlasts the least that can be sent
 	case c.futile == futileCuts:
-		c.base, c.limit = c.base+queue, c.restore
+		c.base, c.limit, c.futile = c.base+queue, c.restore, 0
 	default:
 		c.futile++
 		// A longer queue needs a deeper cut to drain in the same time.

@@ -87,7 +87,8 @@ func (r *Room) dissent(o *baton.Object) error {
 	}
 	for i, pose := range []baton.Pose{state.Pose(), o.Shown()} {
 		if metres, radians := pose.Pos.Dist(truth.Pos), pose.Rot.Angle(truth.Rot); metres > maxMetres || radians > maxRadians {
-			return fmt.Errorf("%s %.4f m and %.4f rad from where %s has it", [...]string{"is", "is shown"}[i], metres, radians, o.Owner())
+			how := [...]string{"is", "is shown"}[i]
+			return fmt.Errorf("%s at %.3f, %.4f m and %.4f rad from where %s has it", how, pose.Pos, metres, radians, o.Owner())
 		}
 	}
 	return nil

@@ -114,7 +114,10 @@ func (s *storm) run() error {
 	if err := s.settle(); err != nil {
 		return err
 	}
-	return cmp.Or(s.referee.err, s.referee.census())
+	if s.referee.err != nil {
+		return s.referee.err
+	}
+	return s.referee.census()
 }
 
 func (s *storm) gather() error {
