@@ -87,6 +87,9 @@ func (s *Session) hear(o *Object, state packet.Stamped) {
 		o.word, o.data, o.teleports = state.Word, state.Data, state.Teleports
 		s.steer(o, unpackControls(state.Input))
 	}
+	if o.track.Body.Scenery == nil {
+		o.track.Body = solidOf(o)
+	}
 	s.followOwner(o)
 	o.track.Add(s.shownAt, sample)
 }

@@ -13,6 +13,8 @@ const (
 	maxBounces = 6
 	// A way shorter than this many metres is not worth a cast.
 	shortestCast = 0.002
+	// touchSlack is the depth in metres that is only rounding.
+	touchSlack = 1e-7
 )
 
 // Scenery is the static geometry of a world.
@@ -25,10 +27,14 @@ type Scenery interface {
 // Body tells a [Track] how its object meets the scenery.
 type Body struct {
 	Scenery Scenery // nil for none
-	// Radius is the least distance from the object's centre to its surface.
-	Radius float64
+	// The shape is a box of HalfSize, rounded off by Radius. So a ball has only
+	// a Radius, and a capsule also half its length along one axis.
+	HalfSize geom.Vec3
+	Radius   float64
 	// Restitution is the share of its speed that it keeps in a bounce.
 	Restitution float64
+	// Friction is the coefficient with which a bounce slows it.
+	Friction float64
 }
 
 // surface is a plane that the centre stays in front of.
@@ -38,49 +44,59 @@ type surface struct {
 
 func (s surface) height(p geom.Vec3) float64 { return p.Sub(s.point).Dot(s.normal) }
 
-// obstacle finds a surface in the way of the centre.
-func (b *Body) obstacle(from, to geom.Vec3) (surface, bool) {
+// reach returns how far the shape extends along a unit direction.
+func (b *Body) reach(rot geom.Quat, direction geom.Vec3) float64 {
+	if b.HalfSize == (geom.Vec3{}) {
+		return b.Radius
+	}
+	d := rot.Inverse().Rotate(direction)
+	return b.Radius + math.Abs(d[0])*b.HalfSize[0] + math.Abs(d[1])*b.HalfSize[1] + math.Abs(d[2])*b.HalfSize[2]
+}
+
+// obstacle finds a surface in the way from one pose to another.
+func (b *Body) obstacle(from, to geom.Pose) (surface, bool) {
 	if b.Scenery == nil {
 		return surface{}, false
 	}
-	way := to.Sub(from)
+	way := to.Pos.Sub(from.Pos)
 	length := way.Len()
 	if length < shortestCast {
 		return surface{}, false
 	}
-	// The line ends a radius further on, and a radius lower if the object
-	// sinks, so that it also finds a floor approached at a shallow angle.
-	end := to.Add(way.Scale(b.Radius / length))
+	// The line ends at the shape's front, and at its bottom if it sinks, so
+	// that it also finds a floor approached at a shallow angle.
+	ahead := way.Scale(1 / length)
+	end := to.Pos.Add(ahead.Scale(b.reach(to.Rot, ahead)))
 	if way[1] < -shortestCast {
-		end[1] = min(end[1], to[1]-b.Radius)
+		end[1] = min(end[1], to.Pos[1]-b.reach(to.Rot, geom.Vec3{1: 1}))
 	}
-	point, normal, hit := b.Scenery.Cast(from, end)
+	point, normal, hit := b.Scenery.Cast(from.Pos, end)
 	if !hit {
 		return surface{}, false
 	}
-	// What the owner reported stands, even if it is closer than the radius.
-	clearance := min(b.Radius, from.Sub(point).Dot(normal))
-	found := surface{point.Add(normal.Scale(clearance)), normal}
-	return found, found.height(to) < 0
+	// What the owner reported stands, even if it overlaps the surface.
+	overlap := max(b.reach(from.Rot, normal)-from.Pos.Sub(point).Dot(normal), 0)
+	found := surface{point.Add(normal.Scale(b.reach(to.Rot, normal) - overlap)), normal}
+	return found, found.height(to.Pos) < -touchSlack
 }
 
 // confine returns to, pushed out of whatever lies between it and from.
-func (b *Body) confine(from, to geom.Vec3) geom.Vec3 {
+func (b *Body) confine(from, to geom.Pose) geom.Pose {
 	for range maxSurfaces {
 		wall, hit := b.obstacle(from, to)
 		if !hit {
 			break
 		}
-		to = to.Sub(wall.normal.Scale(wall.height(to)))
+		to.Pos = to.Pos.Sub(wall.normal.Scale(wall.height(to.Pos)))
 	}
 	return to
 }
 
 // deflect corrects a guess, made some seconds on from a known state, for the
-// surfaces in its way. Motion along a surface is left alone.
+// surfaces in its way.
 func (b *Body) deflect(from, guess geom.Motion, seconds float64) geom.Motion {
 	for range maxSurfaces {
-		wall, hit := b.obstacle(from.Pos, guess.Pos)
+		wall, hit := b.obstacle(from.Pose(), guess.Pose())
 		if !hit {
 			break
 		}
@@ -88,10 +104,24 @@ func (b *Body) deflect(from, guess geom.Motion, seconds float64) geom.Motion {
 		rate := from.Vel.Dot(wall.normal)
 		accel := 2 * (end - start - rate*seconds) / (seconds * seconds)
 		height, rate := bounce(start, rate, accel, b.Restitution, seconds)
-		guess.Pos = guess.Pos.Add(wall.normal.Scale(height - end))
-		guess.Vel = guess.Vel.Add(wall.normal.Scale(rate - guess.Vel.Dot(wall.normal)))
+		kick := rate - guess.Vel.Dot(wall.normal)
+		push := wall.normal.Sub(b.drag(from, wall.normal, kick))
+		guess.Pos, guess.Vel = guess.Pos.Add(push.Scale(height-end)), guess.Vel.Add(push.Scale(kick))
 	}
 	return guess
+}
+
+// drag returns the velocity that friction takes for each m/s of a surface's
+// kick. It takes no more than leaves the object rolling.
+func (b *Body) drag(m geom.Motion, normal geom.Vec3, kick float64) geom.Vec3 {
+	const rollingLoss = 2.0 / 7 // the share of its slip that a ball loses
+	slip := m.Vel.Sub(m.Spin.Cross(normal.Scale(b.reach(m.Rot, normal))))
+	slip = slip.Sub(normal.Scale(slip.Dot(normal)))
+	speed := slip.Len()
+	if speed == 0 || kick <= 0 {
+		return geom.Vec3{}
+	}
+	return slip.Scale(min(b.Friction/speed, rollingLoss/kick))
 }
 
 // bounce returns the height and its rate of change some seconds on, for a point

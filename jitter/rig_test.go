@@ -173,14 +173,14 @@ func leastStep(film []picture) float64 {
 
 func atMost[T float64 | time.Duration | int](t *testing.T, what string, got, limit T) {
 	t.Helper()
-	if !(got <= limit) {
+	if got > limit || math.IsNaN(float64(got)) {
 		t.Errorf("%s is %v, want at most %v", what, got, limit)
 	}
 }
 
 func atLeast[T float64 | time.Duration | int](t *testing.T, what string, got, limit T) {
 	t.Helper()
-	if !(got >= limit) {
+	if got < limit || math.IsNaN(float64(got)) {
 		t.Errorf("%s is %v, want at least %v", what, got, limit)
 	}
 }

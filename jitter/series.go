@@ -6,9 +6,14 @@ import (
 	"github.com/baton/baton/geom"
 )
 
-// bendTime is for how many seconds a series' rate keeps changing. Nobody turns
-// a wheel further and further for long.
-var bendTime = 0.7
+const (
+	// bendTime is for how many seconds a series' rate keeps changing. Nobody
+	// turns a wheel further and further for long.
+	bendTime = 0.5
+	// worstMisfit is the mean squared residual, in standard deviations, past
+	// which one curve does not explain a history.
+	worstMisfit = 2
+)
 
 // series is how a quantity changes from time zero on: its first three
 // derivatives.
@@ -53,9 +58,10 @@ type prior struct {
 	second, third, fourth float64 // of its derivatives
 }
 
+// These suit a car under both smooth and abrupt steering.
 var (
-	speedPrior   = prior{noise: 0.003, wander: 0.02, second: 2, third: 2, fourth: 20}
-	headingPrior = prior{wander: 0.001, second: 1, third: 1.5, fourth: 3}
+	speedPrior   = prior{noise: 0.008, wander: 0.02, second: 1.5, third: 2, fourth: 20}
+	headingPrior = prior{wander: 0.001, second: 1.5, third: 4, fourth: 1.5}
 )
 
 func (p prior) withNoise(noise float64) prior {
@@ -105,8 +111,6 @@ func (h *history) fit(p prior) series {
 	}
 	return series{h.rate(1)}
 }
-
-var worstMisfit = 6.0
 
 // regress fits the last n gaps by least squares, with the higher derivatives
 // drawn towards zero as the prior says.

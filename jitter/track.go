@@ -98,6 +98,11 @@ func (t *Track) Simulated(tick time.Duration, motion geom.Motion) {
 	if t.simulated == nil {
 		t.simulated = &path{}
 	}
+	if len(t.simulated.knots) == 0 {
+		// The moment being shown may lie before the first step.
+		t.simulated.knots = append(t.simulated.knots, t.received.knots...)
+		t.restarted = true
+	}
 	step := knot{Sample: sample, run: t.simulated.newest().run}
 	if t.restarted {
 		step.run++
@@ -175,9 +180,7 @@ func (t *Track) Shown(now time.Duration) (pose geom.Pose, moment time.Duration) 
 	t.last, t.revised = frame{here, now, moment, true}, false
 	t.countFrame(moment)
 
-	pose = t.offset.Apply(now, here.Pose())
-	pose.Pos = t.Body.confine(here.Pos, pose.Pos)
-	return pose, moment
+	return t.Body.confine(here.Pose(), t.offset.Apply(now, here.Pose())), moment
 }
 
 // absorbRevision hides what new samples changed about the last frame.

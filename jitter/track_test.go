@@ -124,6 +124,18 @@ func TestExtrapolationBouncesOffTheFloor(t *testing.T) {
 	}
 }
 
+func TestExtrapolatedBoxLandsOnItsEdge(t *testing.T) {
+	tilted := func(s float64) jitter.Sample {
+		sample := dropped(0)(s)
+		sample.Rot = geom.Rotation(geom.Vec3{2: math.Pi / 4})
+		return sample
+	}
+	r := newRig(1, tilted, goodLink, jitter.NewPinnedPlayout(50*ms))
+	r.track.Body = jitter.Body{Scenery: floor, HalfSize: geom.Vec3{0.5, 0.5, 0.5}}
+	r.run(500 * ms)
+	atMost(t, "distance from touching", math.Abs(lowest(r.outage(time.Second))-math.Sqrt2/2), 1e-6)
+}
+
 func TestExtrapolationStopsAtAWall(t *testing.T) {
 	r := newRig(1, straight(10), goodLink, jitter.NewPinnedPlayout(50*ms))
 	r.track.Body = jitter.Body{Scenery: plane{geom.Vec3{2: 15}, geom.Vec3{2: -1}}, Radius: 1}
@@ -259,7 +271,7 @@ func TestAnySamplesGiveAFinitePoseAndNoRewind(t *testing.T) {
 	})
 	span := rapid.Map(rapid.Int64Range(0, 3e9), func(n int64) time.Duration { return time.Duration(n) })
 	rapid.Check(t, func(t *rapid.T) {
-		track := jitter.Track{Body: jitter.Body{Scenery: floor, Radius: 0.5, Restitution: 0.5}}
+		track := jitter.Track{Body: jitter.Body{Scenery: floor, Radius: 0.5, Restitution: 0.5, Friction: 0.6}}
 		var now, depicted time.Duration
 		depicted = math.MinInt64
 		motion := func() geom.Motion {
@@ -270,7 +282,7 @@ func TestAnySamplesGiveAFinitePoseAndNoRewind(t *testing.T) {
 			"add": func(t *rapid.T) {
 				track.Add(now, jitter.Sample{Time: now - span.Draw(t, "age"), Motion: motion(), Asleep: rapid.Bool().Draw(t, "asleep")})
 			},
-			"add NaN":  func(*rapid.T) { track.Add(now, course(straight(math.NaN())).at(now)) },
+			"add NaN":  func(*rapid.T) { track.Add(now, straight(math.NaN()).at(now)) },
 			"simulate": func(*rapid.T) { track.Simulated(now, motion()) },
 			"follow":   func(t *rapid.T) { track.Follow(now, jitter.NewPinnedPlayout(span.Draw(t, "delay"))) },
 			"": func(t *rapid.T) {

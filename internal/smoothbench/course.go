@@ -51,7 +51,6 @@ type stunt struct {
 	name   string
 	view   view
 	def    physics.BodyDef
-	radius float64
 	// runUp is how many frames pass before the filming starts.
 	runUp int
 	// act is called before each step, if it is set.
@@ -63,7 +62,7 @@ func slalom() stunt {
 	size := vector(1.8, 0.6, 4)
 	car := physics.DefaultVehicle(size)
 	return stunt{
-		name: "slalom", view: fromAbove, radius: 0.3, runUp: 5 * frameRate,
+		name: "slalom", view: fromAbove, runUp: 5 * frameRate,
 		def: physics.BodyDef{
 			State: physics.State{Position: vector(0, 1, 0)}, Mass: fixed.FromInt(1200),
 			Shapes: shapes(physics.Box{Size: size}, 0), Vehicle: &car,
@@ -80,7 +79,7 @@ func slalom() stunt {
 func bouncingBall() stunt {
 	const radius = 0.25
 	return stunt{
-		name: "bouncing ball", view: fromTheSide, radius: radius,
+		name: "bouncing ball", view: fromTheSide,
 		def: physics.BodyDef{
 			State:  physics.State{Position: vector(0, 4, 0), Velocity: vector(5, 0, 0)},
 			Shapes: shapes(physics.Sphere{Radius: fixed.FromFloat(radius)}, 0.9),
@@ -92,7 +91,7 @@ func bouncingBall() stunt {
 // between.
 func tumblingCrate() stunt {
 	return stunt{
-		name: "tumbling crate", view: fromTheSide, radius: 0.5,
+		name: "tumbling crate", view: fromTheSide,
 		def: physics.BodyDef{
 			State:  physics.State{Position: vector(0, 1, 0)},
 			Shapes: shapes(physics.Box{Size: vector(1, 1, 1)}, 0.2),
@@ -136,7 +135,14 @@ func (s stunt) film() (Course, error) {
 		}
 		world.Step()
 	}
-	body := jitter.Body{Scenery: floor{}, Radius: s.radius, Restitution: s.def.Shapes[0].Restitution.Float()}
+	shape := s.def.Shapes[0]
+	body := jitter.Body{Scenery: floor{}, Restitution: shape.Restitution.Float(), Friction: shape.Friction.Float()}
+	switch geometry := shape.Geometry.(type) {
+	case physics.Sphere:
+		body.Radius = geometry.Radius.Float()
+	case physics.Box:
+		body.HalfSize = geom.Vec3(geometry.Size.Floats()).Scale(0.5)
+	}
 	return Course{Name: s.name, frames: frames[s.runUp:], body: body, view: s.view}, nil
 }
 

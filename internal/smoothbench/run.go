@@ -7,10 +7,10 @@ import (
 	"cmp"
 	"encoding/binary"
 	"fmt"
-	"math"
 	"slices"
 	"time"
 
+	"github.com/baton/baton/compress"
 	"github.com/baton/baton/geom"
 	"github.com/baton/baton/jitter"
 	"github.com/baton/baton/netsim"
@@ -29,9 +29,6 @@ const (
 
 	frameTime = time.Second / frameRate
 )
-
-// Snapshots are rounded to these steps, in metres and m/s.
-const positionStep, velocityStep = 1.0 / 512, 1.0 / 512
 
 var badLink = netsim.Conditions{Delay: 80 * time.Millisecond, Jitter: 20 * time.Millisecond, Loss: 0.1}
 
@@ -115,12 +112,11 @@ func receive(from transport.Transport) ([]snapshot, error) {
 	return arrived, nil
 }
 
+// quantise rounds a motion as a session's snapshots do.
 func quantise(m geom.Motion) geom.Motion {
-	for i := range m.Pos {
-		m.Pos[i] = math.Round(m.Pos[i]/positionStep) * positionStep
-		m.Vel[i] = math.Round(m.Vel[i]/velocityStep) * velocityStep
-	}
-	return m
+	format := compress.DefaultFormat()
+	rounded, _ := format.Quantise(m)
+	return format.Restore(rounded)
 }
 
 // linearBuffer is the reference method. It holds snapshots in order.

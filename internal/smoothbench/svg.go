@@ -45,7 +45,7 @@ func SVG(results []Result) string {
 		panel(&svg, right, top, r.Typical, r.Typical.Baton, "baton")
 	}
 	label(&svg, left, height-margin, "note",
-		"One dot a frame. The band is the true path, yellow during a 500 ms outage. The link: 80 ± 20 ms, 10% loss.")
+		"One dot a frame. The band is the true path, yellow in a 500 ms outage. Errors are over 12 s at 80 ± 20 ms and 10% loss.")
 	svg.WriteString("</svg>\n")
 	return svg.String()
 }
