@@ -56,8 +56,9 @@ func (s *Session) show(o *Object) {
 // takeOver starts to simulate an object here.
 func (s *Session) takeOver(o *Object, start takeover) {
 	if start == runForward {
-		if newest, ok := o.track.Newest(); ok && s.config.Smoothing == Interpolate || ok && o.revised {
-			o.logic = BodyState{Motion: o.track.Predict(s.Time()), Asleep: newest.Asleep}
+		// In Predict mode, the engine's state is the best unless a sample is newer.
+		if newest, ok := o.track.Newest(); ok && (s.config.Smoothing == Interpolate || o.revised || s.stale(newest)) {
+			o.logic = s.guess(o, newest)
 		}
 	}
 	o.movedAt = s.uptime
@@ -86,9 +87,6 @@ func (s *Session) hear(o *Object, state packet.Stamped) {
 		o.heard, o.revised = state, true
 		o.word, o.data, o.teleports = state.Word, state.Data, state.Teleports
 		s.steer(o, unpackControls(state.Input))
-	}
-	if o.track.Body.Scenery == nil {
-		o.track.Body = solidOf(o)
 	}
 	s.followOwner(o)
 	o.track.Add(s.shownAt, sample)
@@ -140,14 +138,26 @@ func (s *Session) simulatesRemote(o *Object) bool {
 		return false
 	}
 	newest, _ := o.track.Newest()
-	return s.Time()-newest.Time < staleAfter
+	return !s.stale(newest)
+}
+
+func (s *Session) stale(newest jitter.Sample) bool { return s.Time()-newest.Time > staleAfter }
+
+// guess returns the present state of an object that is known from its samples.
+// When they are stale, the last known state is better than a long guess.
+func (s *Session) guess(o *Object, newest jitter.Sample) BodyState {
+	if s.stale(newest) {
+		return BodyState{Motion: newest.Motion, Asleep: newest.Asleep}
+	}
+	return BodyState{Motion: o.track.Predict(s.Time()), Asleep: newest.Asleep}
 }
 
 func (s *Session) predict(o *Object) {
-	if newest, ok := o.track.Newest(); ok {
-		o.logic = BodyState{Motion: o.track.Predict(s.Time()), Asleep: newest.Asleep}
-		if s.Time()-newest.Time > staleAfter {
-			o.logic = BodyState{Motion: Motion{Pos: o.logic.Pos, Rot: o.logic.Rot}, Asleep: true}
-		}
+	switch newest, ok := o.track.Newest(); {
+	case !ok:
+	case s.stale(newest):
+		o.logic = BodyState{Motion: Motion{Pos: newest.Pos, Rot: newest.Rot}, Asleep: true}
+	default:
+		o.logic = s.guess(o, newest)
 	}
 }

@@ -1,23 +1,60 @@
 package baton
 
 import (
+	"math"
+
 	"github.com/baton/baton/fixed"
 	"github.com/baton/baton/jitter"
 	"github.com/baton/baton/physics"
+	"github.com/baton/baton/scene"
 )
 
 // solidOf describes an object to its track, which keeps guesses of where it is
-// out of the static bodies. A hull or a compound counts as its origin alone.
+// out of the static bodies.
 func solidOf(o *Object) jitter.Body {
 	body := &o.body
-	solid := jitter.Body{
-		Scenery: scenery{o}, HalfSize: body.Box.Scale(0.5), Radius: body.Sphere,
-		Restitution: body.Restitution, Friction: body.Friction,
-	}
-	if c := body.Capsule; c != nil {
-		solid.HalfSize, solid.Radius = Vec3{1: c.Length / 2}, c.Radius
+	solid := jitter.Body{Scenery: scenery{o}, Restitution: body.Restitution, Friction: body.Friction}
+	switch plain := len(body.Shapes) == 0; {
+	case plain && body.Sphere > 0:
+		solid.Radius = body.Sphere
+	case plain && body.Capsule != nil:
+		solid.HalfSize, solid.Radius = Vec3{1: body.Capsule.Length / 2}, body.Capsule.Radius
+	default:
+		solid.HalfSize = halfSizeOf(body)
 	}
 	return solid
+}
+
+// halfSizeOf returns a box about a body's origin that stands in for its shapes.
+// On each axis it reaches as far as they do on their shorter side.
+func halfSizeOf(body *Body) Vec3 {
+	var ahead, behind Vec3
+	for _, part := range append([]scene.Part{{Shape: body.Shape}}, body.Shapes...) {
+		if part.Sensor {
+			continue
+		}
+		back := part.Rot.Normalize().Inverse()
+		for i := range ahead {
+			var axis Vec3
+			axis[i] = 1
+			along := back.Rotate(axis)
+			ahead[i] = max(ahead[i], support(&part.Shape, along)+part.Pos[i])
+			behind[i] = max(behind[i], support(&part.Shape, along.Scale(-1))-part.Pos[i])
+		}
+	}
+	return Vec3{min(ahead[0], behind[0]), min(ahead[1], behind[1]), min(ahead[2], behind[2])}
+}
+
+// support returns how far a shape extends along a unit direction.
+func support(shape *scene.Shape, along Vec3) float64 {
+	extent := shape.Sphere + Vec3{math.Abs(along[0]), math.Abs(along[1]), math.Abs(along[2])}.Dot(shape.Box)/2
+	if c := shape.Capsule; c != nil {
+		extent = c.Radius + math.Abs(along[1])*c.Length/2
+	}
+	for _, point := range shape.Hull {
+		extent = max(extent, point.Dot(along))
+	}
+	return extent
 }
 
 // scenery is the static bodies of the built-in engine that stop one object.

@@ -124,6 +124,7 @@ func (s *Session) create(body Body, birth packet.Birth) (*Object, error) {
 		session: s, id: birth.ID(body.Name), birth: birth, body: body, static: body.Static(),
 		logic: BodyState{Motion: body.Motion(), Asleep: body.Asleep || body.Static()}, word: body.State, data: body.Data,
 	}
+	o.track.Body = solidOf(o)
 	s.world.insert(o)
 	s.register.Merge(o.id, authority.Claim{})
 	if err := s.simulator.engine.add(o); err != nil {

@@ -8,16 +8,16 @@ import (
 const (
 	defaultInterval = 50 * time.Millisecond
 	// The delay is long enough for this share of the packets of the last
-	// arrivalLife, plus delayMargin. Extrapolation covers the others.
+	// arrivalLife. Extrapolation covers the others.
 	coveredShare = 0.93
 	arrivalLife  = 5 * time.Second
-	delayMargin  = 4 * time.Millisecond
 	// A gap of more than longestLoss intervals is a pause or an outage, which
 	// no sensible delay would cover.
 	longestLoss = 4
 	// The delay is reviewed this often, and left alone if it is within
-	// delayMargin of what is needed.
+	// delaySlack of what is needed.
 	reviewEvery = 100 * time.Millisecond
+	delaySlack  = 3 * time.Millisecond
 	// Time is stretched by at most these shares while the delay changes.
 	growRate, shrinkRate = 0.15, 0.05
 	shortestStretch      = 0.4 // seconds
@@ -159,8 +159,8 @@ func (p *Playout) review(now time.Duration) {
 		needs[i] = a.needed
 	}
 	slices.Sort(needs)
-	target := min(max(needs[int(coveredShare*float64(len(needs)))]+delayMargin, 0), maxDelay)
-	if (target - p.target).Abs() <= delayMargin {
+	target := min(max(needs[int(coveredShare*float64(len(needs)))], 0), maxDelay)
+	if (target - p.target).Abs() <= delaySlack {
 		return
 	}
 	excess, rate := p.excess.at(now)
