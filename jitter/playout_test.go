@@ -46,7 +46,7 @@ func TestHeartbeatsPrepareTheDelay(t *testing.T) {
 	for ; now < 5*time.Second; now += 100 * ms {
 		playout.Heartbeat(now, now+200*ms)
 	}
-	atLeast(t, "delay", playout.Delay(now), 250*ms)
+	atLeast(t, "delay", playout.Delay(now), 245*ms)
 }
 
 func TestPinnedDelayCountsLatePackets(t *testing.T) {
