@@ -99,7 +99,8 @@ func (w *World) finish(part int) {
 		b.position = centre.Sub(b.arm.Vec().MeasureVec3())
 		b.velocity, b.spin = solved.Linear().Limit(speedLimit).Pack(), solved.Angular().Limit(b.model.maxSpin).Pack()
 		b.push, b.twist = qmath.Vec32{}, qmath.Vec32{}
-		b.rest = w.restAfter(b)
+		swing := b.model.swing(angles.Bound())
+		b.rest = w.restAfter(b, shift.Bound()+swing)
 		if p := b.position.Abs(); max(p.X, p.Y, p.Z) > MaxPosition {
 			edge := fixed.Vec3{X: MaxPosition, Y: MaxPosition, Z: MaxPosition}
 			b.position, b.velocity, b.spin = b.position.Min(edge).Max(edge.Neg()), qmath.Vec32{}, qmath.Vec32{}
@@ -109,7 +110,7 @@ func (w *World) finish(part int) {
 			h.lost = append(h.lost, slot)
 		}
 		h.anyRipe = h.anyRipe || b.rest >= w.ripe
-		w.activities[slot].move, w.activities[slot].swing = shift.Pack(), int32(b.model.swing(angles.Bound()))
+		w.activities[slot].move, w.activities[slot].swing = shift.Pack(), int32(swing)
 		if w.refit(b) {
 			h.rebounded = append(h.rebounded, slot)
 		}

@@ -127,9 +127,11 @@ func (w *World) spreadWaking() {
 	}
 }
 
-// restAfter returns a body's rest after one more step at its present velocity.
-func (w *World) restAfter(b *body) int32 {
+// restAfter returns a body's rest after a step in which no point of it went farther than distance.
+// That can be more than its velocity accounts for, since overlaps and joints are mended without any.
+func (w *World) restAfter(b *body, distance int64) int32 {
 	speed := b.velocity.Vec().Bound() + qmath.MulMeasure(b.spin.Vec().Bound(), b.model.reach)
+	speed = max(speed, distance*int64(w.config.StepRate))
 	switch {
 	case !w.maySleep(b):
 		return 0
