@@ -2,14 +2,15 @@ package recording
 
 import "time"
 
+// Limits on one frame. Writer.Write refuses more.
 const (
-	// MaxObjects and MaxPeers bound one frame. Writer.Write refuses more.
 	MaxObjects = 1 << 17
 	MaxPeers   = 1024
-	// MaxData is the most bytes of one object's data, and MaxName of a peer's name.
-	MaxData = 1 << 16
-	MaxName = 255
+	MaxData    = 1 << 16 // bytes of one object's data
+	MaxName    = 255     // bytes of a peer's name
+)
 
+const (
 	// maxMagnitude bounds each number of a motion, so that it fits an int64 in
 	// the finest step.
 	maxMagnitude = 1e12

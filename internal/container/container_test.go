@@ -57,7 +57,7 @@ func TestRoundTrip(t *testing.T) {
 
 func TestEveryCutKeepsTheWholeChunks(t *testing.T) {
 	file, ends := sample(t)
-	for size := range len(file) {
+	for size := range file {
 		f, got, err := readAll(file[:size])
 		whole, _ := slices.BinarySearch(ends, size+1)
 		if f == nil && size < ends[0] && (errors.Is(err, ErrNotRecording) || errors.Is(err, ErrDamaged)) {
