@@ -81,8 +81,11 @@ const (
 	maxRetryPause = 4 * time.Second
 	// retireAfter is how long a replaced link still receives.
 	retireAfter = 2 * time.Second
-	// drainTimeout bounds each of Close's two waits for the links to drain.
-	drainTimeout = 300 * time.Millisecond
+	// drainTimeout bounds Close's wait for the links to drain. It then says goodbye
+	// several times, far enough apart to be in different packets.
+	drainTimeout    = 400 * time.Millisecond
+	goodbyes        = 5
+	goodbyeInterval = 15 * time.Millisecond
 
 	// The pause before redialling the server doubles from minRedialPause to
 	// maxRedialPause, and is then shortened at random by up to half.

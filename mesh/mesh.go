@@ -110,8 +110,11 @@ func (m *Mesh) Close() error {
 		m.locked(func(time.Time) { m.leaving = true })
 		m.gossip.Leave()
 		// Messages are unordered, so a goodbye could overtake the last datagrams.
-		m.flush(frame{})
-		m.flush(frame{kind: goodbyeFrame})
+		m.drain()
+		for range goodbyes {
+			m.tellMembers(frame{kind: goodbyeFrame})
+			time.Sleep(goodbyeInterval)
+		}
 		m.stop()
 		m.locked(func(time.Time) {
 			for l := range m.links {
@@ -124,17 +127,10 @@ func (m *Mesh) Close() error {
 	return nil
 }
 
-// flush sends a frame to every member, and waits for the links to drain. It
-// sends it twice, since SCTP acks a second message without its usual delay.
-func (m *Mesh) flush(f frame) {
-	m.locked(func(now time.Time) {
-		for _, p := range m.peers {
-			if way := p.route(now); way != nil && p.member {
-				m.transmit(p, way, f, now)
-				m.transmit(p, way, f, now)
-			}
-		}
-	})
+// drain waits until what has been sent is acked. An empty message hurries that,
+// since SCTP delays the ack of a lone one.
+func (m *Mesh) drain() {
+	m.tellMembers(frame{})
 	for deadline := time.Now().Add(drainTimeout); !m.drained() && time.Now().Before(deadline); {
 		time.Sleep(5 * time.Millisecond)
 	}
@@ -149,6 +145,16 @@ func (m *Mesh) drained() bool {
 		}
 	}
 	return true
+}
+
+func (m *Mesh) tellMembers(f frame) {
+	m.locked(func(now time.Time) {
+		for _, p := range m.peers {
+			if way := p.route(now); way != nil && p.member {
+				m.transmit(p, way, f, now)
+			}
+		}
+	})
 }
 
 func (m *Mesh) locked(do func(now time.Time)) {
