@@ -57,9 +57,7 @@ func (c *codec) codeState(r *record) error {
 			break
 		}
 	}
-	if !c.codeMotion(r, previous) {
-		return fmt.Errorf("%w: slot %d's motion is out of range", ErrMalformed, r.slot)
-	}
+	c.codeMotion(r, previous)
 	return nil
 }
 

@@ -11,17 +11,17 @@ const never = math.MaxUint64
 
 // record is what one packet said about one slot.
 type record struct {
-	state     State
-	memo      memo
-	seq, tick uint64
-	slot      uint16
-	forgotten bool // a notice that the slot's history ends here, in place of a state
-
 	// packet is nil once the record is settled: known to every packet that
 	// may still be coded.
 	packet       *packet
-	track        *track
 	newer, older *record
+	track        *track
+	seq, tick    uint64
+	slot         uint16
+	forgotten    bool // a notice that the slot's history ends here, in place of a state
+
+	state State
+	memo  memo
 }
 
 // track is one slot's records, in order of packet number.
@@ -94,9 +94,10 @@ func (h *history) begin(seq, tick uint64) *packet {
 }
 
 // add returns a blank record at the end of a packet that is not yet kept.
-func (h *history) add(p *packet, slot uint16) *record {
+func (h *history) add(p *packet, slot uint16, t *track) *record {
 	r := h.spareRecords.get()
-	*r = record{seq: p.seq, tick: p.tick, slot: slot, packet: p, track: h.tracks[slot]}
+	*r = record{}
+	r.packet, r.track, r.seq, r.tick, r.slot = p, t, p.seq, p.tick, slot
 	p.records = append(p.records, r)
 	return r
 }

@@ -14,11 +14,17 @@ type codec struct {
 	bounds bounds
 	units  units
 
-	packet  *packet   // being coded
-	base    *packet   // the newest that it is built on, or nil
-	learned *learned  // the packet's
-	past    []*record // the baselines of the object being coded, newest first
+	packet  *packet  // being coded
+	base    *packet  // the newest that it is built on, or nil
+	learned *learned // the packet's
 	crowd   crowd
+
+	// Of the object being coded:
+	track    *track
+	past     []*record // its baselines, newest first
+	lively   int       // their liveliness
+	near     [3]neighbour
+	forecast forecast
 }
 
 func newCodec(f Format) (codec, error) {
@@ -105,6 +111,7 @@ func (c *codec) codeRun(kind runKind, entries []Entry) error {
 			return fmt.Errorf("%w: a slot is beyond %d", ErrMalformed, math.MaxUint16)
 		}
 		entry.Slot, next = uint16(next+gap), next+gap+1
+		c.recall(entry.Slot)
 		if err := c.codeEntry(entry, kind == forgottenRun); err != nil {
 			return err
 		}
@@ -122,7 +129,8 @@ func (c *codec) codeRepeated(entries []Entry) error {
 		if len(entries) > 0 && entries[0].Slot == slot {
 			entry, entries = entries[0], entries[1:]
 		}
-		odds := &c.learned.repeat[c.liveliness(slot)][index(present)]
+		c.recall(slot)
+		odds := &c.learned.repeat[c.lively][index(present)]
 		if present = c.coder.Flag(odds, entry.State != nil); present {
 			if err := c.codeEntry(entry, false); err != nil {
 				return err
@@ -137,18 +145,24 @@ func (c *codec) codeRepeated(entries []Entry) error {
 
 var errTooManyEntries = fmt.Errorf("%w: it has more than %d objects", ErrMalformed, MaxEntries)
 
+// recall looks up the slot that is to be coded next.
+func (c *codec) recall(slot uint16) {
+	c.track = c.tracks[slot]
+	c.past = c.baselines(c.past[:0], c.track, c.packet.seq)
+	c.lively = liveliness(c.past)
+}
+
 func (c *codec) codeEntry(entry Entry, forgotten bool) error {
 	if len(c.packet.records) == MaxEntries {
 		return errTooManyEntries
 	}
-	r := c.add(c.packet, entry.Slot)
+	r := c.add(c.packet, entry.Slot, c.track)
 	if r.forgotten = forgotten; forgotten {
 		return nil
 	}
 	if entry.State != nil {
 		r.state = *entry.State
 	}
-	c.past = c.baselines(c.past[:0], r.track, r.seq)
 	if err := c.codeState(r); err != nil || !c.coder.Reading() {
 		return err
 	}

@@ -11,9 +11,6 @@ const (
 	digitBits = 16
 	fullSpan  = 1 << 48
 	leastSpan = fullSpan >> digitBits
-
-	// oddsBits is the precision of every probability.
-	oddsBits = 16
 )
 
 // Coder is a range coder with 16-bit digits and a 48-bit window.
@@ -86,7 +83,7 @@ func (c *Coder) narrow(start, span uint64) {
 		start = -start
 	}
 	c.low += start
-	if c.span = span; span < leastSpan {
+	for c.span = span; c.span < leastSpan; {
 		c.shift()
 	}
 }
