@@ -14,6 +14,9 @@ type commands struct {
 	Faults  faultsCommand  `cmd:"" help:"Play at random in simulated rooms under random faults, and check that they agree."`
 	Room    roomCommand    `cmd:"" help:"Measure what each peer costs in a simulated room where everybody drives."`
 	Join    joinCommand    `cmd:"" help:"Measure a late join to a large simulated world."`
+	Peers   peersCommand   `cmd:"" help:"Measure what each peer costs in real rooms on loopback, where everybody drives."`
+	Soak    soakCommand    `cmd:"" help:"Churn a real room of 8 on loopback, and check that memory and goroutines stay flat."`
+	Player  playerCommand  `cmd:"" hidden:"" help:"Be one peer of another process's room."`
 }
 
 func main() {

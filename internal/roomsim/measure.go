@@ -26,15 +26,7 @@ func MeasureRoom(peers int) (RoomCost, error) {
 	if peers < 2 || peers > maxPeers {
 		return RoomCost{}, fmt.Errorf("cannot measure %d peers: it must be from 2 to %d", peers, maxPeers)
 	}
-	world := &scene.Scene{Bodies: []baton.Body{scene.Floor("floor", 4000)}}
-	for i := range peers {
-		x, z := float64(i%8)*40, float64(i/8)*40
-		world.Bodies = append(world.Bodies, scene.Car(fmt.Sprint("car", i)).At(x, 1, z))
-		for level := range 3 {
-			world.Bodies = append(world.Bodies, Crate(fmt.Sprintf("crate%d-%d", i, level), x, 0.5+float64(level), z+4))
-		}
-	}
-	before, r := heapInUse(), New(1, baton.Config{Scene: world})
+	before, r := heapInUse(), New(1, baton.Config{Scene: Circuit(peers)})
 	if err := r.fill(peers); err != nil {
 		return RoomCost{}, err
 	}
@@ -56,6 +48,19 @@ func MeasureRoom(peers int) (RoomCost, error) {
 	cost.Heap = (heapInUse() - before) / float64(peers)
 	runtime.KeepAlive(r)
 	return cost, nil
+}
+
+// Circuit returns a car for each peer, with a stack of three crates before it.
+func Circuit(peers int) *scene.Scene {
+	world := &scene.Scene{Bodies: []baton.Body{scene.Floor("floor", 4000)}}
+	for i := range peers {
+		x, z := float64(i%8)*40, float64(i/8)*40
+		world.Bodies = append(world.Bodies, scene.Car(fmt.Sprint("car", i)).At(x, 1, z))
+		for level := range 3 {
+			world.Bodies = append(world.Bodies, Crate(fmt.Sprintf("crate%d-%d", i, level), x, 0.5+float64(level), z+4))
+		}
+	}
+	return world
 }
 
 // JoinCost is what a late join takes.
