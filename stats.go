@@ -27,7 +27,9 @@ type LinkStats struct {
 	Loss              float64 // the recent share of packets sent that were lost
 	// BytesSent and BytesReceived are totals on the wire, headers and all.
 	BytesSent, BytesReceived uint64
-	PacketsLost              uint64
+	// PacketsLost counts those sent that never arrived, and PacketsMissed those
+	// of the peer's that never came.
+	PacketsLost, PacketsMissed uint64
 	// Rate is the bit/s that the budget, congestion and the upload limit allow at present.
 	Rate int
 
@@ -55,7 +57,7 @@ func (s *Session) Stats() Stats {
 		stats.Links = append(stats.Links, LinkStats{
 			Peer: p.Name, Path: route.Path, Via: route.Via,
 			RoundTrip: wire.RTT, Jitter: wire.Jitter, Loss: wire.Loss,
-			BytesSent: wire.BytesSent, BytesReceived: wire.BytesReceived, PacketsLost: wire.PacketsLost, Rate: wire.Rate,
+			BytesSent: wire.BytesSent, BytesReceived: wire.BytesReceived, PacketsLost: wire.PacketsLost, PacketsMissed: wire.PacketsMissed, Rate: wire.Rate,
 			Delay: shown.Delay, LatePackets: shown.Late, Extrapolated: shown.ExtrapolatedShare(),
 			Correction: shown.MeanCorrection, MaxCorrection: shown.MaxCorrection,
 		})

@@ -153,6 +153,10 @@ func (r *stateRoom) Stats() protocol.Stats {
 			Peer: link.Peer, Path: string(link.Path), Via: link.Via,
 			RoundTrip: link.RoundTrip.Seconds(), Jitter: link.Jitter.Seconds(), Loss: link.Loss,
 			BytesSent: link.BytesSent, BytesReceived: link.BytesReceived, Delay: link.Delay.Seconds(),
+			Extra: map[string]float64{
+				"late_packets": float64(link.LatePackets), "lost_packets": float64(link.PacketsMissed),
+				"extrapolated": link.Extrapolated, "correction": link.Correction, "max_correction": link.MaxCorrection,
+			},
 		}
 	}
 	return stats

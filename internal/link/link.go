@@ -99,6 +99,8 @@ type Stats struct {
 	BytesSent, BytesReceived uint64
 
 	PacketsSent, PacketsReceived, PacketsLost uint64
+	// PacketsMissed counts the gaps in what the peer sent. A straggler fills one.
+	PacketsMissed uint64
 
 	// Rate is the bit/s now allowed by the budget, congestion and Share.
 	Rate int

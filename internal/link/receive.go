@@ -93,6 +93,7 @@ func (l *Link) accept(p *packet, arrived time.Time) (Packet, error) {
 	if err := l.storeSegments(p.segments[:p.count], at); err != nil {
 		return Packet{}, err
 	}
+	l.countMissed(p.seq)
 	l.window.record(p.seq, at)
 	l.window.settled = max(l.window.settled, l.peerFirst-1)
 	if p.seq < l.window.newest {
@@ -110,6 +111,14 @@ func (l *Link) accept(p *packet, arrived time.Time) (Packet, error) {
 		result.RTT, result.HasRTT = l.applyAck(&p.ack, at)
 	}
 	return result, nil
+}
+
+func (l *Link) countMissed(seq uint64) {
+	if newest := l.window.newest; seq < newest {
+		l.stats.PacketsMissed -= min(l.stats.PacketsMissed, 1)
+	} else if newest != 0 {
+		l.stats.PacketsMissed += seq - newest - 1
+	}
 }
 
 func (l *Link) storeSegments(segments []segment, arrived time.Duration) error {
