@@ -25,7 +25,7 @@ func (l lab) farthestMove(seconds float64, bodies []physics.BodyID) (farthest fl
 
 func TestStacksStand(t *testing.T) {
 	l := newLab(t, restless(1))
-	l.near("the pyramid's move", l.farthestMove(5, l.pyramid(20)), 0, 0.03)
+	l.near("the pyramid's move", l.farthestMove(10, l.pyramid(20)), 0, 0.03)
 
 	home, far := newLab(t, restless(1)), newLab(t, restless(1))
 	moved := home.farthestMove(20, home.tower(20, fixed.Vec3{}))
@@ -64,7 +64,7 @@ func TestTheEndsOfTheWorkingRange(t *testing.T) {
 			l := onEarth(t, floor())
 			lower := l.add(turned(body(box(c.size, c.size, c.size), c.mass, vec(0, 0.6*c.size, 0)), turn(1, 0, 1, 0.05)))
 			upper := l.add(body(box(c.size, c.size, c.size), c.mass, vec(0, 1.7*c.size, 0)))
-			l.run(10)
+			l.run(30)
 			l.near("the lower height", l.at(lower).Y.Float(), c.size/2, 0.0005)
 			l.near("the upper height", l.at(upper).Y.Float(), c.size*1.5, 0.0005)
 			l.expect("both sleep", l.Stats().Awake == 0)

@@ -15,7 +15,9 @@ func num(x float64) fixed.Num { return fixed.FromFloat(x) }
 
 func vec(x, y, z float64) fixed.Vec3 { return fixed.Vec3FromFloats([3]float64{x, y, z}) }
 
-func turn(x, y, z, angle float64) fixed.Quat { return fixed.QuatFromAxisAngle(vec(x, y, z), num(angle)) }
+func turn(x, y, z, angle float64) fixed.Quat {
+	return fixed.QuatFromAxisAngle(vec(x, y, z), num(angle))
+}
 
 func box(x, y, z float64) physics.Geometry { return physics.Box{Size: vec(x, y, z)} }
 

@@ -218,6 +218,6 @@ func (w *World) HingeAngle(id JointID) (fixed.Num, bool) {
 	if err != nil || j.kind != HingeJoint {
 		return 0, false
 	}
-	a, b := w.restingEnds(j)
-	return hingeAngle(&a, &b, 0), true
+	ends := w.restingEnds(j)
+	return hingeAngle(&ends[0], &ends[1], 0), true
 }

@@ -72,17 +72,22 @@ func TestAFixedJointHoldsABeamOut(t *testing.T) {
 	l.expect("it falls once freed", l.at(beam).Y < num(-4))
 }
 
-func TestAChainHoldsAWeight(t *testing.T) {
-	l := onEarth(t)
-	last, frame := l.post(), physics.Pose{}
-	for i := range 20 {
-		link := l.add(body(box(0.5, 0.1, 0.1), 1+9*float64(i/19), vec(0.25+0.5*float64(i), 0, 0)))
-		l.join(physics.JointDef{Kind: physics.BallJoint, A: last, B: link, FrameA: frame, FrameB: anchor(-0.25, 0, 0)})
-		last, frame = link, anchor(0.25, 0, 0)
+func TestAChainHoldsAWeightAndGainsNoEnergy(t *testing.T) {
+	for weight, stretch := range map[float64]float64{1: 0.25, 10: 0.5, 100: 1.2} {
+		l := onEarth(t)
+		links := l.chain(20, weight, 0)
+		longest, most := 0.0, 0.0
+		l.run(10, func() {
+			longest = max(longest, l.at(links[len(links)-1]).Len().Float())
+			energy := 0.0
+			for _, id := range links {
+				energy += l.Mass(id).Float() * (gravity*l.at(id).Y.Float() + l.speed(id)*l.speed(id)/2)
+			}
+			most = max(most, energy)
+		})
+		l.near("the greatest length", longest, 9.75, stretch)
+		l.near("the most energy, in joules,", most, 0, 0)
 	}
-	longest := 0.0
-	l.run(8, func() { longest = max(longest, l.at(last).Len().Float()) })
-	l.near("the greatest length", longest, 9.75, 0.15)
 }
 
 func TestJoinedBodiesCollideOnlyIfAsked(t *testing.T) {

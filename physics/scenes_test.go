@@ -101,3 +101,18 @@ func (l lab) rig(x, y, z float64) rig {
 	})
 	return r
 }
+
+// chain adds thin links of 1 kg, and a last one of the given weight, held out level from a post.
+func (l lab) chain(count int, weight, z float64) (links []physics.BodyID) {
+	last, frame := l.post(), anchor(0, 0, z)
+	for i := range count {
+		def := body(box(0.5, 0.1, 0.1), 1, vec(0.25+0.5*float64(i), 0, z))
+		if i == count-1 {
+			def.Mass = num(weight)
+		}
+		link := l.add(def)
+		l.join(physics.JointDef{Kind: physics.BallJoint, A: last, B: link, FrameA: frame, FrameB: anchor(-0.25, 0, 0)})
+		last, frame, links = link, anchor(0.25, 0, 0), append(links, link)
+	}
+	return links
+}

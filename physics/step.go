@@ -37,8 +37,10 @@ type stepper struct {
 	islands []int32
 
 	schedule
-	ties []tie
-	cars []car
+	cars        []car
+	ties        []tie
+	limbs       []limb
+	limbIndices []int32 // by body slot
 
 	queue, edges []int32
 }
@@ -73,7 +75,7 @@ type hand struct {
 
 // jobs holds the method values that are shared out, since making one allocates.
 type jobs struct {
-	seek, load, touch, prepare, accelerate, pass, advance, finish, review crew.Job
+	seek, load, touch, prepare, accelerate, pass, advance, poseLimbs, aim, finish, review crew.Job
 }
 
 // Step advances the world by 1/StepRate seconds. Once the world's storage has
@@ -98,7 +100,7 @@ func (w *World) begin() {
 	w.configure()
 	if w.hands == nil {
 		w.hands, w.crew = make([]hand, max(w.workers, 1)), crew.New(max(w.workers, 1))
-		w.jobs = jobs{w.seek, w.load, w.touch, w.prepare, w.accelerate, w.pass, w.advance, w.finish, w.review}
+		w.jobs = jobs{w.seek, w.load, w.touch, w.prepare, w.accelerate, w.pass, w.advance, w.poseLimbs, w.aim, w.finish, w.review}
 	}
 	// Fewer bodies than this for each thread are quicker done by one.
 	const bodiesPerPart = 64

@@ -18,9 +18,11 @@ var worldAxes = [3]fixed.Vec3{{X: fixed.One}, {Y: fixed.One}, {Z: fixed.One}}
 
 // tie is a joint while it is being solved.
 type tie struct {
-	joint *joint
-	link  solver.Link
-	block solver.Block // what the joint holds exactly
+	joint  *joint
+	limbs  [2]int32
+	frames [2]qmath.Frame // from the centres of mass
+	link   solver.Link
+	block  solver.Block // what the joint holds exactly
 
 	// free is the row of a hinge's angle or a distance joint's length, and value that number.
 	free       solver.Row
@@ -30,26 +32,9 @@ type tie struct {
 	motorLimit fixed.Num
 }
 
-// jointEnd is a joint's frame on one body, in the world.
-type jointEnd struct {
-	point, arm fixed.Vec3 // the arm is from the centre of mass
-	rotation   fixed.Quat
-}
-
-// endAt returns a frame of the body after it has moved and turned.
-func (b *body) endAt(frame *Pose, move fixed.Vec3, angles qmath.Vec) jointEnd {
-	rotation := b.rotation.Turn(angles).Wide()
-	arm := rotation.Rotate(frame.Position.Sub(b.model.centre.MeasureVec3()))
-	return jointEnd{b.centre().Add(move).Add(arm), arm, rotation.Mul(frame.Rotation)}
-}
-
-func (s *state) restingEnds(j *joint) (a, b jointEnd) {
-	return s.bodies[j.a].endAt(&j.frames[0], fixed.Vec3{}, qmath.Vec{}), s.bodies[j.b].endAt(&j.frames[1], fixed.Vec3{}, qmath.Vec{})
-}
-
 // hingeAngle returns the angle of b about a's x axis, within π of middle.
 func hingeAngle(a, b *jointEnd, middle fixed.Num) fixed.Num {
-	relative := a.rotation.Inverse().Mul(b.rotation)
+	relative := a.rotation.Inverse().Mul(b.rotation).Wide()
 	angle := 2 * relative.X.Atan2(relative.W)
 	return angle - fixed.TwoPi*((angle-middle+3*fixed.Pi+fixed.TwoPi)/fixed.TwoPi-2)
 }
@@ -58,8 +43,8 @@ func hingeAngle(a, b *jointEnd, middle fixed.Num) fixed.Num {
 func (s *state) isMet(j *joint) bool {
 	const tolerance = fixed.One / 200
 	t := tie{joint: j}
-	a, b := s.restingEnds(j)
-	t.aim(&a, &b)
+	ends := s.restingEnds(j)
+	t.aim(&ends[0], &ends[1])
 	for _, offBy := range t.block.Errors[:t.block.Count] {
 		if offBy.Abs() > tolerance {
 			return false
@@ -70,7 +55,7 @@ func (s *state) isMet(j *joint) bool {
 
 // prepareTies lists the joints that have an awake dynamic body.
 func (w *World) prepareTies() {
-	w.ties = w.ties[:0]
+	w.ties, w.limbs, w.limbIndices = w.ties[:0], w.limbs[:0], resize(w.limbIndices, len(w.bodies))
 	for slot := range w.jointSlots.Used.All {
 		j := &w.joints[slot]
 		if !w.activities[j.a].dynamic && !w.activities[j.b].dynamic {
@@ -79,6 +64,9 @@ func (w *World) prepareTies() {
 		w.ties = resize(w.ties, len(w.ties)+1)
 		t := &w.ties[len(w.ties)-1]
 		t.joint = j
+		for side, slot := range [2]int32{j.a, j.b} {
+			t.limbs[side], t.frames[side] = w.limbOf(slot), w.bodies[slot].fromCentre(&j.frames[side])
+		}
 		t.link.Set(w.party(j.a), w.party(j.b))
 		t.motorLimit = min(j.motor.MaxTorque.Mul(w.substep).Mul(t.link.Yield), maxJointImpulse)
 	}
@@ -87,30 +75,36 @@ func (w *World) prepareTies() {
 
 // aimTies builds the joints' rows for where their bodies are now.
 func (w *World) aimTies() {
-	end := func(slot int32, frame *Pose) jointEnd {
-		move, angles := w.travel(&w.courses[w.activities[slot].index])
-		return w.bodies[slot].endAt(frame, move, angles)
+	const worthSharing = 32
+	if len(w.ties) > 0 {
+		w.share(len(w.ties) >= worthSharing, w.jobs.poseLimbs)
+		w.share(len(w.ties) >= worthSharing, w.jobs.aim)
 	}
-	for i := range w.ties {
-		t := &w.ties[i]
-		a, b := end(t.joint.a, &t.joint.frames[0]), end(t.joint.b, &t.joint.frames[1])
+}
+
+func (w *World) aim(part int) {
+	ties := shareOf(w.ties, part, w.sharedParts)
+	for i := range ties {
+		t := &ties[i]
+		limbA, limbB := &w.limbs[t.limbs[0]], &w.limbs[t.limbs[1]]
+		t.link.Turn(&limbA.agility, &limbB.agility)
+		a, b := limbA.end(&t.frames[0]), limbB.end(&t.frames[1])
 		t.aim(&a, &b)
 	}
 }
 
 func (t *tie) aim(a, b *jointEnd) {
 	j, apart := t.joint, b.point.Sub(a.point)
-	t.block.Count, t.bounded = 0, j.limited || j.kind == DistanceJoint
+	t.block.Reset()
+	t.bounded = j.limited || j.kind == DistanceJoint
 	if j.kind != DistanceJoint {
-		for _, axis := range worldAxes {
-			t.block.Add(t.link.Push(axis, a.arm, b.arm), apart.Dot(axis))
-		}
+		t.block.Pin(&t.link, a.arm, b.arm, apart)
 	}
 	switch j.kind {
 	case BallJoint:
 		return
 	case FixedJoint:
-		turn := b.rotation.Mul(a.rotation.Inverse())
+		turn := b.rotation.Mul(a.rotation.Inverse()).Wide()
 		if turn.W < 0 {
 			turn = turn.Neg()
 		}
@@ -119,8 +113,8 @@ func (t *tie) aim(a, b *jointEnd) {
 		}
 		return
 	case HingeJoint:
-		axes := a.rotation.Mat3()
-		tilt := axes.X.Cross(b.rotation.Rotate(worldAxes[0]))
+		axes := a.rotation.Wide().Mat3()
+		tilt := axes.X.Cross(b.rotation.Rotate(qmath.Vec{X: qmath.Unit}).RatioVec3())
 		t.block.Add(t.link.Twist(axes.Y), tilt.Dot(axes.Y))
 		t.block.Add(t.link.Twist(axes.Z), tilt.Dot(axes.Z))
 		if t.free = t.link.Twist(axes.X); t.bounded {
@@ -151,9 +145,7 @@ func (w *World) warmTies() {
 		t := &w.ties[i]
 		impulses := &t.joint.impulses
 		t.link.Gather()
-		for k := range t.block.Count {
-			t.link.Apply(&t.block.Rows[k], impulses.block[k])
-		}
+		t.block.Apply(&t.link, &impulses.block)
 		if t.hasFreeRow() {
 			impulses.motor = impulses.motor.Clamp(-t.motorLimit, t.motorLimit)
 			t.link.Apply(&t.free, impulses.motor+impulses.lower-impulses.upper)
@@ -184,13 +176,16 @@ func (t *tie) solve(softness solver.Softness, rate fixed.Num) {
 	soften := func(change, impulse fixed.Num) fixed.Num { return (change + impulse).Mul(softness.Firmness) - impulse }
 
 	var changes [solver.BlockRows]fixed.Num
+	t.block.Speeds(&t.link, &changes)
 	for k := range t.block.Count {
-		changes[k] = -t.link.Speed(&t.block.Rows[k]) - bias(t.block.Errors[k])
+		changes[k] = -changes[k] - bias(t.block.Errors[k])
 	}
 	t.block.Solve(&changes)
-	for k := range t.block.Count {
-		t.link.Settle(&t.block.Rows[k], &impulses.block[k], soften(changes[k], impulses.block[k]), -maxJointImpulse, maxJointImpulse)
+	for k, impulse := range impulses.block[:t.block.Count] {
+		changes[k] = soften(changes[k], impulse).Clamp(-maxJointImpulse-impulse, maxJointImpulse-impulse)
+		impulses.block[k] += changes[k]
 	}
+	t.block.Apply(&t.link, &changes)
 	if !t.hasFreeRow() {
 		return
 	}

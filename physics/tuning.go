@@ -30,9 +30,10 @@ const (
 	stillWeight = 3
 
 	// Contacts and joints are springs that make this part of a cycle in one substep.
+	// More damping mends errors so late that a tall pile starts to sway by itself.
 	springCycles   = fixed.One / 4
-	contactDamping = 10 * fixed.One
-	jointDamping   = 2 * fixed.One
+	contactDamping = fixed.Half
+	jointDamping   = fixed.One
 
 	// speedLimit and spinLimit lie just inside the working range, so that rounding stays inside.
 	speedLimit = int64(MaxSpeed>>(fixed.FracBits-qmath.MeasureBits)) - 2

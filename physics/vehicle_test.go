@@ -126,7 +126,9 @@ func TestCarTowsATrailerOverHills(t *testing.T) {
 	r := l.rig(0, 1, -45)
 	l.drive(r.car, 0.5, 0, 0)
 	l.run(8, func() {
-		hitch := func(id physics.BodyID, z float64) fixed.Vec3 { return l.at(id).Add(l.state(id).Rotation.Rotate(vec(0, 0, z))) }
+		hitch := func(id physics.BodyID, z float64) fixed.Vec3 {
+			return l.at(id).Add(l.state(id).Rotation.Rotate(vec(0, 0, z)))
+		}
 		l.nearVec("the hitch", hitch(r.trailer, 2.5), hitch(r.car, -2.5), 0.01)
 	})
 	l.expect("both went far, on their wheels", l.at(r.trailer).Z > 0 && l.upright(r.car) > 0.9 && l.upright(r.trailer) > 0.9)

@@ -24,8 +24,20 @@ type linkSide struct {
 func (l *Link) Set(a, b Party) {
 	l.Yield = a.Mass.Inverse + b.Mass.Inverse
 	for i, party := range [2]Party{a, b} {
-		share := party.Mass.Inverse.Div(l.Yield)
-		l.sides[i] = linkSide{body: party.Body, share: share, agility: party.Mass.Agility.Mat3().Scale(share)}
+		l.sides[i].body, l.sides[i].share = party.Body, party.Mass.Inverse.Div(l.Yield)
+	}
+	l.Turn(&a.Mass.Agility, &b.Mass.Agility)
+}
+
+// Turn sets the bodies' agilities anew.
+func (l *Link) Turn(a, b *Agility) {
+	for i, g := range [2]*Agility{a, b} {
+		s := &l.sides[i]
+		scaled := func(x int64) fixed.Num { return fixed.Num(x << (fixed.FracBits - AgilityBits)).Mul(s.share) }
+		xy, xz, yz := scaled(g.XY), scaled(g.XZ), scaled(g.YZ)
+		s.agility.X = fixed.Vec3{X: scaled(g.XX), Y: xy, Z: xz}
+		s.agility.Y = fixed.Vec3{X: xy, Y: scaled(g.YY), Z: yz}
+		s.agility.Z = fixed.Vec3{X: xz, Y: yz, Z: scaled(g.ZZ)}
 	}
 }
 
@@ -100,69 +112,4 @@ func (l *Link) Settle(r *Row, impulse *fixed.Num, change, low, high fixed.Num) {
 	change = change.Clamp(low-*impulse, high-*impulse)
 	*impulse += change
 	l.Apply(r, change)
-}
-
-// BlockRows is the most rows in a Block.
-const BlockRows = 6
-
-// Block is rows that are solved exactly, all at once.
-type Block struct {
-	Rows   [BlockRows]Row
-	Errors [BlockRows]fixed.Num
-	Count  int
-	// factors holds L below its diagonal and D on it, where LDLᵀ is the rows' coupling.
-	factors [BlockRows][BlockRows]fixed.Num
-}
-
-// Add adds a row, with how far the bodies are from where it wants them.
-func (b *Block) Add(r Row, offBy fixed.Num) {
-	i := b.Count
-	b.Rows[i], b.Errors[i] = r, offBy
-	b.Count++
-	var scaled [BlockRows]fixed.Num
-	own := r.Coupling(&r)
-	pivot := own
-	for j := range i {
-		scaled[j] = r.Coupling(&b.Rows[j])
-		for k := range j {
-			scaled[j] -= scaled[k].Mul(b.factors[j][k])
-		}
-		b.factors[i][j] = scaled[j].Div(b.factors[j][j])
-		pivot -= scaled[j].Mul(b.factors[i][j])
-	}
-	// Rounding must not leave a pivot at or below zero.
-	b.factors[i][i] = max(pivot, own>>20+fixed.Epsilon)
-}
-
-// Solve turns speeds along the rows into the impulses that give them.
-func (b *Block) Solve(x *[BlockRows]fixed.Num) {
-	for i := range b.Count {
-		for j := range i {
-			x[i] -= b.factors[i][j].Mul(x[j])
-		}
-	}
-	for i := b.Count - 1; i >= 0; i-- {
-		x[i] = x[i].Div(b.factors[i][i])
-		for j := i + 1; j < b.Count; j++ {
-			x[i] -= b.factors[j][i].Mul(x[j])
-		}
-	}
-}
-
-// Loosen adds to a row's impulse the block's answer to it, so that it no longer
-// disturbs the block, and returns the row's coupling with itself. A door's motor
-// then turns the door about its hinge, not about its centre of mass.
-func (b *Block) Loosen(r *Row) fixed.Num {
-	var answer [BlockRows]fixed.Num
-	for i := range b.Count {
-		answer[i] = -b.Rows[i].Coupling(r)
-	}
-	b.Solve(&answer)
-	for i := range b.Count {
-		r.push = r.push.Add(b.Rows[i].push.Scale(answer[i]))
-		for side := range r.turn {
-			r.turn[side] = r.turn[side].Add(b.Rows[i].turn[side].Scale(answer[i]))
-		}
-	}
-	return r.Coupling(r)
 }
