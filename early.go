@@ -90,6 +90,9 @@ func (e *earlyClaims) take(id authority.ObjectID) *earlyClaim {
 // has waited too long.
 func (s *Session) chaseEarly() {
 	var wants map[authority.PeerID]packet.Want
+	// Static objects come first, or what stands on them would fall.
+	static := func(early *earlyClaim) bool { return early.Owner == 0 }
+	lacksScenery := slices.ContainsFunc(s.early.list, static)
 	s.early.list = slices.DeleteFunc(s.early.list, func(early *earlyClaim) bool {
 		if s.early.byID[early.Object] != early {
 			return true
@@ -98,7 +101,7 @@ func (s *Session) chaseEarly() {
 			s.early.take(early.Object)
 			return true
 		}
-		if s.uptime >= early.wantAt && len(wants[early.from]) < packet.MaxIDs {
+		if s.uptime >= early.wantAt && static(early) == lacksScenery && len(wants[early.from]) < packet.MaxIDs {
 			if wants == nil {
 				wants = map[authority.PeerID]packet.Want{}
 			}

@@ -146,10 +146,11 @@ func (s *Session) stale(newest jitter.Sample) bool { return s.Time()-newest.Time
 // guess returns the present state of an object that is known from its samples.
 // When they are stale, the last known state is better than a long guess.
 func (s *Session) guess(o *Object, newest jitter.Sample) BodyState {
-	if s.stale(newest) {
+	// A resting state is final, even if the ticks here have yet to reach its time.
+	if newest.Asleep || s.stale(newest) {
 		return BodyState{Motion: newest.Motion, Asleep: newest.Asleep}
 	}
-	return BodyState{Motion: o.track.Predict(s.Time()), Asleep: newest.Asleep}
+	return BodyState{Motion: o.track.Predict(s.Time())}
 }
 
 func (s *Session) predict(o *Object) {

@@ -123,7 +123,7 @@ func (s *Session) compare(p *peer, theirs packet.Summary) {
 			continue
 		}
 		if st := p.stream(o); !st.claimDue {
-			st.claimAcked = 0
+			st.claimAcked = ^o.tag // not zero, which is a static object's
 			p.sendClaim(o)
 		}
 	}

@@ -68,6 +68,20 @@ func TestARunningRoomWinsOverANewcomersOwn(t *testing.T) {
 	})
 }
 
+func TestAPeerThatFoundedAnEmptyRoomGetsTheFloorBeforeWhatStandsOnIt(t *testing.T) {
+	eachSeed(t, func(t *testing.T, seed uint64) {
+		r := gather(t, seed, yard(), "ab")
+		r.Net.Cut("c", "a")
+		r.Net.Cut("c", "b")
+		c := r.Join("c", withoutScene)
+		r.until(10*time.Second, func() error { return unless(c.Ready(), "not ready") })
+		r.Net.HealAll()
+		r.until(5*time.Second, func() error { return unless(c.Object("car") != nil, "the car has not come") })
+		r.must(unless(c.Object("floor") != nil, "the car came without the floor"))
+		r.agree(5 * time.Second)
+	})
+}
+
 func TestNewcomersWhoseFounderDiedFoundTheRoom(t *testing.T) {
 	eachSeed(t, func(t *testing.T, seed uint64) {
 		r := room{roomsim.New(seed, yard()), t}
