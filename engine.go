@@ -37,8 +37,8 @@ type Engine interface {
 }
 
 // NoPhysics returns an Engine for a game that moves its objects itself, with
-// [Session.Set]. Nothing falls or collides, and objects keep the velocity and
-// spin that they were given.
+// [Session.Move] or [Session.Set]. Nothing falls or collides, and objects keep
+// the velocity and spin that they were given.
 func NoPhysics() Engine { return &coasting{} }
 
 type coasting struct{ states []BodyState }

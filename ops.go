@@ -108,6 +108,7 @@ func (s *Session) Release(name string) error {
 	if o.seated {
 		rank = authority.Kept
 	}
+	o.guide = nil
 	s.propose(o, o.claim.Pass(s.self, rank))
 	return nil
 }
@@ -161,24 +162,35 @@ func (s *Session) Set(name string, state State) error { return s.set(name, state
 func (s *Session) Teleport(name string, state State) error { return s.set(name, state, true) }
 
 func (s *Session) set(name string, state State, teleport bool) error {
-	o, err := s.findMovable(name)
+	o, err := s.findOwned(name)
 	if err != nil {
 		return err
 	}
-	if !o.mine {
-		return fmt.Errorf("%q is %w: %s owns it, so grab it first", name, ErrNotOwner, o.ownerForErrors())
+	if err := checkMotion(state.Motion); err != nil {
+		return err
 	}
-	if err := cmp.Or(checkMotion(state.Motion), within("the size of the data", len(state.Data), 0, compress.MaxData)); err != nil {
+	if err := s.SetData(name, state.Word, state.Data); err != nil {
 		return err
 	}
 	if teleport {
 		o.teleports++
 	}
-	if o.word = state.Word; o.data != string(state.Data) {
-		o.data = string(state.Data)
-	}
-	state.Rot = state.Rot.Normalize()
+	state.Rot, o.guide = state.Rot.Normalize(), nil
 	s.overwrite(o, state.Motion)
+	return nil
+}
+
+// SetData sets the game's own part of the [State] of an object that this peer
+// owns. It leaves the motion alone, and a sleeping object asleep.
+func (s *Session) SetData(name string, word uint16, data []byte) error {
+	o, err := s.findOwned(name)
+	if err = cmp.Or(err, within("the size of the data", len(data), 0, compress.MaxData)); err != nil {
+		return err
+	}
+	if o.word = word; o.data != string(data) {
+		o.data = string(data)
+	}
+	s.simulator.markChanged(o)
 	return nil
 }
 
@@ -235,6 +247,14 @@ func (s *Session) findMovable(name string) (*Object, error) {
 	o, err := s.find(name)
 	if err == nil && o.static {
 		return nil, fmt.Errorf("%q is %w: it is static", name, ErrUnsuitable)
+	}
+	return o, err
+}
+
+func (s *Session) findOwned(name string) (*Object, error) {
+	o, err := s.findMovable(name)
+	if err == nil && !o.mine {
+		return nil, fmt.Errorf("%q is %w: %s owns it, so grab it first", name, ErrNotOwner, o.ownerForErrors())
 	}
 	return o, err
 }

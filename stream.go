@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/baton/baton/authority"
 	"github.com/baton/baton/compress"
 	"github.com/baton/baton/internal/packet"
 )
@@ -150,8 +149,12 @@ func (s *Session) weight(p *peer, o *Object, st *stream) float32 {
 	if p.area != nil {
 		weight *= 1 + 3/(1+o.logic.Pos.Dist(p.focus)/20)
 	}
-	if o.claim.Rank >= authority.Kept {
-		weight *= 16
+	switch {
+	case o.loose():
+	case o.seated && o.Held(), o.body.Transient:
+		weight *= 64 // a player's car or avatar
+	default:
+		weight *= 8
 	}
 	return float32(weight)
 }

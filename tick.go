@@ -20,6 +20,7 @@ type simulator struct {
 	followed []*Object // other peers', to be placed before the next step
 	own      []*Object // owned, and awake or with a player's hand on them
 	handled  []*Object // held or kept here, as of the last round of tending
+	guides   []*guide
 	contacts [][2]*Object
 
 	placing []*Object
@@ -91,6 +92,7 @@ func (s *Session) runTicks() bool {
 		s.tick = due
 		return false
 	}
+	s.stopGuided()
 	if s.frame-s.Time() > maxBacklog {
 		s.tick = due - 1
 	}
