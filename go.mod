@@ -3,6 +3,7 @@ module github.com/baton/baton
 go 1.26.0
 
 require (
+	github.com/ByteArena/box2d v1.0.2 // indirect
 	github.com/alecthomas/kong v1.17.0 // indirect
 	github.com/antithesishq/antithesis-sdk-go v0.9.0-default-no-op // indirect
 	github.com/beorn7/perks v1.0.1 // indirect
