@@ -2,6 +2,7 @@ package baton_test
 
 import (
 	"os/exec"
+	"path"
 	"slices"
 	"strings"
 	"testing"
@@ -25,7 +26,7 @@ var mayImport = map[string]string{
 	"scene":          "fixed geom physics",
 	"rollback":       "transport",
 	"rollback/arena": "fixed geom jitter physics rollback scene transport",
-	"recording":      "fixed geom jitter physics rollback rollback/arena scene transport",
+	"recording":      ". authority compress fixed geom jitter physics rollback rollback/arena scene transport",
 	".":              "authority compress fixed geom jitter physics scene transport",
 }
 
@@ -39,7 +40,7 @@ func TestImportRules(t *testing.T) {
 		}
 		for _, dep := range strings.Fields(string(out)) {
 			ours, isOurs := strings.CutPrefix(dep+"/", module+"/")
-			ours = strings.TrimSuffix(ours, "/")
+			ours = path.Clean(ours)
 			switch {
 			case isOurs && !strings.Contains(ours, "internal") && !slices.Contains(strings.Fields(allowed), ours):
 				t.Errorf("%s depends on %s", pkg, dep)

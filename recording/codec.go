@@ -107,13 +107,13 @@ func (it *item) readChange(r *wire.Reader) {
 		}
 	}
 	if change&hasOwner != 0 {
-		it.owner = r.String(MaxName)
+		it.owner = r.String(maxName)
 	}
 	if change&hasState != 0 {
 		it.state = r.Uint16()
 	}
 	if change&hasData != 0 {
-		it.data = append([]byte(nil), r.Bytes(MaxData)...)
+		it.data = append([]byte(nil), r.Bytes(maxData)...)
 	}
 }
 
@@ -165,15 +165,15 @@ var errNoItem = errors.New("a frame names an object that does not exist")
 // readFrame applies what appendFrame wrote. It gets definitions from define.
 func (r *room) readFrame(in *wire.Reader, define func(source []byte) (*scene.Body, error)) error {
 	r.time = time.Duration(in.Uvarint())
-	if n := in.Count(MaxPeers + 1); n > 0 {
+	if n := in.Count(maxPeers + 1); n > 0 {
 		r.peers = nil
 		for range n - 1 {
-			r.peers = append(r.peers, in.String(MaxName))
+			r.peers = append(r.peers, in.String(maxName))
 		}
 	}
 	r.readRemovals(in)
-	for i, gap := -1, in.Count(MaxObjects); gap > 0; gap = in.Count(MaxObjects) {
-		if i += gap; i > len(r.items) || i >= MaxObjects {
+	for i, gap := -1, in.Count(maxObjects); gap > 0; gap = in.Count(maxObjects) {
+		if i += gap; i > len(r.items) || i >= maxObjects {
 			return errNoItem
 		}
 		if i == len(r.items) {
@@ -190,7 +190,7 @@ func (r *room) readFrame(in *wire.Reader, define func(source []byte) (*scene.Bod
 
 func (r *room) readRemovals(in *wire.Reader) {
 	i := -1
-	for gap := in.Count(MaxObjects); gap > 0; gap = in.Count(MaxObjects) {
+	for gap := in.Count(maxObjects); gap > 0; gap = in.Count(maxObjects) {
 		if i += gap; i >= len(r.items) {
 			in.Fail(errNoItem)
 			break

@@ -4,10 +4,10 @@ import "time"
 
 // Limits on one frame. Writer.Write refuses more.
 const (
-	MaxObjects = 1 << 17
-	MaxPeers   = 1024
-	MaxData    = 1 << 16 // bytes of one object's data
-	MaxName    = 255     // bytes of a peer's name
+	maxObjects = 1 << 17
+	maxPeers   = 1024
+	maxData    = 1 << 16 // bytes of one object's data
+	maxName    = 255     // bytes of a peer's name
 )
 
 const (

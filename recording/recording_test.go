@@ -196,7 +196,7 @@ func TestARefusedFrameLeavesTheRecordingIntact(t *testing.T) {
 		"no Body":     {Time: time.Hour, Objects: []Object{{}}},
 		"two objects": {Time: time.Hour, Objects: []Object{car, car}},
 		"NaN":         {Time: time.Hour, Objects: []Object{{Body: car.Body, Motion: geom.Motion{Vel: geom.Vec3{math.NaN()}}}}},
-		"of data":     {Time: time.Hour, Objects: []Object{{Body: car.Body, Data: make([]byte, MaxData+1)}}},
+		"of data":     {Time: time.Hour, Objects: []Object{{Body: car.Body, Data: make([]byte, maxData+1)}}},
 	} {
 		if err := w.Write(f); err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("%s: got %v", cause, err)

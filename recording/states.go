@@ -109,7 +109,7 @@ func (p *states) define(source []byte) (*scene.Body, error) {
 		}
 		body = &parsed
 	}
-	if len(p.bodies) < MaxObjects {
+	if len(p.bodies) < maxObjects {
 		p.bodies[string(source)] = body
 	}
 	return body, nil

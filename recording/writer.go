@@ -27,6 +27,8 @@ type Writer struct {
 	// zero before the first. sinceKey is the bytes that have followed it.
 	keyAt             time.Duration
 	keySize, sinceKey int
+
+	sessionCache
 }
 
 // NewWriter starts a recording.
@@ -35,7 +37,7 @@ func NewWriter(out io.Writer) (*Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Writer{out: w, index: map[string]int{}}, nil
+	return &Writer{out: w, index: map[string]int{}, sessionCache: newSessionCache()}, nil
 }
 
 // Write adds a frame, whose time must not be before the last one's. It keeps no
@@ -108,10 +110,10 @@ func (w *Writer) check(f Frame) error {
 	switch {
 	case f.Time < w.last.time:
 		return fmt.Errorf("time must not go back from %v", w.last.time)
-	case len(f.Objects) > MaxObjects || len(f.Peers) > MaxPeers:
-		return fmt.Errorf("the limits are %d objects and %d peers", MaxObjects, MaxPeers)
-	case slices.ContainsFunc(f.Peers, func(name string) bool { return len(name) > MaxName }):
-		return fmt.Errorf("a peer's name exceeds %d bytes", MaxName)
+	case len(f.Objects) > maxObjects || len(f.Peers) > maxPeers:
+		return fmt.Errorf("the limits are %d objects and %d peers", maxObjects, maxPeers)
+	case slices.ContainsFunc(f.Peers, func(name string) bool { return len(name) > maxName }):
+		return fmt.Errorf("a peer's name exceeds %d bytes", maxName)
 	}
 	clear(w.index)
 	for i, o := range f.Objects {
@@ -133,8 +135,8 @@ func newItem(o Object, old item) (item, error) {
 	}
 	var err error
 	it.motion, err = quantise(o.Motion)
-	if len(o.Data) > MaxData || len(o.Owner) > MaxName {
-		err = fmt.Errorf("the limits are %d bytes of data and %d of an owner's name", MaxData, MaxName)
+	if len(o.Data) > maxData || len(o.Owner) > maxName {
+		err = fmt.Errorf("the limits are %d bytes of data and %d of an owner's name", maxData, maxName)
 	}
 	if err == nil && o.Body != old.body {
 		it.source, err = o.Body.MarshalJSON()

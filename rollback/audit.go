@@ -45,7 +45,7 @@ func (s *Session) noteHash(final step) {
 	if after := s.ledger.at(tick + 1); a.filled == batchTicks {
 		a.filling.end, a.filling.at = after.position, s.awake
 		a.waiting = appendBatch(a.waiting, a.filling)
-		if after.roster.has(s.self) {
+		if after.roster.has(s.self) && !s.leaving {
 			message := after.append([]byte{msgHashes})
 			for _, hash := range a.filling.hashes {
 				message = wire.AppendUint64(message, hash)

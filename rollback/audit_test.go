@@ -107,6 +107,29 @@ func TestEquivocationIsNamed(t *testing.T) {
 	}
 }
 
+func TestEquivocationIsNamedWhenTheFalseCopyComesLast(t *testing.T) {
+	for _, mode := range []Mode{Lockstep, Rollback} {
+		tb, players := start(t, Config{Mode: mode}, goodLink, "a", "b", "c")
+		b, c := players[1], players[2]
+		forge(tb, "c", "b", "go left", "go back")
+		tb.net.CutOneWay("c", "b")
+		if err := c.Input([]byte("go left")); err != nil {
+			t.Fatal(err)
+		}
+		tb.run(time.Second / 3)
+		tb.net.HealAll()
+		tb.settle()
+		for _, p := range players[:2] {
+			if named := eventsOf[Equivocation](p); len(named) != 1 || named[0].Peer != "c" || named[0].Witness != "b" {
+				t.Errorf("%v: %s named %v", mode, p.name, named)
+			}
+		}
+		if len(b.applied) != 1 || string(b.applied[0].Data) != "go left" {
+			t.Errorf("%v: b applied %q", mode, b.applied)
+		}
+	}
+}
+
 func TestSyncTestNamesTheFirstTick(t *testing.T) {
 	runs := 0
 	for name, c := range map[string]struct {

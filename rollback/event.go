@@ -4,7 +4,7 @@ import "errors"
 
 // Errors that calls return, or that a Fault wraps.
 var (
-	ErrClosed    = errors.New("session is closed")
+	ErrClosed    = errors.New("session is closed, or is leaving")
 	ErrSpectator = errors.New("a spectator gives no input")
 	ErrTooLarge  = errors.New("too large")
 	ErrBacklog   = errors.New("too much is waiting to be sent")

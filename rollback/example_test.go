@@ -1,8 +1,10 @@
 package rollback_test
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"log"
 	"time"
 
@@ -60,4 +62,51 @@ func Example() {
 	// Output:
 	// blue makes it 4
 	// red makes it 7
+}
+
+// A referee runs a match again from its recording, which checks every tick's hash.
+func ExampleReplay() {
+	var file bytes.Buffer
+	network := netsim.New(1)
+	session, err := rollback.NewSession(network.Join("red"), &counter{}, rollback.Config{Record: &file})
+	if err == nil {
+		err = session.Input([]byte{42})
+	}
+	for err == nil && session.Final() < 60 {
+		network.Advance(time.Second / 60)
+		session.Update(network.Now())
+	}
+	if err != nil || session.Close() != nil {
+		log.Fatal("the match was not recorded")
+	}
+
+	game := &counter{}
+	replay, err := rollback.NewReplay(bytes.NewReader(file.Bytes()), int64(file.Len()), game)
+	for err == nil {
+		_, err = replay.Step()
+	}
+	fmt.Println("verified:", errors.Is(err, io.EOF), "total:", game.total)
+	// Output: verified: true total: 42
+}
+
+// forgetful gives a bonus on every fifth step, and leaves the count out of Save.
+type forgetful struct {
+	counter
+	steps int
+}
+
+func (f *forgetful) Step(frame rollback.Frame) []any {
+	if f.steps++; f.steps%5 == 0 {
+		f.total++
+	}
+	return f.counter.Step(frame)
+}
+
+func ExampleSyncTest() {
+	game := rollback.NewSyncTest(&forgetful{}, 1)
+	for tick := range 60 {
+		game.Step(rollback.Frame{Tick: tick})
+	}
+	fmt.Println(game.Err())
+	// Output: the game is not deterministic: tick 2 differs when run again from tick 2
 }

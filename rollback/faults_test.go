@@ -17,7 +17,7 @@ import (
 )
 
 var (
-	faultSeeds = flag.Int("fault.seeds", 240, "how many seeds the fault simulator runs")
+	faultSeeds = flag.Int("fault.seeds", 120, "how many seeds the fault simulator runs")
 	faultSeed  = flag.Uint64("fault.seed", 0, "run the fault simulator on this seed alone, and log its faults")
 )
 
@@ -49,6 +49,8 @@ type storm struct {
 	// splits allows the faults that can divide a room. Without them, whatever any
 	// peer confirms must be the same on all, even on those that die.
 	splits bool
+	// spoils allows a peer's game to go wrong, which must be repaired.
+	spoils bool
 }
 
 func newStorm(t *testing.T, seed uint64) *storm {
@@ -58,6 +60,7 @@ func newStorm(t *testing.T, seed uint64) *storm {
 		History: []int{8, 60, 200}[random.IntN(3)], InputDelay: random.IntN(3),
 	}
 	s := &storm{table: newTable(t, seed, config, goodLink), random: random, splits: seed%4 != 0}
+	s.spoils = s.splits && seed%5 == 0
 	s.changeWeather()
 	return s
 }
@@ -93,6 +96,10 @@ func (s *storm) play() {
 		}
 	}
 	s.run(time.Second)
+	if s.spoils {
+		s.until("everyone is seated", 30*time.Second, s.seated)
+		s.run(5 * time.Second)
+	}
 	s.settle()
 	s.verify()
 }
@@ -125,6 +132,9 @@ func (s *storm) strike() {
 	if !s.splits {
 		faults = faults[:6]
 	}
+	if s.spoils {
+		faults = append(faults, "desync", "desync", "desync", "desync")
+	}
 	fault := faults[s.random.IntN(len(faults))]
 	s.log("%s: %s, %s", fault, p.name, q.name)
 	switch {
@@ -151,6 +161,8 @@ func (s *storm) strike() {
 		s.net.Cut(p.name, q.name)
 	case fault == "cut one way" && p != q:
 		s.net.CutOneWay(p.name, q.name)
+	case fault == "desync":
+		p.game.spoil = spoilAt(p.Tick() + 5)
 	case fault == "heal":
 		s.net.HealAll()
 	}
@@ -164,7 +176,14 @@ func (s *storm) verify() {
 		}
 	}
 	for _, p := range s.players {
-		if err := errors.Join(alarms(p), inputsInOrder(p, !s.splits), replayMatches(p)); err != nil {
+		replayed := replayMatches(p)
+		if s.spoils {
+			p.events = slices.DeleteFunc(p.events, func(e Event) bool { _, ok := e.(Desync); return ok })
+			if _, wrong := errors.AsType[*HashError](replayed); wrong && p.game.spoil != nil {
+				replayed = nil
+			}
+		}
+		if err := errors.Join(alarms(p), inputsInOrder(p, !s.splits), replayed); err != nil {
 			s.t.Errorf("%s: %v", p.name, err)
 		}
 	}

@@ -72,6 +72,7 @@ func (s *Session) forgetOwnInputs(tick int) {
 		for _, in := range d.inputs {
 			if in.seat == own {
 				s.own.forget(min(in.seq+1, s.own.end()))
+				s.ownUntil = tick + 1
 			}
 		}
 	}

@@ -57,6 +57,22 @@ func newCheckpoint(game Game) Checkpoint {
 	return &savedCheckpoint{game: game}
 }
 
+// Versioner is a Game that names the version of its rules. Peers whose versions
+// differ do not play together, and a Replay refuses another version's recording
+// with ErrVersion, where it would otherwise blame the match for a wrong hash.
+type Versioner interface {
+	// Version must change whenever the same frames could lead to another world.
+	// It has at most 255 bytes.
+	Version() string
+}
+
+func versionOf(game Game) string {
+	if g, ok := game.(Versioner); ok {
+		return g.Version()
+	}
+	return ""
+}
+
 // Differ is a Game that can say where two saved worlds differ. SyncTest uses it.
 type Differ interface {
 	// Diff names the first part that differs, such as `body "crate"`.

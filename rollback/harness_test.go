@@ -27,6 +27,7 @@ type tally struct {
 	ballast []byte
 
 	// The rest is outside the world.
+	version  string
 	steps    int
 	lastSeen map[string]int // the tick at which each input was last stepped
 	// spoil may change the world after a tick, as a fault in a game would.
@@ -53,6 +54,8 @@ func (g *tally) Step(f Frame) []any {
 
 func (g *tally) Save(b []byte) []byte { return append(wire.AppendUint64(b, g.sum), g.ballast...) }
 func (g *tally) Hash() uint64         { return g.sum + uint64(len(g.ballast)) }
+
+func (g *tally) Version() string { return g.version }
 
 func (g *tally) Load(saved []byte) error {
 	r := wire.NewReader(saved)

@@ -54,6 +54,9 @@ const (
 	// maxAudits is the most batches of hashes waiting for comparison, for each
 	// peer. The oldest are dropped.
 	maxAudits = 128
+	// maxUnchecked is the most sealed inputs of one player that wait for its own
+	// copy to be compared with. The oldest are dropped.
+	maxUnchecked = 256
 	// minBudget is the least bit/s that carries ten packets a second.
 	minBudget = 32_000
 )

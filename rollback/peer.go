@@ -38,6 +38,8 @@ type peer struct {
 
 	hashes   []hashBatch
 	desynced bool
+	// unchecked are its sealed inputs of which its own copy has not yet come.
+	unchecked []sealedInput
 	// accuseAfter spaces out this peer's accusations of it.
 	accuseAfter time.Duration
 }

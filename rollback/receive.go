@@ -76,6 +76,9 @@ func (s *Session) receiveStatus(p *peer, packet link.Packet) error {
 	if st.tickRate != s.config.TickRate {
 		return fmt.Errorf("%w: it ticks at %d Hz, and this peer at %d Hz", ErrMismatch, st.tickRate, s.config.TickRate)
 	}
+	if st.version != s.version {
+		return fmt.Errorf("%w: its game is not of this peer's version, %q", ErrMismatch, versionOf(s.timeline.game))
+	}
 	p.status, p.statusSeq, p.arrived, p.heard = st, packet.Seq, packet.Arrived, s.awake
 	p.inputs.forget(st.first)
 	s.highestTerm = max(s.highestTerm, st.term.number)
@@ -89,7 +92,10 @@ func (s *Session) receiveMessage(p *peer, r *wire.Reader) error {
 		if len(data) > MaxInput {
 			return fmt.Errorf("its input is %w", ErrTooLarge)
 		}
-		if r.Err() == nil && seq == p.inputs.end() {
+		if r.Err() != nil {
+			break
+		}
+		if s.checkLateInput(p, seq, timedInput{tick, data}); seq == p.inputs.end() {
 			p.inputs.add(timedInput{tick, bytes.Clone(data)})
 		}
 	case msgFrame:

@@ -24,8 +24,8 @@ type recorder struct {
 	first, end int
 }
 
-func newRecorder(c Config) (*recorder, error) {
-	out, err := container.NewWriter(c.Record, container.Header{Kind: container.Inputs, TickRate: c.TickRate, Label: c.Label})
+func newRecorder(c Config, version string) (*recorder, error) {
+	out, err := container.NewWriter(c.Record, container.Header{Kind: container.Inputs, TickRate: c.TickRate, Label: c.Label, GameVersion: version})
 	if err != nil {
 		return nil, err
 	}

@@ -44,6 +44,7 @@ type Replay struct {
 }
 
 // NewReplay opens a recording of size bytes, and loads its first world into game.
+// The error wraps ErrVersion if the format, or a Versioner's version, is another.
 func NewReplay(in io.ReaderAt, size int64, game Game) (*Replay, error) {
 	file, err := container.Open(in, size)
 	switch {
@@ -53,6 +54,8 @@ func NewReplay(in io.ReaderAt, size int64, game Game) (*Replay, error) {
 		return nil, errors.New("the recording holds states, not inputs: open it with package recording")
 	case file.TickRate == 0:
 		return nil, fmt.Errorf("%w: it has no tick rate", ErrDamaged)
+	case file.GameVersion != versionOf(game):
+		return nil, fmt.Errorf("%w: it was made with %q, and only that can verify it; this program has %q", ErrVersion, file.GameVersion, versionOf(game))
 	}
 	r := &Replay{file: file, game: game, ticks: wire.NewReader(nil)}
 	if len(file.Chunks) > 0 {
@@ -137,30 +140,38 @@ func (r *Replay) step() ([]Event, error) {
 	return appendFinal(nil, s), nil
 }
 
-// proceed moves into a chunk that continues the last. A Key must hold the very
-// world that has been reached, or a seek would show another match.
+// proceed moves into a chunk that continues the last.
 func (r *Replay) proceed() error {
 	c := r.file.Chunks[r.next]
 	if c.First != int64(r.tick) || c.Last > maxTick {
 		return c.Damage(fmt.Errorf("tick %d follows tick %d", c.First, r.tick))
 	}
 	if c.Type == container.Key {
-		simulated, seed := r.game.Hash(), r.seed
-		if err := r.enter(r.next); err != nil {
-			return err
-		}
-		if r.seed != seed {
-			return c.Damage(errors.New("the seed changes"))
-		}
-		if recorded := r.game.Hash(); recorded != simulated {
-			return &HashError{r.tick - 1, recorded, simulated}
-		}
-		return nil
+		return r.passKey(c)
 	}
 	payload, err := r.file.Read(c)
 	r.ticks = wire.NewReader(payload)
 	r.next++
 	return err
+}
+
+// passKey checks that a Key holds the world that has been reached, or a seek
+// would show another match. Play then goes on from the simulated world, since a
+// forger can make another with the same hash.
+func (r *Replay) passKey(c container.Chunk) error {
+	own := newCheckpoint(r.game)
+	own.Capture()
+	simulated, seed, players := r.game.Hash(), r.seed, r.players
+	if err := r.enter(r.next); err != nil {
+		return err
+	}
+	if r.seed != seed || !slices.Equal(r.players, players) {
+		return c.Damage(errors.New("the seed or the players change"))
+	}
+	if recorded := r.game.Hash(); recorded != simulated {
+		return &HashError{r.tick - 1, recorded, simulated}
+	}
+	return own.Restore()
 }
 
 // enter loads the world of a Key or Jump chunk.

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -87,23 +88,37 @@ func TestReplayFailsOnAWrongHash(t *testing.T) {
 	}
 }
 
-func TestReplayRefusesAForgedKey(t *testing.T) {
-	var file bytes.Buffer
-	rec, err := newRecorder(Config{Record: &file, TickRate: 60})
-	if err != nil {
-		t.Fatal(err)
+func TestAForgedKeyDoesNotPass(t *testing.T) {
+	for name, forge := range map[string]func(*tally){
+		"with another hash":  func(g *tally) { g.sum++ },
+		"with the same hash": func(g *tally) { g.sum, g.ballast = g.sum-1, []byte{0} },
+	} {
+		var file bytes.Buffer
+		rec, err := newRecorder(Config{Record: &file, TickRate: 60}, "")
+		if err != nil {
+			t.Fatal(err)
+		}
+		game := &tally{}
+		err = errors.Join(rec.world(container.Jump, world{0, game.Hash(), game.Save(nil)}, 0, nil), rec.tick(run(game, Frame{})))
+		forge(game)
+		err = errors.Join(err,
+			rec.world(container.Key, world{1, game.Hash(), game.Save(nil)}, 0, nil),
+			rec.tick(run(game, Frame{Tick: 1})),
+			rec.close())
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, _, err = playOut(openReplay(t, file.Bytes(), &tally{}))
+		if _, ok := errors.AsType[*HashError](err); !ok {
+			t.Errorf("%s: got %v", name, err)
+		}
 	}
-	game, forged := &tally{}, &tally{sum: 99}
-	err = errors.Join(
-		rec.world(container.Jump, world{0, game.Hash(), game.Save(nil)}, 0, nil),
-		rec.tick(run(game, Frame{})),
-		rec.world(container.Key, world{1, forged.Hash(), forged.Save(nil)}, 0, nil),
-		rec.close())
-	if err != nil {
-		t.Fatal(err)
-	}
-	_, _, err = playOut(openReplay(t, file.Bytes(), &tally{}))
-	if _, ok := errors.AsType[*HashError](err); !ok {
+}
+
+func TestAnotherVersionOfTheGameGivesNoVerdict(t *testing.T) {
+	recording := readSample(t)
+	_, err := NewReplay(bytes.NewReader(recording), int64(len(recording)), NewSyncTest(&tally{version: "2.0"}, 1))
+	if !errors.Is(err, ErrVersion) || !strings.Contains(err.Error(), "2.0") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -13,7 +13,7 @@ import (
 // Each gets it once, in order, as a Message event. It is no part of the game's
 // world or of a recording.
 func (s *Session) Send(to string, data []byte) error {
-	if s.closed {
+	if s.leaving {
 		return ErrClosed
 	}
 	if len(data) > MaxMessage {
@@ -88,20 +88,6 @@ func (s *Session) sendPackets(p *peer, payload []byte) {
 	for due := ok && room >= len(payload); due || p.link.Due(s.now); due = false {
 		s.net.Send(p.id, p.link.Pack(s.now, payload))
 		p.lastSent = s.now
-	}
-}
-
-// sayGoodbye spares the others their timeout, unless every copy is lost.
-func (s *Session) sayGoodbye() {
-	const copies = 3
-	st := s.status()
-	for _, p := range s.peers {
-		if p.connected {
-			s.queueInputs(p)
-			for range copies {
-				s.net.Send(p.id, p.link.Pack(s.now, s.statusFor(p, st)))
-			}
-		}
 	}
 }
 

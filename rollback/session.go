@@ -2,8 +2,8 @@ package rollback
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
+	"hash/crc32"
 	"time"
 
 	"github.com/baton/baton/transport"
@@ -15,8 +15,12 @@ type Session struct {
 	config Config
 	net    transport.Transport
 	self   transport.Peer
-	closed bool
-	events []Event
+	// version digests the game's, which every peer must share.
+	version uint32
+	events  []Event
+
+	leaving, closed bool
+	leftAt          time.Duration // on the clock awake
 
 	// now is the time of the latest Update. awake is the time spent running, in
 	// which a pause counts for little: a peer that was frozen must not conclude
@@ -33,6 +37,8 @@ type Session struct {
 	election
 	sealer *sealer // nil unless this peer is the sealer
 	own    stream
+	// ownUntil is the tick after the last final one that has an input of this peer.
+	ownUntil int
 
 	timeline timeline
 	pace     pace
@@ -48,7 +54,7 @@ func NewSession(net transport.Transport, game Game, config Config) (*Session, er
 	if err != nil {
 		return nil, err
 	}
-	s := &Session{config: config, net: net, self: net.Self()}
+	s := &Session{config: config, net: net, self: net.Self(), version: crc32.ChecksumIEEE([]byte(versionOf(game)))}
 	if len(s.self.Name) > maxName {
 		return nil, fmt.Errorf("rollback: a name of %d bytes is %w: the limit is %d", len(s.self.Name), ErrTooLarge, maxName)
 	}
@@ -57,7 +63,7 @@ func NewSession(net transport.Transport, game Game, config Config) (*Session, er
 		s.timeline.keepEvery = 1
 	}
 	if config.Record != nil {
-		if s.recorder, err = newRecorder(config); err != nil {
+		if s.recorder, err = newRecorder(config, versionOf(game)); err != nil {
 			return nil, err
 		}
 	}
@@ -109,7 +115,7 @@ func (s *Session) Update(now time.Time) []Event {
 // going down, and keep what is held in the game's world.
 func (s *Session) Input(data []byte) error {
 	switch {
-	case s.closed:
+	case s.leaving:
 		return ErrClosed
 	case s.config.Spectator:
 		return ErrSpectator
@@ -119,21 +125,6 @@ func (s *Session) Input(data []byte) error {
 		return fmt.Errorf("%w: %d inputs of %d bytes in all are not yet final", ErrBacklog, len(s.own.inputs), s.own.bytes)
 	}
 	return nil
-}
-
-// Close tells the others that this peer is leaving, completes the recording and
-// closes the transport.
-func (s *Session) Close() error {
-	if s.closed {
-		return nil
-	}
-	s.closed = true
-	s.sayGoodbye()
-	var err error
-	if s.recorder != nil {
-		err = s.recorder.close()
-	}
-	return errors.Join(err, s.net.Close())
 }
 
 // Tick returns the number of ticks that the game's world has run, some of which

@@ -42,6 +42,43 @@ func TestMessagesArriveOnceAndInOrder(t *testing.T) {
 	}
 }
 
+func TestLeavingLosesNoLastWords(t *testing.T) {
+	eachMode(t, func(t *testing.T, mode Mode) {
+		for leaver := range 2 {
+			tb, players := start(t, Config{Mode: mode}, badLink, "a", "b", "c")
+			p, farewell := players[leaver], strings.Repeat("bye ", 2000)
+			input := p.give()
+			if err := p.Send("", []byte(farewell)); err != nil || p.Departed() {
+				t.Fatalf("it has departed before leaving: %v", err)
+			}
+			p.Leave()
+			if err := errors.Join(p.Input(nil), p.Send("", nil)); !errors.Is(err, ErrClosed) {
+				t.Errorf("got %v", err)
+			}
+			tb.until("it has departed", p.config.Timeout*3/4, p.Departed)
+			p.dead = true
+			if err := p.Close(); err != nil {
+				t.Fatal(err)
+			}
+			tb.settle()
+			for _, q := range players {
+				messages := eventsOf[Message](q)
+				if len(q.applied) != 1 || string(q.applied[0].Data) != input || q != p && (len(messages) != 1 || string(messages[0].Data) != farewell) {
+					t.Errorf("%s applied %q and got %d messages", q.name, q.applied, len(messages))
+				}
+			}
+		}
+	})
+}
+
+func TestLeavingASilentRoomEndsAtTheTimeout(t *testing.T) {
+	tb, players := start(t, Config{}, goodLink, "a", "b", "c")
+	tb.net.Isolate("a")
+	players[0].give()
+	players[0].Leave()
+	tb.until("it has departed", players[0].config.Timeout+frameTime, players[0].Departed)
+}
+
 func TestStatsDescribeEachLink(t *testing.T) {
 	tb, players := start(t, Config{}, badLink, "a", "b")
 	tb.run(10 * time.Second)
@@ -98,6 +135,7 @@ func TestAPeerSetUpDifferentlyIsReported(t *testing.T) {
 	for _, adjust := range []func(*Config, *tally){
 		func(c *Config, _ *tally) { c.Mode = Lockstep },
 		func(c *Config, _ *tally) { c.TickRate = 30 },
+		func(_ *Config, g *tally) { g.version = "2" },
 	} {
 		tb, players := start(t, Config{}, goodLink, "a")
 		odd := tb.join("odd", adjust)

@@ -60,6 +60,7 @@ type status struct {
 	leaving   bool
 
 	tickRate int
+	version  uint32
 	room     uint64 // zero for none
 	term     term
 	matched  position
@@ -92,7 +93,8 @@ func (s *status) append(b []byte) []byte {
 			flags |= 1 << i
 		}
 	}
-	b = wire.AppendUint64(wire.AppendCount(append(b, flags), s.tickRate), s.room)
+	b = wire.AppendUint32(wire.AppendCount(append(b, flags), s.tickRate), s.version)
+	b = wire.AppendUint64(b, s.room)
 	b = s.matched.append(wire.AppendUint64(wire.AppendCount(b, s.term.number), s.term.sealer))
 	for _, n := range [...]int{s.final, s.size, s.since, s.promised} {
 		b = wire.AppendCount(b, n)
@@ -110,7 +112,7 @@ func parseStatus(b []byte) (status, error) {
 	for i, set := range s.flags() {
 		*set = flags&(1<<i) != 0
 	}
-	s.tickRate, s.room = r.Count(container.MaxTickRate), r.Uint64()
+	s.tickRate, s.version, s.room = r.Count(container.MaxTickRate), r.Uint32(), r.Uint64()
 	s.term, s.matched = term{r.Count(maxTick), r.Uint64()}, readPosition(r)
 	s.final, s.size, s.since, s.promised = r.Count(maxTick), r.Count(MaxPlayers), r.Count(maxTick), r.Count(maxTick)
 	s.clock = math.Min(float64(r.Uvarint())/clockSteps, maxTick)
@@ -123,7 +125,7 @@ func (s *Session) status() status {
 	st := status{
 		spectator: s.config.Spectator, blank: s.config.Blank, leaving: s.closed,
 		orphaned: s.orphaned(), synced: s.synced,
-		tickRate: s.config.TickRate, term: s.term,
+		tickRate: s.config.TickRate, version: s.version, term: s.term,
 		first: s.own.first, end: s.own.end(), promised: s.own.promised,
 	}
 	if l := s.ledger; l != nil {

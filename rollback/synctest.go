@@ -104,3 +104,6 @@ func (t *SyncTest) Load(saved []byte) error {
 
 // Hash returns the game's hash.
 func (t *SyncTest) Hash() uint64 { return t.game.Hash() }
+
+// Version returns the game's version, if it is a Versioner.
+func (t *SyncTest) Version() string { return versionOf(t.game) }

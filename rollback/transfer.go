@@ -114,7 +114,7 @@ func (s *Session) receiveWelcome(p *peer, r *wire.Reader) error {
 // begin starts over from a log whose origin is the game's present world.
 func (s *Session) begin(l *ledger) {
 	s.ledger = l
-	s.synced = false
+	s.synced, s.ownUntil = false, 0
 	s.forgetAcks()
 	s.pace = pace{clock: float64(l.origin.tick)}
 	s.restart(l.origin.tick)

@@ -40,6 +40,7 @@ type joinCommand struct {
 	Players    int  `group:"Input modes" default:"1" help:"Tick 0 waits for this many peers."`
 	InputDelay int  `group:"Input modes" placeholder:"TICKS" help:"Hold local input back by at least this many ticks."`
 	Spectate   bool `group:"Input modes" help:"Watch without playing."`
+	SyncTest   int  `group:"Input modes" placeholder:"TICKS" help:"Run this many ticks again after each one, and fail with the first tick and body that differ."`
 
 	TickRate  int     `group:"The room's rules, which its first peer sets" placeholder:"HZ" help:"Ticks a second (default 60)."`
 	CellSize  float64 `group:"The room's rules, which its first peer sets" placeholder:"M" help:"The edge of a cell of interest (default 256)."`
@@ -55,11 +56,14 @@ func (c *joinCommand) Validate() error {
 		return errors.New("--delay needs --smoothing interpolate: predict shows the present")
 	case c.Spectate && !c.Mode.SendsInputs():
 		return errors.New("--spectate needs an input mode, such as --mode rollback")
+	case c.SyncTest != 0 && !c.Mode.SendsInputs():
+		return errors.New("--sync-test needs an input mode, such as --mode rollback")
 	}
 	// The sessions have the full ranges, but to them 0 would mean the default.
 	return cmp.Or(
 		inRange("fitness", c.Fitness, 0, 1),
 		inRange("players", c.Players, 1, rollback.MaxPlayers),
+		inRange("sync-test", c.SyncTest, 0, 200),
 		inRange("send-rate", c.SendRate, 1, physics.MaxStepRate),
 		inRange("budget", c.Budget, 1, 1_000_000),
 		c.Link.Validate(),
@@ -109,6 +113,7 @@ func (c *joinCommand) options() (headless.Options, error) {
 		Players:    c.Players,
 		InputDelay: c.InputDelay,
 		Spectate:   c.Spectate,
+		SyncTest:   c.SyncTest,
 		Link:       c.Link.conditions(),
 		Record:     c.Record,
 	}

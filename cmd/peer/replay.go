@@ -17,6 +17,8 @@ type replayCommand struct {
 	Hz   float64       `placeholder:"HZ" help:"With --json, print this many state events a second. The default is every frame of states, and none for inputs."`
 	From time.Duration `placeholder:"D" help:"Start at this time on the room clock, such as 90s."`
 	To   time.Duration `placeholder:"D" help:"Stop at this time."`
+
+	Strict bool `help:"For a referee: also fail if the recording peer was restored from another's world."`
 }
 
 func (c *replayCommand) Validate() error {
@@ -34,7 +36,7 @@ func (c *replayCommand) Run(ctx context.Context) error {
 		return err
 	}
 	defer player.Close()
-	options := headless.ReplayOptions{JSON: c.JSON, From: c.From, To: c.To}
+	options := headless.ReplayOptions{JSON: c.JSON, From: c.From, To: c.To, Strict: c.Strict}
 	if c.Hz > 0 {
 		options.Every = time.Duration(float64(time.Second) / c.Hz)
 	}

@@ -42,6 +42,8 @@ type Header struct {
 	TickRate int
 	// Label names the game that can play the recording.
 	Label string
+	// GameVersion names the rules under which inputs lead to the recorded hashes.
+	GameVersion string
 }
 
 // Type says what a chunk holds.

@@ -13,7 +13,7 @@ var payloads = [][]byte{[]byte("key"), {}, bytes.Repeat([]byte("delta "), 200), 
 // sample returns a recording, and its length after each chunk.
 func sample(t testing.TB) (file []byte, ends []int) {
 	var b bytes.Buffer
-	w, err := NewWriter(&b, Header{Inputs, 60, "test"})
+	w, err := NewWriter(&b, Header{Inputs, 60, "test", "1.0"})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -45,7 +45,7 @@ func readAll(file []byte) (f *File, got [][]byte, err error) {
 func TestRoundTrip(t *testing.T) {
 	file, _ := sample(t)
 	f, got, err := readAll(file)
-	if !errors.Is(err, io.EOF) || !f.Complete || f.Header != (Header{Inputs, 60, "test"}) || !slices.EqualFunc(got, payloads, bytes.Equal) {
+	if !errors.Is(err, io.EOF) || !f.Complete || f.Header != (Header{Inputs, 60, "test", "1.0"}) || !slices.EqualFunc(got, payloads, bytes.Equal) {
 		t.Fatalf("got %+v: %v", f, err)
 	}
 	for stamp, want := range map[int64]int{-1: 0, 29: 0, 30: 3, 99: 3} {

@@ -43,7 +43,7 @@ func Open(in io.ReaderAt, size int64) (*File, error) {
 		return nil, err
 	}
 	r := wire.NewReader(payload)
-	f.Header = Header{Kind: Kind(r.Byte()), TickRate: r.Count(MaxTickRate), Label: r.String(MaxLabel)}
+	f.Header = Header{Kind: Kind(r.Byte()), TickRate: r.Count(MaxTickRate), Label: r.String(MaxLabel), GameVersion: r.String(MaxLabel)}
 	if r.Err() != nil || f.Kind != Inputs && f.Kind != States {
 		return nil, first.Damage(errors.New("unreadable header"))
 	}

@@ -22,13 +22,13 @@ type Writer struct {
 
 // NewWriter starts a recording.
 func NewWriter(out io.Writer, h Header) (*Writer, error) {
-	if len(h.Label) > MaxLabel {
-		return nil, fmt.Errorf("recording label has %d bytes, and the limit is %d", len(h.Label), MaxLabel)
+	if size := max(len(h.Label), len(h.GameVersion)); size > MaxLabel {
+		return nil, fmt.Errorf("a recording's label or game version has %d bytes, and the limit is %d", size, MaxLabel)
 	}
 	w := &Writer{out: out}
 	w.put(wire.AppendUint16([]byte(magic), Version))
 	payload := wire.AppendCount([]byte{byte(h.Kind)}, h.TickRate)
-	if err := w.chunk(header, 0, 0, wire.AppendString(payload, h.Label)); err != nil {
+	if err := w.chunk(header, 0, 0, wire.AppendString(wire.AppendString(payload, h.Label), h.GameVersion)); err != nil {
 		return nil, err
 	}
 	return w, nil

@@ -28,6 +28,7 @@ const (
 type inputRoom struct {
 	arenaWorld
 	session  *rollback.Session
+	syncTest *rollback.SyncTest // or nil
 	name     string
 	tick     time.Duration
 	observer protocol.Observer // of the Update that is running
@@ -48,7 +49,12 @@ func openInputs(network transport.Transport, options Options, record io.Writer) 
 		return nil, err
 	}
 	room := &inputRoom{arenaWorld: arenaWorld{world}, name: network.Self().Name, tick: time.Second / time.Duration(rate)}
-	room.session, err = rollback.NewSession(network, watchedArena{world, room}, rollback.Config{
+	var game rollback.Game = watchedArena{world, room}
+	if options.SyncTest > 0 {
+		room.syncTest = rollback.NewSyncTest(game, options.SyncTest)
+		game = room.syncTest
+	}
+	room.session, err = rollback.NewSession(network, game, rollback.Config{
 		Mode: mode, TickRate: rate, Players: options.Players, Spectator: options.Spectate,
 		Blank: options.Session.Scene == nil, Budget: options.Session.Budget * 1000, InputDelay: options.InputDelay,
 		Record: record, Label: arena.Label,
@@ -86,6 +92,9 @@ func (r *inputRoom) Update(now time.Time, observer protocol.Observer) error {
 			observer.Event(translated)
 		}
 	}
+	if r.syncTest != nil {
+		return r.syncTest.Err()
+	}
 	return nil
 }
 
@@ -110,9 +119,9 @@ func translateInputEvent(event rollback.Event, self string) (protocol.Event, boo
 	case rollback.Restored:
 		return protocol.Notice("restored", e.From, uint64(e.Tick)), true
 	case rollback.Desync:
-		return protocol.Notice("desync", e.Peer, uint64(e.Tick)), true
+		return protocol.Desync(e.Peer, uint64(e.Tick), e.Majority), true
 	case rollback.Equivocation:
-		return protocol.Notice("equivocation", e.Peer, uint64(e.Tick)), true
+		return protocol.Equivocation(e.Peer, uint64(e.Tick), e.Witness), true
 	case rollback.Message:
 		return protocol.Message(e.From, e.Data), true
 	case rollback.Fault:
@@ -139,9 +148,8 @@ func (r *inputRoom) NextUpdate() time.Time { return r.updated.Add(pollEvery) }
 func (r *inputRoom) Name() string          { return r.name }
 func (r *inputRoom) Close() error          { return r.session.Close() }
 
-// Leave has nothing to hand over: every peer has the whole world.
-func (r *inputRoom) Leave()         {}
-func (r *inputRoom) Departed() bool { return true }
+func (r *inputRoom) Leave()         { r.session.Leave() }
+func (r *inputRoom) Departed() bool { return r.session.Departed() }
 
 func (r *inputRoom) Spawn(body scene.Body) error {
 	input, err := arena.Spawn(body)

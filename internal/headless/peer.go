@@ -45,6 +45,9 @@ type Options struct {
 	InputDelay int
 	// Spectate joins an input mode without playing.
 	Spectate bool
+	// SyncTest runs this many ticks again after each one, and ends the peer with
+	// an error if they come out differently.
+	SyncTest int
 	// Link is a bad link to put between this peer and all others.
 	Link netsim.Conditions
 	// Record is the path of a recording to make.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/baton/baton/internal/protocol"
 	"github.com/baton/baton/recording"
+	"github.com/baton/baton/rollback"
 )
 
 // ReplayOptions say what a replay prints.
@@ -22,6 +23,9 @@ type ReplayOptions struct {
 	Every time.Duration
 	// From and To bound the stretch of the room clock to play. A To of 0 is the end.
 	From, To time.Duration
+	// Strict fails where the recording peer was restored, since the inputs do not
+	// account for the world after that.
+	Strict bool
 }
 
 // Replay plays a recording as fast as it can. One of inputs is simulated again,
@@ -49,6 +53,11 @@ func Replay(ctx context.Context, player *recording.Player, out io.Writer, option
 			if translated, ok := translateInputEvent(event, ""); ok {
 				r.print(translated)
 			}
+			if jump, ok := event.(rollback.Restored); ok {
+				if r.jumps++; options.Strict {
+					return fmt.Errorf("at tick %d it jumps to a world that its inputs do not lead to", jump.Tick)
+				}
+			}
 		}
 		r.show(player.Frame())
 	}
@@ -68,6 +77,7 @@ type replay struct {
 	out       *bufio.Writer
 	last      recording.Frame
 	started   bool
+	jumps     int
 	nextState time.Duration
 }
 
@@ -131,6 +141,9 @@ func (r *replay) summarise(first recording.Frame) {
 	kind := "states"
 	if r.player.Inputs() {
 		kind = "inputs, and every hash was as recorded"
+	}
+	if r.jumps > 0 {
+		kind += `, but no input accounts for the world at a "restored"`
 	}
 	fmt.Fprintf(r.out, "Played %.2f s to %.2f s of %s. It ends with %d peers and %d objects.\n",
 		first.Time.Seconds(), r.last.Time.Seconds(), kind, len(r.last.Peers), len(r.last.Objects))

@@ -1,6 +1,7 @@
 package headless
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/baton/baton"
 	"github.com/baton/baton/internal/protocol"
+	"github.com/baton/baton/recording"
 	"github.com/baton/baton/scene"
 	"github.com/baton/baton/transport"
 )
@@ -16,13 +18,14 @@ import (
 type stateRoom struct {
 	*baton.Session
 	observer protocol.Observer // of the Update that is running
-	recorder *stateRecorder    // or nil
+	recorder *recording.Writer // or nil
+	stopped  error             // why the recording ended early
 }
 
 func openState(network transport.Transport, options Options, record io.Writer) (_ protocol.Room, err error) {
 	room, config := &stateRoom{}, options.Session
 	if record != nil {
-		if room.recorder, err = newStateRecorder(record); err != nil {
+		if room.recorder, err = recording.NewWriter(record); err != nil {
 			return nil, err
 		}
 	}
@@ -33,9 +36,10 @@ func openState(network transport.Transport, options Options, record io.Writer) (
 
 func (r *stateRoom) ticked() {
 	r.observer.Ticked(r.Time())
-	if r.recorder != nil {
-		if err := r.recorder.record(r.Session); err != nil {
-			r.observer.Event(protocol.Error("", err))
+	if r.recorder != nil && r.stopped == nil {
+		if err := r.recorder.WriteSession(r.Session); err != nil {
+			r.stopped = fmt.Errorf("the recording has stopped: %w", err)
+			r.observer.Event(protocol.Error("", r.stopped))
 		}
 	}
 }
@@ -44,7 +48,7 @@ func (r *stateRoom) Close() error {
 	if r.recorder == nil {
 		return r.Session.Close()
 	}
-	return errors.Join(r.recorder.close(), r.Session.Close())
+	return errors.Join(cmp.Or(r.stopped, r.recorder.Close()), r.Session.Close())
 }
 
 func (r *stateRoom) Update(now time.Time, observer protocol.Observer) error {

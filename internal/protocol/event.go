@@ -62,7 +62,17 @@ func Confirmed(tick, hash uint64) Event {
 	return event("confirmed", field{"tick", tick}, field{"hash", fmt.Sprintf("%016x", hash)})
 }
 
-// Notice is an event of some other kind about a peer at a tick, such as a desync.
+// Desync names a peer whose hash was wrong. Without a majority, the vote was tied.
+func Desync(peer string, tick uint64, majority bool) Event {
+	return event("desync", field{"peer", peer}, field{"tick", tick}, field{"majority", majority})
+}
+
+// Equivocation names a peer that told the witness one thing, and someone else another.
+func Equivocation(peer string, tick uint64, witness string) Event {
+	return event("equivocation", field{"peer", peer}, field{"tick", tick}, field{"witness", witness})
+}
+
+// Notice is an event of some other kind about a peer at a tick.
 func Notice(kind, peer string, tick uint64) Event {
 	return event(kind, field{"peer", peer}, field{"tick", tick})
 }

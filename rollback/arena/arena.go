@@ -19,6 +19,10 @@ import (
 // Label is the rollback.Config.Label of an arena's recordings.
 const Label = "baton/arena"
 
+// revision rises when this package, or the way in which package scene builds
+// bodies, makes the same inputs lead to another world.
+const revision = 1
+
 // Arena is a physics world with named objects. Change it only through a Session.
 type Arena struct {
 	world *physics.World
@@ -34,6 +38,7 @@ type Arena struct {
 var (
 	_ rollback.Game         = (*Arena)(nil)
 	_ rollback.Checkpointer = (*Arena)(nil)
+	_ rollback.Versioner    = (*Arena)(nil)
 	_ rollback.Differ       = (*Arena)(nil)
 )
 
@@ -82,6 +87,11 @@ func (a *Arena) Step(frame rollback.Frame) []any {
 
 // Hash digests the physics world, the objects' definitions and their drivers.
 func (a *Arena) Hash() uint64 { return a.world.Hash() ^ a.cast.hash() }
+
+// Version names the revisions of the arena's rules and of the engine.
+func (a *Arena) Version() string {
+	return fmt.Sprintf("arena%d-physics%d", revision, physics.Revision)
+}
 
 // Time returns how much time the world has been stepped through.
 func (a *Arena) Time() time.Duration {
