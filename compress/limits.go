@@ -1,8 +1,11 @@
 package compress
 
+import "github.com/baton/baton/internal/wire"
+
 // WireVersion changes whenever the same states would be coded as other bytes.
-// Both ends of a link need the same version and the same [Format].
-const WireVersion = 1
+// Both ends of a link need the same version and the same [Format]. Sessions
+// see to that; a game with a transport of its own compares it in its handshake.
+const WireVersion = wire.SnapshotVersion
 
 const (
 	// MaxData is the most game bytes that a State carries. More is an error.

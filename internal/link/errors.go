@@ -3,11 +3,17 @@ package link
 import (
 	"errors"
 	"fmt"
+
+	"github.com/baton/baton/internal/wire"
 )
 
 // Version is the wire version of everything that a link carries, payloads and
 // messages included. Peers of different versions refuse each other.
-const Version = 1
+// Its parts only ever rise, so a change of either makes a new one.
+const Version = revision + wire.SnapshotVersion - 1
+
+// revision counts the formats of all but snapshots.
+const revision = 1
 
 // Mode is what a room synchronises. Peers of different modes refuse each other.
 type Mode uint8

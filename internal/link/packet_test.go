@@ -45,7 +45,7 @@ func TestGoldenBytes(t *testing.T) {
 		got += hex.EncodeToString(datagram) + "\n"
 	}
 	if got != strings.ReplaceAll(string(golden), "\r", "") {
-		t.Errorf("the wire format changed; raise Version and update docs/wire-link.md:\n%s", got)
+		t.Errorf("the wire format changed; raise revision and update docs/wire-link.md:\n%s", got)
 	}
 }
 
