@@ -80,6 +80,8 @@ type body struct {
 	controls   qmath.Vec32 // a car's throttle, steer and brake, as ratios
 	roll       int32       // the angle of a car's wheels, as a measure
 	userData   uint64
+
+	_ [16]byte // fills three cache lines
 }
 
 func (b *body) centre() fixed.Vec3 { return b.position.Add(b.arm.Vec().MeasureVec3()) }

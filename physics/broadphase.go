@@ -8,6 +8,7 @@ import (
 	"github.com/baton/baton/physics/internal/bvh"
 	"github.com/baton/baton/physics/internal/graph"
 	"github.com/baton/baton/physics/internal/qmath"
+	"github.com/baton/baton/physics/internal/solver"
 )
 
 // pairKey names two shapes that are near each other. Body b is never static,
@@ -31,6 +32,12 @@ type pair struct {
 	slack  int32
 	points uint8 // in its manifold
 	flags  pairFlags
+}
+
+// manifold fills whole cache lines, so that threads do not fight over neighbours.
+type manifold struct {
+	solver.Manifold
+	_ [40]byte
 }
 
 type pairFlags uint8
@@ -131,6 +138,16 @@ func (s *state) file(slot int32) {
 		b.leaf = s.treeOf(b).Insert(b.bounds, slot)
 	} else {
 		s.treeOf(b).Move(b.leaf, b.bounds)
+	}
+}
+
+// fileRebounded files the bodies that got new bounds in this step.
+func (w *World) fileRebounded() {
+	for i := range w.hands[:w.parts] {
+		for _, slot := range w.hands[i].rebounded {
+			w.file(slot)
+			w.rebounded.Add(slot)
+		}
 	}
 }
 

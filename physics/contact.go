@@ -140,20 +140,21 @@ func (s *state) subjectOf(p *pair) int {
 // report makes the step's contact events. Beginnings come first, so that a body
 // that passes from one triangle to the next does not seem to leave the mesh.
 func (w *World) report() {
-	w.queue = w.queue[:0]
-	for i := range w.hands[:w.parts] {
-		for _, slot := range w.hands[i].changed {
-			if w.pairs[slot].flags&touching == 0 {
-				w.events = w.setTouching(w.events, slot, true)
-			} else {
-				w.queue = append(w.queue, slot)
-			}
+	changed := w.gather(func(h *hand) []int32 { return h.changed })
+	ended := changed[:0]
+	for _, slot := range changed {
+		if w.pairs[slot].flags&touching == 0 {
+			w.events = w.setTouching(w.events, slot, true)
+		} else {
+			ended = append(ended, slot)
 		}
+	}
+	for _, slot := range ended {
+		w.events = w.setTouching(w.events, slot, false)
+	}
+	for i := range w.hands[:w.parts] {
 		for _, slot := range w.hands[i].idle {
 			w.active.Remove(slot)
 		}
-	}
-	for _, slot := range w.queue {
-		w.events = w.setTouching(w.events, slot, false)
 	}
 }

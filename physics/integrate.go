@@ -11,9 +11,11 @@ import (
 func (w *World) load(part int) {
 	h := &w.hands[part]
 	h.cars = h.cars[:0]
-	for index := h.from; index < h.to; index++ {
-		if b := w.loadBody(index); b.kind == Dynamic && b.model.def.Vehicle != nil {
-			h.cars = append(h.cars, w.movers[index])
+	for stint := range w.heaps.For(part) {
+		for index := stint.From; index < stint.To; index++ {
+			if b := w.loadBody(index); b.kind == Dynamic && b.model.def.Vehicle != nil {
+				h.cars = append(h.cars, w.movers[index])
+			}
 		}
 	}
 }
@@ -84,36 +86,42 @@ func (w *World) finish(part int) {
 	w.store(part)
 	h := &w.hands[part]
 	h.rebounded, h.lost, h.anyRipe = h.rebounded[:0], h.lost[:0], false
-	for index := h.from; index < h.to; index++ {
-		slot := w.movers[index]
-		b, solved := &w.bodies[slot], &w.solved[index].Velocity
-		move, angles := w.travel(&w.courses[index])
-		shift := qmath.Measures(move)
-		if m := b.model; b.kind == Dynamic && m.core >= 0 && shift.Bound() > m.parts[m.core].inner/2 {
-			if free, blocked := w.freeTravel(h, b, shift); blocked {
-				shift, move = free, free.MeasureVec3()
-			}
+	for stint := range w.heaps.For(part) {
+		for index := stint.From; index < stint.To; index++ {
+			w.finishBody(h, index)
 		}
-		centre := b.centre().Add(move)
-		b.setRotation(b.rotation.Turn(angles))
-		b.position = centre.Sub(b.arm.Vec().MeasureVec3())
-		b.velocity, b.spin = solved.Linear().Limit(speedLimit).Pack(), solved.Angular().Limit(b.model.maxSpin).Pack()
-		b.push, b.twist = qmath.Vec32{}, qmath.Vec32{}
-		swing := b.model.swing(angles.Bound())
-		b.rest = w.restAfter(b, shift.Bound()+swing)
-		if p := b.position.Abs(); max(p.X, p.Y, p.Z) > MaxPosition {
-			edge := fixed.Vec3{X: MaxPosition, Y: MaxPosition, Z: MaxPosition}
-			b.position, b.velocity, b.spin = b.position.Min(edge).Max(edge.Neg()), qmath.Vec32{}, qmath.Vec32{}
-			if w.maySleep(b) {
-				b.rest = w.ripe
-			}
-			h.lost = append(h.lost, slot)
+	}
+}
+
+func (w *World) finishBody(h *hand, index int) {
+	slot := w.movers[index]
+	b, solved := &w.bodies[slot], &w.solved[index].Velocity
+	move, angles := w.travel(&w.courses[index])
+	shift := qmath.Measures(move)
+	if m := b.model; b.kind == Dynamic && m.core >= 0 && shift.Bound() > m.parts[m.core].inner/2 {
+		if free, blocked := w.freeTravel(h, b, shift); blocked {
+			shift, move = free, free.MeasureVec3()
 		}
-		h.anyRipe = h.anyRipe || b.rest >= w.ripe
-		w.activities[slot].move, w.activities[slot].swing = shift.Pack(), int32(swing)
-		if w.refit(b) {
-			h.rebounded = append(h.rebounded, slot)
+	}
+	centre := b.centre().Add(move)
+	b.setRotation(b.rotation.Turn(angles))
+	b.position = centre.Sub(b.arm.Vec().MeasureVec3())
+	b.velocity, b.spin = solved.Linear().Limit(speedLimit).Pack(), solved.Angular().Limit(b.model.maxSpin).Pack()
+	b.push, b.twist = qmath.Vec32{}, qmath.Vec32{}
+	swing := b.model.swing(angles.Bound())
+	b.rest = w.restAfter(b, shift.Bound()+swing)
+	if p := b.position.Abs(); max(p.X, p.Y, p.Z) > MaxPosition {
+		edge := fixed.Vec3{X: MaxPosition, Y: MaxPosition, Z: MaxPosition}
+		b.position, b.velocity, b.spin = b.position.Min(edge).Max(edge.Neg()), qmath.Vec32{}, qmath.Vec32{}
+		if w.maySleep(b) {
+			b.rest = w.ripe
 		}
+		h.lost = append(h.lost, slot)
+	}
+	h.anyRipe = h.anyRipe || b.rest >= w.ripe
+	w.activities[slot].move, w.activities[slot].swing = shift.Pack(), int32(swing)
+	if w.refit(b) {
+		h.rebounded = append(h.rebounded, slot)
 	}
 }
 

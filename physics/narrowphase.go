@@ -36,7 +36,13 @@ func drift(a, b *activity) int64 {
 func (w *World) touch(part int) {
 	h := &w.hands[part]
 	h.wakers, h.parted = h.wakers[:0], h.parted[:0]
-	for _, slot := range shareOf(w.activePairs, part, w.parts) {
+	for stint := range w.heaps.For(part) {
+		w.touchPairs(h, w.activePairs[stint.From:stint.To])
+	}
+}
+
+func (w *World) touchPairs(h *hand, slots []int32) {
+	for _, slot := range slots {
 		p := &w.pairs[slot]
 		a, b := &w.activities[p.a], &w.activities[p.b]
 		if (w.rebounded.Has(p.a) || w.rebounded.Has(p.b)) && !w.wanted(h, &p.pairKey) {
@@ -129,11 +135,21 @@ func (h *hand) foresee(move qmath.Vec, closing, graze, near int64) (ahead qmath.
 	return ahead
 }
 
-// review ages one share of the active pairs, and notes those that the end of the step must deal with.
+// review ages the active pairs, and notes those that the end of the step must
+// deal with. Meanwhile the first part files the new bounds, which only one can do.
 func (w *World) review(part int) {
+	if part == 0 {
+		w.fileRebounded()
+	}
 	h := &w.hands[part]
-	h.changed, h.idle = h.changed[:0], h.idle[:0]
-	for _, slot := range shareOf(w.activePairs, part, w.parts) {
+	h.idle = h.idle[:0]
+	for stint := range w.heaps.For(part) {
+		w.reviewPairs(h, w.activePairs[stint.From:stint.To])
+	}
+}
+
+func (w *World) reviewPairs(h *hand, slots []int32) {
+	for _, slot := range slots {
 		p := &w.pairs[slot]
 		a, b := &w.activities[p.a], &w.activities[p.b]
 		if a.index == 0 && b.index == 0 {
@@ -141,13 +157,22 @@ func (w *World) review(part int) {
 		} else {
 			p.slack = slackOf(int64(p.slack) - drift(a, b))
 		}
-		touches := p.flags&(overlapping|wheelOfA|wheelOfB) != 0
-		if p.points > 0 && !touches {
-			m := &w.manifolds[slot]
-			touches = m.Load > 0 || m.LeastGap() <= w.touchGap
+		// A contact that was solved was checked as it was stored.
+		if p.points == 0 || !a.dynamic && !b.dynamic {
+			w.checkTouching(h, slot)
 		}
-		if touches != (p.flags&touching != 0) {
-			h.changed = append(h.changed, slot)
-		}
+	}
+}
+
+// checkTouching notes a pair that has begun or ceased to touch.
+func (w *World) checkTouching(h *hand, slot int32) {
+	p := &w.pairs[slot]
+	touches := p.flags&(overlapping|wheelOfA|wheelOfB) != 0
+	if p.points > 0 && !touches {
+		m := &w.manifolds[slot]
+		touches = m.Load > 0 || m.LeastGap() <= w.touchGap
+	}
+	if touches != (p.flags&touching != 0) {
+		h.changed = append(h.changed, slot)
 	}
 }

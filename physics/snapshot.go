@@ -36,7 +36,7 @@ func (s *state) copyFrom(from *state) {
 	s.manifolds = resize(s.manifolds, len(from.manifolds))
 	for slot := range s.pairs {
 		if s.pairs[slot].binds() {
-			s.manifolds[slot] = from.manifolds[slot]
+			s.manifolds[slot].Manifold = from.manifolds[slot].Manifold
 		}
 	}
 	s.pairSlots.CopyFrom(&from.pairSlots)

@@ -163,30 +163,41 @@ func (w *World) party(slot int32) solver.Party {
 }
 
 func (w *World) prepare(part int) {
-	from, to := w.bundlesOf(part)
-	for i := from; i < to; i++ {
-		bundle, lanes := &w.bundles[i], w.lanes[i*solver.Lanes:][:solver.Lanes]
-		bundle.Reset(w.manifolds[lanes[0]].Count, int32(firstSpare+part))
-		for lane, slot := range lanes {
-			if slot >= 0 {
-				bundle.Set(lane, &w.manifolds[slot], w.party(w.pairs[slot].a), w.party(w.pairs[slot].b), &w.contactTuning)
-			}
+	for stint := range w.heaps.For(part) {
+		for i := stint.From; i < stint.To; i++ {
+			w.prepareBundle(i, int32(firstSpare+stint.Owner))
 		}
 	}
 }
 
+func (w *World) prepareBundle(index int, spare int32) {
+	bundle, lanes := &w.bundles[index], w.lanes[index*solver.Lanes:][:solver.Lanes]
+	bundle.Reset(w.manifolds[lanes[0]].Count, spare)
+	for lane, slot := range lanes {
+		if slot >= 0 {
+			bundle.Set(lane, &w.manifolds[slot].Manifold, w.party(w.pairs[slot].a), w.party(w.pairs[slot].b), &w.contactTuning)
+		}
+	}
+}
+
+// store copies one part's results back to its contacts.
 func (w *World) store(part int) {
+	h := &w.hands[part]
+	h.changed = h.changed[:0]
 	from, to := w.bundlesOf(part)
 	for lane := from * solver.Lanes; lane < to*solver.Lanes; lane++ {
 		if slot := w.lanes[lane]; slot >= 0 {
-			w.bundles[lane/solver.Lanes].Store(lane%solver.Lanes, &w.manifolds[slot])
+			w.bundles[lane/solver.Lanes].Store(lane%solver.Lanes, &w.manifolds[slot].Manifold)
+			w.checkTouching(h, slot)
 		}
 	}
 }
 
 // solve runs the substeps. Contacts go last in each pass, so they have the last word.
 func (w *World) solve() {
+	const grain = 8 // bundles
 	w.arrange()
+	w.heaps.Deal(w.parts, grain, w.bundlesOf)
 	w.run(w.jobs.prepare)
 	w.prepareTies()
 	w.prepareCars()

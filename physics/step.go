@@ -19,6 +19,7 @@ const (
 // stepper is the working storage of a step. Nothing in it outlasts the step but its capacity.
 type stepper struct {
 	crew    crew.Crew
+	heaps   crew.Heaps
 	jobs    jobs
 	hands   []hand
 	querier hand // for queries, and casts made between jobs
@@ -82,16 +83,17 @@ type jobs struct {
 // grown to what it needs, a step allocates nothing.
 func (w *World) Step() {
 	w.begin()
+	defer w.crew.Hold(false)
 	w.findPairs()
 	w.listMovers()
-	w.run(w.jobs.load)
+	w.runOnMovers(w.jobs.load)
 	w.activePairs = w.active.Append(w.activePairs[:0])
-	w.run(w.jobs.touch)
+	w.runOnPairs(w.jobs.touch)
 	w.dropParted()
 	w.spreadWaking()
 	w.solve()
-	w.run(w.jobs.finish)
-	w.run(w.jobs.review)
+	w.runOnMovers(w.jobs.finish)
+	w.runOnPairs(w.jobs.review)
 	w.report()
 	w.end()
 }
@@ -105,6 +107,7 @@ func (w *World) begin() {
 	// Fewer bodies than this for each thread are quicker done by one.
 	const bodiesPerPart = 64
 	w.parts = max(1, min(len(w.hands), w.awake.Len()/bodiesPerPart))
+	w.crew.Hold(w.parts > 1)
 	w.activities, w.regions = resize(w.activities, len(w.bodies)), resize(w.regions, len(w.bodies))
 	w.events, w.pending = append(w.events[:0], w.pending...), w.pending[:0]
 	for slot := range w.stale.All {
@@ -118,6 +121,30 @@ func (w *World) begin() {
 
 // run does every part of a job.
 func (w *World) run(job crew.Job) { w.crew.Run(w.parts, job) }
+
+// runOnMovers does a job that takes solver indices from the heaps.
+func (w *World) runOnMovers(job crew.Job) {
+	const grain = 32
+	w.heaps.Deal(w.parts, grain, func(part int) (from, to int) { return w.hands[part].from, w.hands[part].to })
+	w.run(job)
+}
+
+// runOnPairs does a job that takes indices of activePairs from the heaps.
+func (w *World) runOnPairs(job crew.Job) {
+	const grain = 64
+	w.heaps.DealEvenly(w.parts, grain, len(w.activePairs))
+	w.run(job)
+}
+
+// gather puts in the queue, in slot order, one list of every hand.
+func (w *World) gather(list func(h *hand) []int32) []int32 {
+	w.queue = w.queue[:0]
+	for i := range w.hands[:w.parts] {
+		w.queue = append(w.queue, list(&w.hands[i])...)
+	}
+	slices.Sort(w.queue)
+	return w.queue
+}
 
 // share does a job in sharedParts parts, of which there is one if sharing is not worth it.
 func (w *World) share(worthIt bool, job crew.Job) {
@@ -163,13 +190,11 @@ func (w *World) enlist(slot int32) {
 
 // dropParted removes the pairs whose bounds have parted.
 func (w *World) dropParted() {
-	dropped := false
-	for i := range w.hands[:w.parts] {
-		for _, slot := range w.hands[i].parted {
-			w.events, dropped = w.removePair(w.events, slot), true
-		}
+	parted := w.gather(func(h *hand) []int32 { return h.parted })
+	for _, slot := range parted {
+		w.events = w.removePair(w.events, slot)
 	}
-	if dropped {
+	if len(parted) > 0 {
 		w.activePairs = w.active.Append(w.activePairs[:0])
 	}
 	clear(w.stale)
@@ -178,17 +203,10 @@ func (w *World) dropParted() {
 
 func (w *World) end() {
 	anyRipe := false
-	w.queue = w.queue[:0]
 	for i := range w.hands[:w.parts] {
-		h := &w.hands[i]
-		anyRipe, w.queue = anyRipe || h.anyRipe, append(w.queue, h.lost...)
-		for _, slot := range h.rebounded {
-			w.file(slot)
-			w.rebounded.Add(slot)
-		}
+		anyRipe = anyRipe || w.hands[i].anyRipe
 	}
-	slices.Sort(w.queue)
-	for _, slot := range w.queue {
+	for _, slot := range w.gather(func(h *hand) []int32 { return h.lost }) {
 		w.events = append(w.events, Event{LeftWorld, Contact{A: w.idOf(slot)}})
 	}
 	if anyRipe {

@@ -100,7 +100,7 @@ type state struct {
 	staticTree, movingTree bvh.Tree
 
 	pairs     []pair
-	manifolds []solver.Manifold // by the slot of the pair
+	manifolds []manifold // by the slot of the pair
 	pairSlots bitset.Slots
 	active    bitset.Set // pairs that the next step looks at
 	pairGraph graph.Graph

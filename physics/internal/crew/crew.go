@@ -1,8 +1,8 @@
 // Package crew runs the parts of one job on several threads, with so little
 // delay that a job of a few microseconds is worth sharing.
 //
-// Helpers spin while jobs keep coming and end soon after the last, so a Crew
-// needs no closing. The caller takes any part that no helper has begun, so a
+// Helpers spin while they are held or jobs keep coming, and end soon after, so a
+// Crew needs no closing. The caller takes any part that no helper has begun, so a
 // busy machine makes a job slower than one thread would be only when a helper
 // is stopped in the middle of a part.
 package crew
@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// patience is how often a helper looks for work before it ends: about 0.2 ms.
+	// patience is how often a helper looks for work before it ends, or yields if it is held: about 0.2 ms.
 	patience = 400_000
 	// courtesy is how often the caller looks at an unfinished part before it yields its thread.
 	courtesy = 100_000
@@ -33,6 +33,7 @@ type Job func(part int)
 type seat struct {
 	state  atomic.Int32
 	manned atomic.Bool
+	held   atomic.Bool
 	job    Job
 	help   func() // made once, so that starting a helper allocates nothing
 	_      [128]byte
@@ -50,6 +51,13 @@ func New(parts int) Crew {
 		seats[i].help = func() { seats[i].serve(i + 1) }
 	}
 	return Crew{seats}
+}
+
+// Hold keeps the helpers that have started from ending, or lets them. Starting one takes longer than most jobs.
+func (c Crew) Hold(held bool) {
+	for i := range c.seats {
+		c.seats[i].held.Store(held)
+	}
 }
 
 // Run calls job for each part from 0 to parts−1, and returns when all are done.
@@ -91,10 +99,16 @@ func (s *seat) try(part int) bool {
 }
 
 func (s *seat) serve(part int) {
-	for idle := 0; idle < patience; idle++ {
-		if s.state.Load() == offered && s.try(part) {
-			idle = 0
+	for {
+		for idle := 0; idle < patience; idle++ {
+			if s.state.Load() == offered && s.try(part) {
+				idle = 0
+			}
 		}
+		if !s.held.Load() {
+			s.manned.Store(false)
+			return
+		}
+		runtime.Gosched()
 	}
-	s.manned.Store(false)
 }
