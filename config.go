@@ -21,7 +21,7 @@ type Config struct {
 	// Engine simulates the objects. Nil means package physics.
 	Engine Engine
 
-	// The next five are the room's. The peer that founds it decides them for all.
+	// The next six are the room's. The peer that founds it decides them for all.
 
 	// TickRate is the fixed steps a second. The default is 60.
 	TickRate int
@@ -34,6 +34,8 @@ type Config struct {
 	MinHosts int
 	// HostShare is the least share of the peers that host. The default is 0.2.
 	HostShare float64
+	// Rules bound what owners may do, against cheats.
+	Rules Rules
 
 	// FitnessBias, from −0.5 to 0.5, says how much better or worse than usual
 	// this peer is as a host. A lead of 0.3 outweighs the measurements of healthy peers.
@@ -55,6 +57,12 @@ type Config struct {
 	// Grant decides whether a peer may have an object of this peer's whose
 	// policy is [scene.Request]. The default grants whatever is not held.
 	Grant func(object *Object, peer string) bool
+	// Validator has the last word on other peers' objects. It is called inside
+	// Update for each new snapshot, and for what an audit finds. It returns the
+	// rule that is broken: move.Rule to agree, which is empty if all is well,
+	// nothing to excuse the move, or a rule of the game's own. It must only read
+	// the session, and every peer should have the same one.
+	Validator func(object *Object, move Evidence) Rule
 	// OnTick is called inside Update after every tick, when [Session.Time] and
 	// [Object.Shown] are that tick's. It may do anything but call Update.
 	OnTick func()
@@ -115,6 +123,9 @@ func (c Config) Validate() error {
 	if err == nil && c.Smoothing == Predict && c.Delay != 0 {
 		err = errors.New("a delay needs interpolation: prediction shows the present")
 	}
+	if err == nil && c.Rules.Audit && c.Engine != nil {
+		err = errors.New("an audit needs the built-in engine: use a Validator with the game's own")
+	}
 	if err == nil && c.Scene != nil {
 		err = cmp.Or(within("the number of bodies", len(c.Scene.Bodies), 0, MaxObjects), c.Scene.Validate())
 	}
@@ -130,7 +141,8 @@ func (c Config) rules() packet.Rules {
 	if c.Scene != nil && c.Scene.Gravity != nil {
 		f.Gravity = *c.Scene.Gravity
 	}
-	return packet.Rules{Format: f, Quota: authority.Quota{Floor: cmp.Or(c.MinHosts, 5), Share: cmp.Or(c.HostShare, 0.2)}}
+	quota := authority.Quota{Floor: cmp.Or(c.MinHosts, 5), Share: cmp.Or(c.HostShare, 0.2)}
+	return packet.Rules{Format: f, Quota: quota, Conduct: packet.Conduct(c.Rules)}
 }
 
 func checkRules(r packet.Rules) error {
@@ -140,6 +152,7 @@ func checkRules(r packet.Rules) error {
 		within("MinHosts", r.Quota.Floor, 1, maxPeers),
 		within("HostShare", r.Quota.Share, 0, 1),
 		r.Format.Validate(),
+		checkConduct(r),
 	)
 }
 

@@ -76,7 +76,9 @@ func (e *earlyClaims) keep(claim *packet.Claim, from authority.PeerID, now time.
 	} else if claim.Beats(early.Claim.Claim) {
 		early.Claim = *claim
 	}
-	early.from, early.keptAt = from, now
+	if early.keptAt = now; early.Claim.Claim == claim.Claim {
+		early.from = from
+	}
 	return true
 }
 

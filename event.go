@@ -26,10 +26,22 @@ const (
 	// Problem reports in Err a fault that no operation could return, with its
 	// Peer or Object if it has one. The session goes on.
 	Problem
+	// Violation reports that this peer saw Peer break a rule with Object, by this
+	// Evidence. It is one peer's view, and nobody has been punished for it.
+	Violation
+	// Convicted reports that most hosts saw it too, by such Evidence. Object is
+	// taken from Peer, who may not have it again, nor host. Peer may be this one.
+	Convicted
+	// Removed reports that most hosts have called [Session.Remove] on Peer, who is
+	// about to be cut off. If it is this one, the session leaves.
+	Removed
 )
 
 func (k EventKind) String() string {
-	names := [...]string{"", "ready", "joined", "left", "spawned", "despawned", "owner changed", "revoked", "message", "problem"}
+	names := [...]string{
+		"", "ready", "joined", "left", "spawned", "despawned", "owner changed", "revoked", "message", "problem",
+		"violation", "convicted", "removed",
+	}
 	if k == 0 || int(k) >= len(names) {
 		return "invalid"
 	}
@@ -38,12 +50,13 @@ func (k EventKind) String() string {
 
 // Event is something that happened in the room.
 type Event struct {
-	Kind   EventKind
-	Peer   string
-	Object string
-	Held   bool
-	Data   []byte // the game's to keep
-	Err    error
+	Kind     EventKind
+	Peer     string
+	Object   string
+	Held     bool
+	Data     []byte // the game's to keep
+	Err      error
+	Evidence *Evidence
 }
 
 // emit queues an event. Until Ready, only messages and problems are news.

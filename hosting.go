@@ -74,7 +74,7 @@ func (s *Session) SetAway(away bool) { s.hosting.away, s.hosting.urgent = away, 
 
 // unfit reports whether this peer should own as little as it can.
 func (s *Session) unfit() bool {
-	return s.hosting.away || s.hosting.leaving || s.standing.naps > 0 && s.uptime < s.standing.humbleUntil
+	return s.hosting.away || s.hosting.leaving || s.convicted(s.Name()) || s.standing.naps > 0 && s.uptime < s.standing.humbleUntil
 }
 
 // tend does the room's housekeeping.
@@ -89,6 +89,7 @@ func (s *Session) tend() {
 	h.meter.round(elapsed)
 	s.rateSelf()
 	s.elect()
+	s.tendGuard()
 	s.tendObjects()
 	s.updateInterest()
 	s.chaseEarly()
@@ -154,7 +155,7 @@ func (s *Session) elect() {
 	h.candidates, h.hosts = h.candidates[:0], h.hosts[:0]
 	roomSize := 0
 	for _, p := range s.roster.members {
-		if s.inRoom(p) && s.silence(p.id) < seatTimeout {
+		if s.inRoom(p) && s.silence(p.id) < seatTimeout && !s.convicted(p.Name) {
 			c := authority.Candidate{ID: p.id, Fitness: p.status.Fitness, Capacity: p.status.Capacity, Sitting: p.status.Sitting}
 			if h.candidates, roomSize = append(h.candidates, c), max(roomSize, p.status.Members); c.Sitting && c.Capacity > 0 {
 				h.hosts = append(h.hosts, c)

@@ -146,7 +146,7 @@ func (s *Session) fetch(able []*peer) {
 }
 
 func (s *Session) answerFetch(p *peer, fetch packet.Fetch) {
-	if !s.ready {
+	if !s.ready || !s.admitSurvey(p) {
 		return
 	}
 	var wanted []ranked

@@ -61,6 +61,7 @@ func (s *Session) takeOver(o *Object, start takeover) {
 			o.logic = s.guess(o, newest)
 		}
 	}
+	s.rectify(o)
 	o.movedAt = s.uptime
 	s.simulator.engine.place(o)
 	o.track.Follow(s.shownAt, s.screen.local)
@@ -77,6 +78,7 @@ func (s *Session) followOwner(o *Object) {
 
 // hear takes a state of an object that another peer owns. States may come in any order.
 func (s *Session) hear(o *Object, state packet.Stamped) {
+	s.observe(o, state)
 	sample := jitter.Sample{
 		Time: s.timeOf(state.Tick), Motion: s.rules.Format.Restore(state.Motion), Asleep: !state.Awake, Teleports: state.Teleports,
 	}

@@ -71,7 +71,8 @@ type Object struct {
 	revised  bool           // heard is newer than the logic state
 	bumpedAt uint64         // the tick of a collision that heard does not show yet
 
-	track jitter.Track
+	track    jitter.Track
+	scrutiny scrutiny
 }
 
 // Name returns the object's name, which is unique in the room.

@@ -31,11 +31,7 @@ func (s *Session) Spawn(body Body) error {
 			return fmt.Errorf("%q has a joint to %q, which is %w", body.Name, joint.To, ErrUnknown)
 		}
 	}
-	// Later than any birth seen, so that it replaces an earlier bearer of the name.
-	o, err := s.create(body, packet.Birth{Time: max(s.Time(), s.world.lastBirth.Time+1), Spawner: s.self})
-	if err == nil {
-		err = o.describe()
-	}
+	o, err := s.spawn(body)
 	if err != nil {
 		if o != nil {
 			s.discard(o)
@@ -139,7 +135,8 @@ func (s *Session) Impulse(name string, impulse Vec3) error {
 	if err != nil {
 		return err
 	}
-	if _, err := o.pushed(impulse); err != nil {
+	_, err = o.pushed(impulse)
+	if err = cmp.Or(err, s.mayTake(o)); err != nil {
 		return err
 	}
 	if !o.mine {

@@ -32,6 +32,9 @@ func (s *Session) introduce(o *Object, claim authority.Claim) {
 
 // hold seizes an object, or asks for it if its policy says so.
 func (s *Session) hold(o *Object, seated bool) error {
+	if err := s.mayTake(o); err != nil {
+		return err
+	}
 	switch {
 	case o.mine:
 	case o.body.Policy == scene.Locked:
@@ -150,6 +153,7 @@ func (s *Session) applyClaim(o *Object, start takeover) {
 	o.claim, o.claimedAt = s.register.Claim(o.id), s.uptime
 	o.tag, o.mine = o.claim.Tag(o.id), o.claim.Owner == s.self
 	s.world.byTag[o.tag] = o
+	s.noteClaim(o, old)
 
 	if o.claim.Owner != old.Owner {
 		o.pusher, o.bumpedAt = nil, 0

@@ -38,6 +38,7 @@ type peer struct {
 	flags     packet.Flags
 	contactAt time.Duration // uptime; when it last showed that it hears this peer
 	lastText  uint64
+	conduct   conduct
 
 	link *link.Link // nil while it is absent
 	conversation
@@ -55,6 +56,7 @@ type conversation struct {
 	toldWelcome  packet.Welcome
 	toldStatus   packet.Status
 	toldInterest uint64
+	toldVerdicts int
 	// newcomer says that one of the two was still joining, so they have no past to compare.
 	newcomer  bool
 	greeted   bool // its status has come
@@ -108,7 +110,7 @@ func (s *Session) admit(who transport.Peer) {
 	r, id := &s.roster, authority.PeerID(who.Instance)
 	p := r.known[id]
 	switch {
-	case id == s.self, id == 0, p != nil && (p.quit || p.link != nil), len(r.members) == maxPeers:
+	case id == s.self, id == 0, p != nil && (p.quit || p.link != nil), len(r.members) == maxPeers, s.removed(who.Name):
 		return
 	case p == nil:
 		p = &peer{Peer: who, id: id, playout: s.newPlayout(), contactAt: never}

@@ -122,8 +122,10 @@ func (s *Session) receiveAboutWorld(p *peer, message packet.Message) {
 		s.takeRefusal(p, m.Object)
 	case packet.Push:
 		if o := s.world.byID[m.Object]; o != nil && o.mine && o.pushable() == nil {
-			s.push(o, m.Impulse)
+			s.pushFor(o, m.Impulse)
 		}
+	case packet.Vote:
+		s.takeVote(p, m)
 	}
 }
 
@@ -148,6 +150,9 @@ func (s *Session) receivePacket(p *peer, in *packet.Packet, datagram link.Packet
 }
 
 func (s *Session) takeSnapshot(p *peer, seq, tick uint64, snapshot []byte) bool {
+	if s.tooEarly(tick) {
+		return false
+	}
 	if p.decoder == nil {
 		p.decoder, _ = compress.NewDecoder(s.rules.Format) // the format was checked on entering the room
 	}

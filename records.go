@@ -39,6 +39,20 @@ func (o *Object) describe() error {
 	return err
 }
 
+// spawn makes an object here that is born now.
+func (s *Session) spawn(body Body) (*Object, error) {
+	draft := Object{body: body, static: body.Static()}
+	if err := draft.describe(); err != nil {
+		return nil, err
+	}
+	// Later than any birth seen, so that it replaces an earlier bearer of the name.
+	o, err := s.create(body, packet.Birth{Time: max(s.Time(), s.world.lastBirth.Time+1), Spawner: s.self, Seal: packet.SealOf(draft.description)})
+	if o != nil {
+		o.description, o.scrutiny.arrivedAt = draft.description, s.uptime
+	}
+	return o, err
+}
+
 func (p *peer) sendRecord(o *Object) {
 	if st := p.stream(o); !st.recordDue {
 		st.recordDue, p.records = true, append(p.records, o)
@@ -114,15 +128,19 @@ func (s *Session) takeRecords(p *peer, records packet.Records) {
 		record := &records[i]
 		id := record.Birth.ID(record.Name)
 		record.State.Tag = record.Claim.Tag(id)
+		record.State.Tick = min(record.State.Tick, s.tickAt(s.frame+maxLead))
 		if o := s.world.byID[id]; o != nil {
-			s.merge(o, record.Claim, &record.State)
-			if o.claim == record.Claim && o.claim.Owner == p.id {
+			s.admitClaim(p, o, record.Claim, &record.State)
+			if !o.static && o.claim == record.Claim && o.claim.Owner == p.id {
 				s.hear(o, record.State)
 			}
 			continue
 		}
 		if s.world.buried(id) {
 			p.obituaries = append(p.obituaries, id)
+			continue
+		}
+		if !s.admitRecord(p, record) {
 			continue
 		}
 		body, parsed := bodies[record.Body]
@@ -133,7 +151,7 @@ func (s *Session) takeRecords(p *peer, records packet.Records) {
 			}
 		}
 		if err == nil {
-			err = s.takeRecord(record, body)
+			err = s.takeRecord(p, record, body)
 		}
 		if err != nil {
 			err = fmt.Errorf("cannot add %q from %s: %w", record.Name, p.Name, err)
@@ -142,7 +160,7 @@ func (s *Session) takeRecords(p *peer, records packet.Records) {
 	}
 }
 
-func (s *Session) takeRecord(record *packet.Record, body Body) error {
+func (s *Session) takeRecord(p *peer, record *packet.Record, body Body) error {
 	body.Name = record.Name
 	if body.Name == "" || body.Static() != (record.Claim.Owner == 0) {
 		return packet.ErrMalformed
@@ -162,12 +180,13 @@ func (s *Session) takeRecord(record *packet.Record, body Body) error {
 		return err
 	}
 	o.description = record.Body
+	s.noteArrival(p, o)
 	s.emit(Event{Kind: Spawned, Object: o.Name()})
 	if early := s.early.take(o.id); !o.static {
 		s.hear(o, record.State)
 		s.merge(o, record.Claim, nil)
-		if early != nil {
-			s.merge(o, early.Claim.Claim, &early.State)
+		if early != nil && s.roster.known[early.from] != nil {
+			s.admitClaim(s.roster.known[early.from], o, early.Claim.Claim, &early.State)
 		}
 	}
 	return err
@@ -180,7 +199,7 @@ func (s *Session) freeName(record *packet.Record) bool {
 	if rival == nil {
 		return true
 	}
-	if cmp.Or(cmp.Compare(record.Birth.Time, rival.birth.Time), cmp.Compare(record.Birth.Spawner, rival.birth.Spawner)) < 0 {
+	if record.Birth.Compare(rival.birth) < 0 {
 		s.world.dig(record.Birth.ID(record.Name))
 		return false
 	}

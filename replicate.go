@@ -82,7 +82,7 @@ func (s *Session) takeClaim(p *peer, claim *packet.Claim) bool {
 	claim.State.Tag = claim.Tag(claim.Object)
 	switch o := s.world.byID[claim.Object]; {
 	case o != nil:
-		s.merge(o, claim.Claim, &claim.State)
+		return s.admitClaim(p, o, claim.Claim, &claim.State)
 	case s.world.buried(claim.Object):
 		p.obituaries = append(p.obituaries, claim.Object)
 	default:
@@ -104,6 +104,9 @@ func (s *Session) watchDigest(p *peer) {
 
 // compare sends the claims in those parts of the register where a peer differs.
 func (s *Session) compare(p *peer, theirs packet.Summary) {
+	if !s.admitSurvey(p) {
+		return
+	}
 	r, mine := &p.repair, s.register.Summary()
 	var send [authority.Buckets]bool
 	for i := range send {

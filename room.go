@@ -28,7 +28,7 @@ func (s *Session) takeWelcome(p *peer, welcome packet.Welcome) {
 	p.welcome = welcome
 	// The first scene brought to a room without one counts. Of two, the lower.
 	theirs, mine := welcome.Setting.Scene, s.setting.Scene
-	if welcome.Room == s.room && theirs != 0 && (mine == 0 || theirs < mine) {
+	if welcome.Room == s.room && theirs != 0 && (mine == 0 || theirs < mine) && s.admitScene() {
 		s.report(p, s.establish(s.rules, welcome.Setting))
 	}
 }
@@ -65,6 +65,10 @@ func (s *Session) enterRoom(p *peer, clock, arrived time.Duration) {
 	welcome, moving := p.welcome, s.room != 0
 	if s.ready && welcome.Setting.Scene == 0 {
 		welcome.Setting = s.setting
+	}
+	if err := s.mayPlayBy(welcome.Rules); err != nil {
+		s.report(p, err)
+		return
 	}
 	if err := s.establish(welcome.Rules, welcome.Setting); err != nil {
 		s.report(p, err)
@@ -104,8 +108,8 @@ func (s *Session) cedeScene() {
 // syncClock follows the longest-standing peer that is heard. It also follows any
 // peer that is far ahead, which means that this machine's clock stood still.
 func (s *Session) syncClock(p *peer, stamp time.Duration, datagram link.Packet, arrived time.Duration) {
-	ahead := stamp-s.Clock(datagram.Arrived) > clockLead
-	if !ahead && (p != s.standing.timekeeper || !datagram.HasRTT) {
+	lead := stamp - s.Clock(datagram.Arrived)
+	if !s.believesClock(p, lead) || lead <= clockLead && (p != s.standing.timekeeper || !datagram.HasRTT) {
 		return
 	}
 	stepped := s.clock.Observe(arrived, stamp, datagram.RTT)

@@ -94,6 +94,7 @@ func (s *Session) keepInformed(p *peer, status packet.Status) {
 	if !p.streaming && s.ready && p.greeted && s.inRoom(p) {
 		s.startStreaming(p)
 	}
+	s.tellVerdicts(p)
 	// Until then the world is all that it needs.
 	share := 1.0
 	if p.streaming {

@@ -44,6 +44,7 @@ type Session struct {
 	interest  interest
 	early     earlyClaims
 	screen    screen
+	police    police
 	scratch   scratch
 
 	lastText          uint64

@@ -129,6 +129,7 @@ func (s *Session) step() {
 		s.noteBump(pair[0], pair[1])
 		s.noteBump(pair[1], pair[0])
 	}
+	s.audit()
 }
 
 // placeFollowed puts other peers' objects where they are predicted to be.
@@ -159,7 +160,9 @@ func (s *Session) readMoved() {
 		switch {
 		case state.Asleep && state == o.logic:
 		case o.mine:
+			before := o.logic.Pos
 			o.logic, sim.own = state, append(sim.own, o)
+			s.govern(o, before)
 			s.moved(o)
 		default:
 			sim.markFollowed(o)

@@ -58,7 +58,7 @@ func (s *Session) touch(a, b *Object, start takeover) bool {
 	if !a.mine || b.mine && b.claim.Rank >= min(a.claim.Rank, authority.Touched) {
 		return false
 	}
-	if !a.moving() && !b.moving() || !b.touchable() || !b.mine && !s.outpushes(a, b) {
+	if !a.moving() && !b.moving() || !b.touchable() || !b.mine && !s.outpushes(a, b) || s.barred(s.self, b) {
 		return false
 	}
 	if start == keepState && !b.mine {

@@ -154,5 +154,6 @@ func (s *Session) bury(id authority.ObjectID) {
 	s.world.dig(id)
 	if o := s.world.byID[id]; o != nil {
 		s.drop(o)
+		s.tellOfScenery(o, nil)
 	}
 }

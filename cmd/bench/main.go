@@ -12,6 +12,7 @@ type commands struct {
 	Unpack  unpackCommand  `cmd:"" help:"Restore a packed trace, and print the size and time a frame."`
 	Signal  signalCommand  `cmd:"" help:"Load-test the signal server on loopback."`
 	Faults  faultsCommand  `cmd:"" help:"Play at random in simulated rooms under random faults, and check that they agree."`
+	Cheats  cheatsCommand  `cmd:"" help:"Time how soon cheats are caught in simulated rooms, and look for false alarms in honest ones."`
 	Room    roomCommand    `cmd:"" help:"Measure what each peer costs in a simulated room where everybody drives."`
 	Join    joinCommand    `cmd:"" help:"Measure a late join to a large simulated world."`
 	Peers   peersCommand   `cmd:"" help:"Measure what each peer costs in real rooms on loopback, where everybody drives."`

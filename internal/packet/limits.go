@@ -16,9 +16,14 @@ const (
 	MaxIDs = 1024
 	// MaxCells is the most cells in an Interest.
 	MaxCells = 1024
+	// MaxRule is the most bytes in the name of a rule.
+	MaxRule = 64
+	// MaxRate is the most claims or spawns a second that a room can allow.
+	MaxRate = 1_000_000
 
 	maxListed   = 255 // entries in each list of a Packet
 	maxName     = 64
+	maxPeerName = 256
 	maxCounter  = 1 << 62
 	maxTick     = 1 << 40
 	maxInflated = MaxBody + 1<<20

@@ -28,12 +28,14 @@ const (
 	kindRequest
 	kindRefusal
 	kindPush
+	kindVote
 )
 
 // Rules are fixed by the peer that founds a room.
 type Rules struct {
-	Format compress.Format
-	Quota  authority.Quota
+	Format  compress.Format
+	Quota   authority.Quota
+	Conduct Conduct
 }
 
 // Setting is what a scene says about the world as a whole.
@@ -172,6 +174,8 @@ func read(kind byte, r *wire.Reader) Message {
 		return Refusal{authority.ObjectID(r.Uint64())}
 	case kindPush:
 		return Push{authority.ObjectID(r.Uint64()), readVec(r)}
+	case kindVote:
+		return readVote(r)
 	}
 	r.Fail(fmt.Errorf("%w: unknown kind of message %d", ErrMalformed, kind))
 	return nil
@@ -182,7 +186,7 @@ func (m Welcome) append(b []byte) []byte {
 	b = wire.AppendUint32(append(b, kindWelcome), m.Room)
 	b = appendBool(wire.AppendCount(wire.AppendCount(b, f.TickRate), f.RotationBits), f.PosesOnly)
 	b = appendFloats(appendFloats(b, f.Gravity[:]...), f.PositionStep, f.CellSize, f.VelocityStep, f.MaxVelocity, f.SpinStep, f.MaxSpin)
-	b = appendFloats(wire.AppendCount(b, m.Rules.Quota.Floor), m.Rules.Quota.Share)
+	b = m.Rules.Conduct.append(appendFloats(wire.AppendCount(b, m.Rules.Quota.Floor), m.Rules.Quota.Share))
 	b = appendBool(appendFloats(wire.AppendUint64(b, m.Setting.Scene), m.Setting.Gravity[:]...), m.Setting.NoSleep)
 	return wire.AppendCount(wire.AppendCount(b, m.Setting.Substeps), m.Objects)
 }
@@ -196,7 +200,8 @@ func readWelcome(r *wire.Reader) Welcome {
 				PositionStep: readFinite(r), CellSize: readFinite(r), VelocityStep: readFinite(r), MaxVelocity: readFinite(r),
 				SpinStep: readFinite(r), MaxSpin: readFinite(r),
 			},
-			Quota: authority.Quota{Floor: r.Count(math.MaxUint16), Share: readFinite(r)},
+			Quota:   authority.Quota{Floor: r.Count(math.MaxUint16), Share: readFinite(r)},
+			Conduct: readConduct(r),
 		},
 		Setting: Setting{Scene: r.Uint64(), Gravity: readVec(r), NoSleep: r.Byte() != 0, Substeps: r.Count(math.MaxUint8)},
 		Objects: r.Count(math.MaxInt32),

@@ -160,8 +160,7 @@ func UnwrapTick(low uint16, near uint64) uint64 {
 func (c *Claim) append(b []byte, ends Ends) []byte {
 	b = appendClaim(wire.AppendUint64(b, uint64(c.Object)), c.Claim, ends)
 	if c.Owner == ends.Receiver {
-		b = appendOffset(b, &c.State.State, &compress.State{})
-		b = appendDetails(appendRotation(b, c.State.Rot), &c.State)
+		b = appendStamped(b, &c.State, &compress.State{})
 	}
 	return b
 }

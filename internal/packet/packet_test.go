@@ -26,6 +26,7 @@ var (
 		Motion: compress.Motion{Pos: [3]int64{-5, 512, 1 << 30}, Rot: compress.Rotation{Largest: 3, Others: [3]int32{1, -2, 3}}, Vel: [3]int32{9, 0, -9}},
 		Awake:  true, Word: 7, Input: 127, Teleports: 2, Data: "hi",
 	}}
+	birth  = Birth{time.Second, 0xa1, SealOf(`{"box":[1,1,1]}`)}
 	sample = Packet{
 		Flags: InCompany, Room: 0x01020305, Clock: 12 * time.Second, Tick: 720, Digest: 0xcafe,
 		Asks: []authority.PeerID{0xc3}, Vouches: []Vouch{{0xd4, 80 * time.Millisecond}},
@@ -38,18 +39,20 @@ var (
 	}
 	messages = []Message{
 		Welcome{Room: 5, Objects: 12, Setting: Setting{Scene: 9, Gravity: geom.Vec3{0, -10, 0}, NoSleep: true, Substeps: 4}, Rules: Rules{
-			Quota:  authority.Quota{Floor: 5, Share: 0.25},
-			Format: compress.Format{TickRate: 60, RotationBits: 12, PositionStep: 1, CellSize: 2, VelocityStep: 3, MaxVelocity: 4, SpinStep: 5, MaxSpin: 6},
+			Quota:   authority.Quota{Floor: 5, Share: 0.25},
+			Conduct: Conduct{MaxSpeed: 40, MaxTeleport: 8, MaxAcceleration: 16, Reach: 4, ClaimRate: 200, SpawnRate: 10, Audit: true},
+			Format:  compress.Format{TickRate: 60, RotationBits: 12, PositionStep: 1, CellSize: 2, VelocityStep: 3, MaxVelocity: 4, SpinStep: 5, MaxSpin: 6},
 		}},
 		Status{Ready: true, ReadyAt: time.Second, Members: 3, Interval: 50 * time.Millisecond, Fitness: 0.5, Capacity: 8, Sitting: true},
 		Interest{Focus: geom.Vec3{1, 2, 3}, Cells: []Cell{{-1, 0}, {300, 2}}},
 		Fetch{Round: 2, Owners: []authority.PeerID{0xc3}, Others: true, Near: geom.Vec3{1, 0, 0}},
 		Records{
 			{Name: "crate1", Body: `{"box":[1,1,1]}`, Claim: sample.Claims[2].Claim, State: state},
-			{Name: "crate12", Birth: Birth{time.Second, 0xa1}, Body: `{"box":[1,1,1]}`, Claim: sample.Claims[0].Claim, State: state},
+			{Name: "crate12", Birth: birth, Body: `{"box":[1,1,1]}`, Claim: sample.Claims[0].Claim, State: state},
 		},
 		Fetched{2}, Buried{4, 5}, Want{6}, Summary{Sums: authority.Summary{1, 2}, Reunion: true},
 		Text{3, []byte("hello")}, Request{7}, Refusal{8}, Push{9, geom.Vec3{0, 1, 0}},
+		Vote{Suspect: "red", Object: 10, Rule: "speed", Measured: 64, Limit: 40, From: state, To: state},
 	}
 )
 
@@ -59,7 +62,7 @@ func TestGoldenBytes(t *testing.T) {
 	for _, m := range messages {
 		got += fmt.Sprintf("%s %x\n", reflect.TypeOf(m).Name(), Encode(m))
 	}
-	got += fmt.Sprintf("IDs %016x %016x\n", Birth{}.ID("car"), Birth{time.Second, 0xa1}.ID("car"))
+	got += fmt.Sprintf("IDs %016x %016x\n", Birth{}.ID("car"), birth.ID("car"))
 	got += fmt.Sprintf("Tag %016x\n", sample.Claims[1].Tag(2))
 	const path = "testdata/wire-v1.txt"
 	if *update {

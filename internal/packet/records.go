@@ -2,6 +2,7 @@ package packet
 
 import (
 	"bytes"
+	"cmp"
 	"compress/flate"
 	"crypto/sha256"
 	"encoding/binary"
@@ -19,13 +20,28 @@ import (
 type Birth struct {
 	Time    time.Duration
 	Spawner authority.PeerID
+	// Seal is the fingerprint of a spawned object's description, so that a
+	// spawner cannot give one object two. It is computed, not sent.
+	Seal Seal
+}
+
+// Seal fingerprints a body's description.
+type Seal [sha256.Size]byte
+
+// SealOf returns the Seal of a description.
+func SealOf(description string) Seal { return sha256.Sum256([]byte(description)) }
+
+// Compare orders two births under one name. The later one stays.
+func (b Birth) Compare(other Birth) int {
+	return cmp.Or(cmp.Compare(b.Time, other.Time), cmp.Compare(b.Spawner, other.Spawner), bytes.Compare(b.Seal[:], other.Seal[:]))
 }
 
 const sceneBit = 1 << 63
 
 // ID returns the identity of the object that was born under a name.
 func (b Birth) ID(name string) authority.ObjectID {
-	sum := sha256.Sum256(append(wire.AppendUint64(wire.AppendUint64(nil, uint64(b.Time)), uint64(b.Spawner)), name...))
+	origin := wire.AppendUint64(wire.AppendUint64(make([]byte, 0, 128), uint64(b.Time)), uint64(b.Spawner))
+	sum := sha256.Sum256(append(append(origin, b.Seal[:]...), name...))
 	id := authority.ObjectID(binary.LittleEndian.Uint64(sum[:])) &^ sceneBit
 	if b == (Birth{}) {
 		id |= sceneBit
@@ -118,18 +134,23 @@ func readRecords(r *wire.Reader) Records {
 	records := make(Records, r.Count(MaxRecords))
 	column := readColumns(r)
 	var known []string
+	var seals []Seal
 	previous := &Record{}
 	for i := range records {
 		record, origin := &records[i], column[origins]
-		if index := origin.Count(len(known)); index > 0 {
-			record.Body = known[index-1]
-		} else {
-			record.Body = column[bodies].String(MaxBody)
-			known = append(known, record.Body)
+		index := origin.Count(len(known))
+		if index == 0 {
+			body := column[bodies].String(MaxBody)
+			known, seals = append(known, body), append(seals, SealOf(body))
+			index = len(known)
 		}
+		record.Body = known[index-1]
 		shared := column[names].Count(len(previous.Name))
 		record.Name = previous.Name[:shared] + column[names].String(maxName-shared)
-		record.Birth = Birth{time.Duration(readAtMost(origin, uint64(2*MaxClock))), authority.PeerID(origin.Uint64())}
+		record.Birth = Birth{Time: time.Duration(readAtMost(origin, uint64(2*MaxClock))), Spawner: authority.PeerID(origin.Uint64())}
+		if record.Birth != (Birth{}) {
+			record.Birth.Seal = seals[index-1]
+		}
 		record.Claim = readClaim(origin, Ends{})
 		record.State = readStamped(column[offsets], column[rotations], column[details], &previous.State.State)
 		previous = record

@@ -25,6 +25,10 @@ func appendDetails(b []byte, s *Stamped) []byte {
 	return wire.AppendUvarint(wire.AppendString(append(b, s.Teleports), s.Data), s.Tick)
 }
 
+func appendStamped(b []byte, s *Stamped, previous *compress.State) []byte {
+	return appendDetails(appendRotation(appendOffset(b, &s.State, previous), s.Rot), s)
+}
+
 func readStamped(offsets, rotations, details *wire.Reader, previous *compress.State) (s Stamped) {
 	for i := range s.Pos {
 		s.Pos[i] = previous.Pos[i] + offsets.Varint()

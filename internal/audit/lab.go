@@ -1,0 +1,127 @@
+package audit
+
+import (
+	"time"
+
+	"github.com/baton/baton/fixed"
+	"github.com/baton/baton/geom"
+	"github.com/baton/baton/physics"
+)
+
+// What a replay may be off by. It starts from a rounded state, with cold contacts.
+const (
+	slackMetres = 0.1
+	slackSpeed  = 0.6 // m/s
+	// slackShare of the speed covers a bounce that falls a little differently.
+	slackShare = 0.02
+	// tyreGrip, in multiples of gravity, is how far a car's own forces may differ
+	// from the replay's, which cannot know the controls between two snapshots.
+	tyreGrip = 2.5
+)
+
+// Lab replays one body at a time among copies of the scenery round it.
+type Lab struct {
+	world    *physics.World
+	config   physics.Config
+	bodies   []physics.BodyID
+	contacts []physics.Contact
+}
+
+// Replay is how a stretch should have ended.
+type Replay struct {
+	End geom.Motion
+	// Excess is how far from there it did end: in metres, or if those pass, in m/s.
+	Excess
+	Steps int
+}
+
+// Replay simulates a body of the live world over a stretch, with nothing but
+// some static bodies for company. It leaves the live world as it is.
+func (l *Lab) Replay(live *physics.World, body physics.BodyID, scenery []physics.BodyID, s *Stretch) (Replay, error) {
+	defer l.clear()
+	id, err := l.stage(live, body, scenery, s.From.Motion)
+	if err != nil {
+		return Replay{}, err
+	}
+	replay := Replay{Steps: int((s.Duration()*time.Duration(l.config.StepRate) + time.Second/2) / time.Second)}
+	_, car := l.world.Controls(id)
+	onWheels := false
+	for step := range replay.Steps {
+		if car {
+			controls := s.From.Controls
+			if 2*step >= replay.Steps {
+				controls = s.To.Controls
+			}
+			if err := l.world.SetControls(id, controls); err != nil {
+				return Replay{}, err
+			}
+		}
+		l.world.Step()
+		if car && !onWheels {
+			l.contacts = l.world.AppendContactsOf(l.contacts[:0], id)
+			onWheels = len(l.contacts) > 0
+		}
+	}
+	end, _ := l.world.State(id)
+	replay.End = geom.Motion{Pos: end.Position.Floats(), Rot: end.Rotation.Floats(), Vel: end.Velocity.Floats(), Spin: end.Spin.Floats()}
+	replay.Excess = l.compare(s, replay.End, onWheels)
+	return replay, nil
+}
+
+func (l *Lab) compare(s *Stretch, end geom.Motion, onWheels bool) Excess {
+	t, speed := s.Duration().Seconds(), end.Vel.Len()
+	offset, drift := s.To.Pos.Sub(end.Pos), s.To.Vel.Sub(end.Vel)
+	if onWheels {
+		up, grip := end.Rot.Rotate(geom.Vec3{1: 1}), tyreGrip*geom.Vec3(l.config.Gravity.Floats()).Len()
+		// A force that leaves no trace in the velocity must push and then pull, and so does half as much.
+		offset, drift = shortenAcross(offset, up, (grip*t+min(drift.Len(), grip*t))*t/4), shortenAcross(drift, up, grip*t)
+	}
+	if e := (Excess{offset.Len(), slackMetres + slackShare*speed*t}); e.Over() {
+		return e
+	}
+	return Excess{drift.Len(), slackSpeed + slackShare*min(speed, 10)}
+}
+
+// shortenAcross shortens the part of v that is at right angles to an axis.
+func shortenAcross(v, axis geom.Vec3, by float64) geom.Vec3 {
+	along := axis.Scale(v.Dot(axis))
+	if across := v.Sub(along); across.Len() > by {
+		return along.Add(across.Scale(1 - by/across.Len()))
+	}
+	return along
+}
+
+func (l *Lab) stage(live *physics.World, body physics.BodyID, scenery []physics.BodyID, start geom.Motion) (id physics.BodyID, err error) {
+	if config := live.Config(); l.world == nil || config != l.config {
+		l.config, config.NoSleep = config, true
+		if l.world, err = physics.NewWorld(config); err != nil {
+			return id, err
+		}
+	}
+	for _, static := range scenery {
+		def, _ := live.Def(static)
+		if id, err = l.world.AddBody(def); err != nil {
+			return id, err
+		}
+		l.bodies = append(l.bodies, id)
+	}
+	def, ok := live.Def(body)
+	if !ok {
+		return id, physics.ErrNotFound
+	}
+	def.Kind, def.State = physics.Dynamic, physics.State{
+		Position: fixed.Vec3FromFloats(start.Pos), Rotation: fixed.QuatFromFloats(start.Rot),
+		Velocity: fixed.Vec3FromFloats(start.Vel), Spin: fixed.Vec3FromFloats(start.Spin),
+	}
+	if id, err = l.world.AddBody(def); err == nil {
+		l.bodies = append(l.bodies, id)
+	}
+	return id, err
+}
+
+func (l *Lab) clear() {
+	for _, id := range l.bodies {
+		_ = l.world.RemoveBody(id) // it was just added
+	}
+	l.bodies = l.bodies[:0]
+}

@@ -1,0 +1,207 @@
+package baton
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/baton/baton/authority"
+	"github.com/baton/baton/internal/audit"
+	"github.com/baton/baton/internal/packet"
+	"github.com/baton/baton/physics"
+)
+
+// Rules bound what the owner of an object may do with it. A zero field sets no
+// bound, except where it says otherwise. docs/cheats.md has the details.
+type Rules struct {
+	// MaxSpeed is in m/s. Sessions hold their own objects to it, even in a fall or a crash.
+	MaxSpeed float64
+	// MaxTeleport is how far [Session.Teleport] may move an object, in metres and
+	// once a second. It needs MaxSpeed, with which zero forbids teleports.
+	MaxTeleport float64
+	// MaxAcceleration is how fast a held or kept object may gain speed, in m/s²,
+	// apart from falling and being hit.
+	MaxAcceleration float64
+	// Reach is how far from what it holds or keeps a peer may take an object, in
+	// metres between their bounding spheres. A peer with nothing may start anywhere.
+	Reach float64
+	// ClaimRate and SpawnRate are the most that are taken from one peer in a
+	// second, with twenty seconds' worth at once. The rest wait. The defaults are 2,000.
+	ClaimRate, SpawnRate int
+	// Audit has the hosts replay short stretches of other peers' objects, and so
+	// notice those that defy physics. It needs the built-in engine.
+	Audit bool
+}
+
+// Rule names what a peer was found to break. A [Config.Validator] may add its own.
+type Rule string
+
+// The rules on motion, which hosts vote on. Each has the unit of its Evidence.
+const (
+	RuleSpeed        Rule = "speed"        // m/s
+	RuleTeleport     Rule = "teleport"     // metres
+	RuleAcceleration Rule = "acceleration" // m/s²
+	RulePhysics      Rule = "physics"      // metres, or m/s, from where a replay ends
+	RuleWall         Rule = "wall"         // metres past the surface
+)
+
+// The rules that each peer enforces for itself, by refusal. There is no vote on
+// them, since a third peer could make an honest one seem to break them.
+const (
+	RuleHandover  Rule = "handover" // the object jumped as it was taken; metres
+	RuleReach     Rule = "reach"
+	RulePolicy    Rule = "policy"
+	RuleCounter   Rule = "counter" // a claim too high to outbid
+	RuleClaimRate Rule = "claim rate"
+	RuleSpawnRate Rule = "spawn rate"
+)
+
+// Evidence is what a peer was seen to do.
+type Evidence struct {
+	Rule Rule
+	// Measured is the quantity that was over its Limit, if the rule has one.
+	Measured, Limit float64
+	// From and To are the owner's own snapshots, taken at Start and End on the
+	// room clock, if the rule is about motion.
+	From, To   State
+	Start, End time.Duration
+	// Voters are the peers whose votes decided it, for [Convicted] and [Removed].
+	Voters []string
+}
+
+// Rules returns the room's rules, which are those of the peer that founded it.
+func (s *Session) Rules() Rules { return Rules(s.rules.Conduct) }
+
+func (r Rules) any() bool { return r != Rules{} }
+
+// mayPlayBy keeps a peer that has rules from being lured into a room with others.
+func (s *Session) mayPlayBy(rules packet.Rules) error {
+	if s.ready && s.Rules().any() && rules.Conduct != s.rules.Conduct {
+		return errors.New("its room has other rules against cheats")
+	}
+	return nil
+}
+
+// admitScene reports whether another peer's scene may set gravity and the like.
+// In a room with rules, only the first may: told to one owner alone, a second
+// would make it seem to fly.
+func (s *Session) admitScene() bool {
+	if s.setting.Scene == 0 {
+		s.police.sceneUntil = s.uptime + lateScene
+	}
+	return s.setting.Scene == 0 || !s.Rules().any()
+}
+
+func checkConduct(rules packet.Rules) error {
+	r, f := rules.Conduct, rules.Format
+	err := cmp.Or(
+		within("MaxSpeed", r.MaxSpeed, 0, physics.MaxSpeed.Float()),
+		within("MaxTeleport", r.MaxTeleport, 0, 4*physics.MaxPosition.Float()),
+		within("MaxAcceleration", r.MaxAcceleration, 0, 1e6),
+		within("Reach", r.Reach, 0, 4*physics.MaxPosition.Float()),
+		within("ClaimRate", r.ClaimRate, 0, packet.MaxRate),
+		within("SpawnRate", r.SpawnRate, 0, packet.MaxRate),
+	)
+	switch {
+	case err != nil:
+		return err
+	case r.MaxTeleport != 0 && r.MaxSpeed == 0:
+		return errors.New("MaxTeleport needs MaxSpeed: without it, any jump could be a fast move")
+	case r.Audit && (f.PositionStep > 0.01 || f.VelocityStep > 0.05 || f.RotationBits < 9):
+		return errors.New("an audit needs a Precision of at least 0.01 m, 0.05 m/s and 9 rotation bits")
+	}
+	return nil
+}
+
+// The rest of this file keeps an honest peer within the rules, whatever other
+// peers do to its objects. That is what makes a breach its owner's own fault.
+
+const (
+	// favourEvery is the least time between pushes for other peers. An audit bears one kick.
+	favourEvery = time.Second
+	// recentOwner is how long after parting with an object a peer still answers for where it is.
+	recentOwner = 2 * time.Second
+)
+
+// govern holds an owned object's new state to the speed limit.
+func (s *Session) govern(o *Object, before Vec3) {
+	limit := s.rules.Conduct.MaxSpeed
+	if limit == 0 {
+		return
+	}
+	step, longest := o.logic.Pos.Sub(before), limit*s.timeOf(1).Seconds()
+	if o.logic.Vel.Len() > limit || step.Len() > longest*audit.Tolerance {
+		o.logic.Pos, o.logic.Vel = before.Add(capped(step, longest)), capped(o.logic.Vel, limit)
+		s.simulator.engine.place(o)
+	}
+}
+
+func capped(v Vec3, length float64) Vec3 {
+	if v.Len() <= length {
+		return v
+	}
+	return v.Scale(length / v.Len())
+}
+
+// rectify corrects the state that a takeover starts from, if the object got
+// there by breaking the rules.
+func (s *Session) rectify(o *Object) {
+	if t := o.scrutiny.trail; t != nil && s.uptime < t.taintedUntil {
+		o.logic = BodyState{Motion: Motion{Pos: t.lawful.Pos, Rot: t.lawful.Rot}}
+		o.teleports++
+	}
+	o.scrutiny.trail = nil
+	limit := s.rules.Conduct.MaxSpeed
+	if limit == 0 {
+		return
+	}
+	o.logic.Vel = capped(o.logic.Vel, limit)
+	// Hosts that missed the other owner would see one unbroken path, and blame this peer for it.
+	if away := s.Time() - s.timeOf(o.parting.Tick); o.parting.Tag != 0 && away < 2*recentOwner {
+		left := s.rules.Format.Restore(o.parting.Motion).Pos
+		o.logic.Pos = left.Add(capped(o.logic.Pos.Sub(left), limit*max(away, 0).Seconds()))
+	}
+}
+
+// pushFor applies another peer's impulse, as far as the rules allow.
+func (s *Session) pushFor(o *Object, impulse Vec3) {
+	if r := s.Rules(); r.Audit || r.MaxAcceleration != 0 {
+		if !o.scrutiny.favours.Take(s.uptime, 1, 1/favourEvery.Seconds(), 1) {
+			return
+		}
+		if r.MaxAcceleration != 0 && !o.loose() {
+			impulse = capped(impulse, o.body.Mass*r.MaxAcceleration*gainWindow.Seconds()/2)
+		}
+	}
+	s.push(o, impulse)
+}
+
+// mayTake reports why the room would refuse this peer's claim on an object.
+func (s *Session) mayTake(o *Object) error {
+	if s.barred(s.self, o) {
+		return fmt.Errorf("%q is %w: the hosts took it from this peer for breaking the rules", o.Name(), ErrTaken)
+	}
+	reach := s.rules.Conduct.Reach
+	if reach == 0 || o.mine && o.claim.Rank > authority.Hosted {
+		return nil
+	}
+	var err error
+	for hand := range s.world.all {
+		if hand.mine && !hand.loose() {
+			if gapBetween(hand, o) <= reach {
+				return nil
+			}
+			err = ErrRange
+		}
+	}
+	if err != nil {
+		err = fmt.Errorf("%q is %w: the room allows a reach of %g m from what a peer holds or keeps", o.Name(), err, reach)
+	}
+	return err
+}
+
+// gapBetween returns the distance between two objects' bounding spheres.
+func gapBetween(a, b *Object) float64 {
+	return a.logic.Pos.Dist(b.logic.Pos) - reachOf(&a.body) - reachOf(&b.body)
+}
