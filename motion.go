@@ -7,8 +7,12 @@ import (
 	"github.com/baton/baton/jitter"
 )
 
-// staleAfter is when a moving object that is no longer streamed is put to sleep here.
-const staleAfter = 2500 * time.Millisecond
+const (
+	// staleAfter is when a moving object that is no longer streamed is put to sleep here.
+	staleAfter = 2500 * time.Millisecond
+	// longestReplay is how far back samples are kept for ticks that run late.
+	longestReplay = time.Second
+)
 
 // screen holds what all objects' shown poses share.
 type screen struct {
@@ -91,15 +95,16 @@ func (s *Session) hear(o *Object, state packet.Stamped) {
 		s.steer(o, unpackControls(state.Input))
 	}
 	s.followOwner(o)
-	o.track.Add(s.shownAt, sample)
+	o.track.Body.Gravity = s.gravityOn(o)
+	// After a stall, the ticks that catch up need the samples of their own time.
+	o.track.Add(max(s.Time(), s.shownAt-longestReplay), sample)
 }
 
 // reappears reports whether an object has been out of sight, so that it should
 // appear where it is now instead of gliding there.
 func (s *Session) reappears(o *Object, next jitter.Sample) bool {
 	newest, ok := o.track.Newest()
-	gap := next.Time - newest.Time
-	return ok && (!newest.Asleep && gap > staleAfter || gap > time.Second && (!o.InInterest() || s.interest.widenedLately(s.uptime)))
+	return ok && next.Time-newest.Time > time.Second && (!o.InInterest() || s.interest.widenedLately(s.uptime))
 }
 
 // revert returns an object to what its owner last said.
@@ -115,7 +120,7 @@ func (s *Session) reviseRemote(o *Object) bool {
 		return false
 	}
 	revised := o.revised
-	if o.revised = false; revised {
+	if o.revised = revised && o.heard.Tick > s.tick; revised {
 		s.predict(o)
 	}
 	return revised || !s.simulatesRemote(o)
@@ -126,11 +131,13 @@ func (s *Session) advanceRemote(o *Object) {
 	switch {
 	case s.simulatesRemote(o):
 		o.logic.Motion = s.simulator.engine.state(o).Motion
-		o.track.Simulated(s.Time(), o.logic.Motion)
 	case o.bumpedAt != 0:
 		o.logic = s.simulator.engine.state(o)
 	default:
 		s.predict(o)
+	}
+	if s.config.Smoothing == Predict && !o.logic.Asleep {
+		o.track.Simulated(s.Time(), o.logic.Motion)
 	}
 }
 
@@ -140,7 +147,8 @@ func (s *Session) simulatesRemote(o *Object) bool {
 		return false
 	}
 	newest, _ := o.track.Newest()
-	return !s.stale(newest)
+	// The engine would put a slow body to sleep.
+	return !s.stale(newest) && (&BodyState{Motion: newest.Motion}).moving()
 }
 
 func (s *Session) stale(newest jitter.Sample) bool { return s.Time()-newest.Time > staleAfter }

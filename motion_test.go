@@ -1,96 +1,15 @@
 package baton_test
 
 import (
+	"fmt"
 	"math"
-	"slices"
 	"testing"
 	"time"
 
 	"github.com/baton/baton"
-	"github.com/baton/baton/geom"
 	"github.com/baton/baton/internal/roomsim"
 	"github.com/baton/baton/scene"
 )
-
-// film is an object's true path, and how one screen shows it.
-type film struct {
-	jolts
-	truth []sighting
-	shown []sighting
-}
-
-type sighting struct {
-	now, moment time.Duration
-	baton.Pose
-}
-
-// shoot runs the room for a while, calling act before each frame if it is set.
-func (f *film) shoot(r room, object string, owner, viewer *peer, d time.Duration, act func()) {
-	for range d / roomsim.Frame {
-		if act != nil {
-			act()
-		}
-		r.Step(roomsim.Frame)
-		f.truth = append(f.truth, sighting{moment: owner.Time(), Pose: owner.Object(object).State().Pose()})
-		o := viewer.Object(object)
-		f.add(o)
-		f.shown = append(f.shown, sighting{viewer.ShownAt(), o.ShownTime(), o.Shown()})
-	}
-}
-
-// errors compares each shown pose with the truth of the moment that it depicts.
-func (f *film) errors() (rms, worst, worstAngle float64) {
-	var compared float64
-	for _, s := range f.shown {
-		i := slices.IndexFunc(f.truth, func(t sighting) bool { return t.moment > s.moment })
-		if i < 1 {
-			continue
-		}
-		a, b := f.truth[i-1], f.truth[i]
-		share := float64(s.moment-a.moment) / float64(b.moment-a.moment)
-		miss := s.Pos.Dist(a.Pos.Lerp(b.Pos, share))
-		rms, worst, compared = rms+miss*miss, max(worst, miss), compared+1
-		worstAngle = max(worstAngle, s.Rot.Angle(a.Rot.Slerp(b.Rot, share)))
-	}
-	return math.Sqrt(rms / compared), worst, worstAngle
-}
-
-func (f *film) delay() time.Duration {
-	last := f.shown[len(f.shown)-1]
-	return last.now - last.moment
-}
-
-func (f *film) check(r room, rmsLimit float64) {
-	r.t.Helper()
-	rms, _, _ := f.errors()
-	r.t.Logf("RMS error %.4f m, worst jolt %.4f m, delay %v", rms, f.worst, f.delay())
-	r.must(unless(rms <= rmsLimit, "the RMS error is %.4f m", rms), unless(f.worst <= 0.05, "a jolt of %.3f m", f.worst))
-}
-
-// slalom has one peer weave at 12 m/s while another watches.
-type slalom struct {
-	room
-	driver, onlooker *peer
-}
-
-func newSlalom(t *testing.T, seed uint64, config baton.Config) slalom {
-	t.Helper()
-	r := gather(t, seed, config, "ab")
-	s := slalom{r, r.Peers[0], r.Peers[1]}
-	r.must(s.driver.Enter("car"))
-	s.watch(&film{}, 5*time.Second)
-	return s
-}
-
-func (s slalom) watch(f *film, d time.Duration) *film {
-	f.shoot(s.room, "car", s.driver, s.onlooker, d, func() {
-		s.must(s.driver.Drive("car", baton.Controls{
-			Throttle: min(max(0.2+(12-speed(s.driver, "car"))/4, 0), 1),
-			Steer:    0.2 * math.Sin(1.4*s.driver.Time().Seconds()),
-		}))
-	})
-	return f
-}
 
 func TestWeavingCarIsShownThroughAnOutage(t *testing.T) {
 	for name, car := range map[string]baton.Body{"at the origin": scene.Car("car"), "across cell borders far away": scene.Car("car").At(1023, 1, -1100)} {
@@ -134,137 +53,32 @@ func TestPredictShowsThePresent(t *testing.T) {
 }
 
 func TestNoScreenShowsAChangeOfDriver(t *testing.T) {
-	for name, smoothing := range map[string]baton.Smoothing{"interpolate": baton.Interpolate, "predict": baton.Predict} {
-		t.Run(name, func(t *testing.T) {
-			eachSeed(t, func(t *testing.T, seed uint64) {
-				config := onFloor(scene.Car("car"))
-				config.Smoothing = smoothing
-				r := gather(t, seed, config, "abc")
-				a, b := r.Peers[0], r.Peers[1]
-				r.drive(a, "car", baton.Controls{Throttle: 1})
-				r.Run(4 * time.Second)
+	eachMode(t, func(t *testing.T, seed uint64, smoothing baton.Smoothing) {
+		config := onFloor(scene.Car("car"))
+		config.Smoothing = smoothing
+		r := gather(t, seed, config, "abc")
+		a, b := r.Peers[0], r.Peers[1]
+		r.drive(a, "car", baton.Controls{Throttle: 1})
+		r.Run(4 * time.Second)
 
-				screens := make([]jolts, len(r.Peers))
-				watch := func() error {
-					for i, p := range r.Peers {
-						step := screens[i].add(p.Object("car"))
-						r.must(unless(step[2] >= 0, "it goes backwards on %s", p.Name()),
-							unless(screens[i].worst <= 0.05, "a jolt of %.3f m on %s", screens[i].worst, p.Name()))
-					}
-					return nil
-				}
-				for _, turn := range [][2]*peer{{a, b}, {b, a}} {
-					r.must(turn[0].Exit("car"))
-					for turn[1].Object("car").Held() {
-						r.each(roomsim.Frame, watch)
-					}
-					r.drive(turn[1], "car", baton.Controls{Throttle: 1})
-					r.each(2500*time.Millisecond, watch)
-				}
-				t.Logf("worst jolts %.4f, %.4f and %.4f m", screens[0].worst, screens[1].worst, screens[2].worst)
-			})
-		})
-	}
-}
-
-// weightless starts a room in which the first peer holds an orb.
-func weightless(t *testing.T, seed uint64) (r room, owner, viewer *peer) {
-	t.Helper()
-	orb := scene.Sphere("orb", 0.1, 1)
-	orb.NoGravity = true
-	r = gather(t, seed, onFloor(orb.At(0, 5, 0)), "ab")
-	r.must(r.Peers[0].Grab("orb"))
-	r.owns(r.Peers[0], "orb", true)
-	return r, r.Peers[0], r.Peers[1]
-}
-
-func orbAt(x float64, vel, spin baton.Vec3) baton.State {
-	return baton.State{Motion: baton.Motion{Pos: baton.Vec3{x, 5, 0}, Rot: geom.Identity(), Vel: vel, Spin: spin}}
-}
-
-func TestTeleportIsAJumpThoughItsFirstPacketsAreLost(t *testing.T) {
-	eachSeed(t, func(t *testing.T, seed uint64) {
-		r, owner, viewer := weightless(t, seed)
-		var from float64
-		for _, to := range []float64{0.5, 3.5, 303.5, 304} {
-			var f film
-			r.Net.Cut("a", "b")
-			r.must(owner.Teleport("orb", orbAt(to, baton.Vec3{}, baton.Vec3{})))
-			f.shoot(r, "orb", owner, viewer, 120*time.Millisecond, nil)
-			r.Net.HealAll()
-			f.shoot(r, "orb", owner, viewer, time.Second, nil)
-			for _, s := range f.shown {
-				r.must(unless(min(math.Abs(s.Pos[0]-from), math.Abs(s.Pos[0]-to)) < 0.002, "shown at %v between %v and %v", s.Pos, from, to))
+		screens := make([]jolts, len(r.Peers))
+		watch := func() error {
+			for i, p := range r.Peers {
+				step := screens[i].add(p.Object("car"))
+				r.must(unless(step[2] >= 0, "it goes backwards on %s", p.Name()),
+					unless(screens[i].worst <= 0.05, "a jolt of %.3f m on %s", screens[i].worst, p.Name()))
 			}
-			r.must(unless(math.Abs(f.pos[0]-to) < 0.002, "still at %v, not %v", f.pos, to))
-			from = to
+			return nil
 		}
-	})
-}
-
-func TestRestingPoseArrivesThoughTheLastPacketsAreLost(t *testing.T) {
-	eachSeed(t, func(t *testing.T, seed uint64) {
-		r := gather(t, seed, onFloor(crate("crate", 0, 0.5, 0)), "ab")
-		r.must(r.Peers[0].Grab("crate"), r.Peers[0].Impulse("crate", baton.Vec3{20, 0, 0}))
-		r.Run(200 * time.Millisecond)
-		r.Net.CutOneWay("a", "b")
-		r.Run(900 * time.Millisecond)
-		r.Net.HealAll()
-		r.agree(5 * time.Second)
-		r.must(unless(position(r.Peers[1], "crate")[0] > 0.2, "the crate did not move"))
-	})
-}
-
-func TestCreepingObjectKeepsUp(t *testing.T) {
-	eachSeed(t, func(t *testing.T, seed uint64) {
-		r, owner, viewer := weightless(t, seed)
-		var f film
-		var x float64
-		f.shoot(r, "orb", owner, viewer, 10*time.Second, func() {
-			x += 0.00002
-			r.must(owner.Set("orb", orbAt(x, baton.Vec3{}, baton.Vec3{})))
-		})
-		_, worst, _ := f.errors()
-		r.must(unless(worst <= 1.0/1024, "%.4f m off", worst))
-	})
-}
-
-func TestObjectThatSleptAMinuteStartsCleanly(t *testing.T) {
-	eachSeed(t, func(t *testing.T, seed uint64) {
-		r, owner, viewer := weightless(t, seed)
-		r.Run(time.Minute)
-		var f film
-		f.shoot(r, "orb", owner, viewer, time.Second, nil)
-		r.must(owner.Impulse("orb", baton.Vec3{2, 0, 0}))
-		f.shoot(r, "orb", owner, viewer, 2*time.Second, nil)
-		f.check(r, 0.04)
-	})
-}
-
-func TestFastWheelIsShownTurningTheRightWay(t *testing.T) {
-	eachSeed(t, func(t *testing.T, seed uint64) {
-		r, owner, viewer := weightless(t, seed)
-		// Two components of the rotation are always equal, and each snapshot
-		// is more than half a turn on.
-		r.must(owner.Set("orb", orbAt(0, baton.Vec3{}, baton.Vec3{60, -60, 0})))
-		r.Run(time.Second)
-		var f film
-		f.shoot(r, "orb", owner, viewer, 3*time.Second, nil)
-		_, _, angle := f.errors()
-		r.must(unless(angle < 0.05, "%.3f radians off", angle))
-	})
-}
-
-func TestStackStaysStillWhenItsOwnerChanges(t *testing.T) {
-	eachSeed(t, func(t *testing.T, seed uint64) {
-		r := gather(t, seed, onFloor(crate("low", 0, 0.5, 0), crate("middle", 0.0137, 1.5, 0), crate("top", 0, 2.5, 0.0291)), "ab")
-		taker := r.others(r.ownerOf("low"))[0]
-		rest := position(taker, "top")
-		r.must(taker.Grab("low"), taker.Impulse("low", baton.Vec3{0.001, 0, 0}))
-		r.each(3*time.Second, func() error {
-			moved := max(r.Peers[0].Object("top").Shown().Pos.Dist(rest), r.Peers[1].Object("top").Shown().Pos.Dist(rest))
-			return unless(moved < 0.004, "the top moved by %.4f m", moved)
-		})
+		for _, turn := range [][2]*peer{{a, b}, {b, a}} {
+			r.must(turn[0].Exit("car"))
+			for turn[1].Object("car").Held() {
+				r.each(roomsim.Frame, watch)
+			}
+			r.drive(turn[1], "car", baton.Controls{Throttle: 1})
+			r.each(2500*time.Millisecond, watch)
+		}
+		t.Logf("worst jolts %.4f, %.4f and %.4f m", screens[0].worst, screens[1].worst, screens[2].worst)
 	})
 }
 
@@ -308,20 +122,152 @@ func TestFiftyHertzWorldIsSmoothAt144Hertz(t *testing.T) {
 	}
 }
 
-func TestMotionIsTheSameAfterDriftATickWrapAndTheTimekeepersDeath(t *testing.T) {
+func TestOwnObjectTakesABlowWithNoLag(t *testing.T) {
 	t.Parallel()
-	r := gather(t, 1, onFloor(scene.Car("car")), "abc")
-	r.Peer("b").Node.SetClock(0, 150e-6)
-	r.Peer("c").Node.SetClock(0, -150e-6)
-	for range 20 * time.Minute / (100 * time.Millisecond) { // past the wrap of a 16-bit tick
-		r.Step(100 * time.Millisecond)
+	r, owner, _ := holding(t, 1, baton.Interpolate, crate("crate", 0, 0.5, 0))
+	var f film
+	f.shoot(r, "crate", owner, owner, 2*time.Second, nil)
+	for _, blow := range []baton.Vec3{{80, 30, 0}, {0, 30, 80}} { // asleep, and then in flight
+		r.must(owner.Impulse("crate", blow))
+		f.shoot(r, "crate", owner, owner, 400*time.Millisecond, nil)
 	}
-	r.Crash(r.Peer("a"))
-	s := slalom{r, r.Peer("b"), r.Peer("c")}
-	r.must(s.driver.Enter("car"))
-	s.watch(&film{}, 15*time.Second)
-	f := s.watch(&film{}, 5*time.Second)
-	f.check(r, 0.005)
-	apart := s.driver.Clock(s.driver.Node.Now()) - s.onlooker.Clock(s.onlooker.Node.Now())
-	r.must(unless(f.delay() < 250*time.Millisecond, "%v behind", f.delay()), unless(apart.Abs() < 10*time.Millisecond, "the clocks are %v apart", apart))
+	_, worst, _ := f.errors()
+	r.must(unless(worst < 0.01, "shown %.3f m off", worst))
+}
+
+func TestBouncingBallKeepsItsSpinAndStaysAboveTheFloor(t *testing.T) {
+	eachMode(t, func(t *testing.T, seed uint64, mode baton.Smoothing) {
+		ball := scene.Sphere("ball", 0.25, 1).At(0, 0.25, 0)
+		ball.Restitution = 0.85
+		r, owner, viewer := holding(t, seed, mode, ball)
+		r.must(owner.Teleport("ball", orbAt(0, baton.Vec3{3, 0, 0}, baton.Vec3{})))
+		r.Run(500 * time.Millisecond)
+		var f film
+		f.shoot(r, "ball", owner, viewer, 6*time.Second, nil)
+		rms, _, angle := f.errors()
+		r.must(unless(rms < 0.05 && angle < 0.2, "%.3f m off in RMS, and %.2f radians at worst", rms, angle))
+		for _, s := range f.shown {
+			r.must(unless(s.Pos[1] > 0.24, "its centre is %.3f m up", s.Pos[1]))
+		}
+	})
+}
+
+func TestPredictIsRightAtOnceAfterALongFrame(t *testing.T) {
+	eachSeed(t, func(t *testing.T, seed uint64) {
+		config := onFloor(scene.Car("car"))
+		config.Smoothing = baton.Predict
+		s := newSlalom(t, seed, config)
+		s.onlooker.Frozen = true
+		s.watch(&film{}, 700*time.Millisecond)
+		s.onlooker.Frozen = false
+		s.watch(&film{}, time.Second).check(s.room, 0.04)
+	})
+}
+
+func TestObjectsSentOnceASecondMoveSmoothly(t *testing.T) {
+	t.Parallel()
+	orbs := make([]baton.Body, 200)
+	for i := range orbs {
+		orbs[i] = orb(fmt.Sprint("orb", i), 3*float64(i))
+	}
+	config := onFloor(orbs...)
+	config.Budget = 32
+	r := gather(t, 1, config, "ab")
+	owner, viewer := r.Peers[0], r.Peers[1]
+	for _, body := range orbs {
+		r.must(owner.Grab(body.Name))
+	}
+	r.agree(30 * time.Second)
+	screens := make([]jolts, len(orbs))
+	r.each(8*time.Second, func() error {
+		for i, body := range orbs {
+			state := owner.Object(body.Name).State()
+			sin, cos := math.Sincos(owner.Time().Seconds()*(0.8+float64(i%7)/20) + float64(i))
+			state.Vel = baton.Vec3{cos, 0, sin}
+			screens[i].add(viewer.Object(body.Name))
+			r.must(owner.Set(body.Name, state), unless(screens[i].worst < 0.05, "%s jolts by %.3f m", body.Name, screens[i].worst))
+		}
+		return nil
+	})
+	share := viewer.Stats().Links[0].Extrapolated
+	r.must(unless(share > 0.7, "only %.2f of the frames were guessed, so the budget is not tight", share))
+}
+
+func TestTossedCratesThatAreSentRarelyComeDownAndStop(t *testing.T) {
+	t.Parallel()
+	films := make([]film, 100)
+	r, toss := holdField(t, baton.Config{Budget: 40}, len(films), "ab")
+	r.Net.SetConditions(roomsim.Bad)
+	r.Run(3 * time.Second)
+	toss()
+	r.each(3*time.Second, func() error {
+		for i := range films {
+			films[i].expose(fmt.Sprint("crate", i), r.Peers[0], r.Peers[1])
+		}
+		return nil
+	})
+	for i, f := range films {
+		_, worst, _ := f.errors()
+		r.must(unless(worst < 1.8 && f.worst < 0.2, "crate %d is %.2f m off, and jolts by %.2f m", i, worst, f.worst))
+	}
+}
+
+// flatland is a game's own engine, in which nothing collides, with a floor at y = 0.
+type flatland struct{ baton.Engine }
+
+func (flatland) CastStatic(_ baton.BodyID, from, to baton.Vec3) (point, normal baton.Vec3, hit bool) {
+	return from.Lerp(to, from[1]/(from[1]-to[1])), baton.Vec3{1: 1}, from[1] >= 0 && to[1] < 0
+}
+
+func TestAGamesOwnEngineKeepsGuessesOutOfItsScenery(t *testing.T) {
+	t.Parallel()
+	r := room{roomsim.New(1, onFloor(orb("orb", 0))), t}
+	engine := func(c *baton.Config) { c.Engine = flatland{baton.NoPhysics()} }
+	owner, viewer := r.Join("a", engine), r.Join("b", engine)
+	r.agree(20 * time.Second)
+	r.must(owner.Grab("orb"), owner.Set("orb", orbAt(0, baton.Vec3{1: -6}, baton.Vec3{})))
+	r.Run(500 * time.Millisecond)
+	r.Net.Cut("a", "b")
+	r.Run(800 * time.Millisecond)
+	height := viewer.Object("orb").Shown().Pos[1]
+	r.must(unless(math.Abs(height-0.1) < 0.002, "it is shown %.3f m up", height))
+}
+
+func TestClocksAgreeAndNeverRunBackAsPeersDie(t *testing.T) {
+	eachSeed(t, func(t *testing.T, seed uint64) {
+		r := gather(t, seed, onFloor(), "abcde")
+		last := map[*peer]time.Duration{}
+		for i, p := range r.Peers {
+			p.Node.SetClock(0, float64(i%3-1)*100e-6)
+		}
+		r.Run(5 * time.Second)
+		for _, victim := range []string{"a", "d", "b"} {
+			r.Crash(r.Peer(victim))
+			r.each(10*time.Second, func() error {
+				earliest, latest := time.Duration(math.MaxInt64), time.Duration(0)
+				for _, p := range r.Peers {
+					clock := p.Clock(p.Node.Now())
+					r.must(unless(clock > last[p], "the clock of %s stands or runs back", p.Name()))
+					last[p], earliest, latest = clock, min(earliest, clock), max(latest, clock)
+				}
+				return unless(latest-earliest < 10*time.Millisecond, "the clocks are %v apart without %s", latest-earliest, victim)
+			})
+		}
+	})
+}
+
+func TestStatsDescribeTheSmoothing(t *testing.T) {
+	t.Parallel()
+	config := onFloor(scene.Car("car"))
+	config.Delay = 100 * time.Millisecond
+	s := newSlalom(t, 1, config)
+	s.watch(&film{}, 5*time.Second)
+	link, sent := s.onlooker.Stats().Links[0], s.driver.Stats().Links[0]
+	s.must(unless(
+		link.Delay == config.Delay && link.LatePackets > 0 && link.Extrapolated > 0.2 && link.Extrapolated < 1 &&
+			link.Correction >= 0.001 && link.MaxCorrection > link.Correction, "%+v", link,
+	), unless(
+		sent.PacketsLost > 10 && math.Abs(float64(link.PacketsMissed)-float64(sent.PacketsLost)) <= 3,
+		"%d packets were lost and %d missed", sent.PacketsLost, link.PacketsMissed,
+	))
 }

@@ -114,9 +114,10 @@ func (o *Object) State() State {
 }
 
 // moving tells real motion from the tremor of a body at rest.
-func (o *Object) moving() bool {
+func (o *Object) moving() bool { return o.logic.moving() }
+
+func (state *BodyState) moving() bool {
 	const speed, spin = 0.05, 0.1
-	state := &o.logic
 	return !state.Asleep && (state.Vel.Dot(state.Vel) > speed*speed || state.Spin.Dot(state.Spin) > spin*spin)
 }
 

@@ -9,11 +9,34 @@ import (
 	"github.com/baton/baton/scene"
 )
 
+// Scenery may be implemented by an [Engine]. Guesses of where other peers'
+// objects are then fall under the scene's gravity, and stay out of static bodies.
+type Scenery interface {
+	// CastStatic returns the first static surface that would stop a body on the
+	// line between two points: a point on it, and its unit normal.
+	CastStatic(id BodyID, from, to Vec3) (point, normal Vec3, hit bool)
+}
+
+// gravityOn returns the acceleration along y of an object in flight, or zero if
+// that is unknown or nothing is known that would end a fall.
+func (s *Session) gravityOn(o *Object) float64 {
+	_, grounded := s.config.Engine.(Scenery)
+	if body := &o.body; !grounded && s.config.Engine != nil || body.NoGravity || body.Vehicle != nil || !isSolid(body) {
+		return 0
+	}
+	return s.setting.Gravity[1]
+}
+
+func isSolid(body *Body) bool { return !body.Point && !body.Sensor && !body.Kinematic }
+
 // solidOf describes an object to its track, which keeps guesses of where it is
 // out of the static bodies.
 func solidOf(o *Object) jitter.Body {
 	body := &o.body
 	solid := jitter.Body{Scenery: scenery{o}, Restitution: body.Restitution, Friction: body.Friction}
+	if body.Vehicle != nil {
+		solid.Friction = 0 // it lands on its wheels
+	}
 	switch plain := len(body.Shapes) == 0; {
 	case plain && body.Sphere > 0:
 		solid.Radius = body.Sphere
@@ -57,12 +80,15 @@ func support(shape *scene.Shape, along Vec3) float64 {
 	return extent
 }
 
-// scenery is the static bodies of the built-in engine that stop one object.
+// scenery is the static bodies that stop one object.
 type scenery struct{ of *Object }
 
 func (sc scenery) Cast(from, to Vec3) (point, normal Vec3, hit bool) {
 	world, body := sc.of.session.Physics(), &sc.of.body
-	if world == nil || body.Point || body.Sensor || body.Kinematic {
+	if engine, ok := sc.of.session.config.Engine.(Scenery); ok && isSolid(body) && !sc.of.gone {
+		return engine.CastStatic(sc.of.slot, from, to)
+	}
+	if world == nil || !isSolid(body) {
 		return point, normal, false
 	}
 	filter := physics.Filter{StaticOnly: true}

@@ -1,7 +1,6 @@
 package jitter
 
 import (
-	"math"
 	"time"
 
 	"github.com/baton/baton/geom"
@@ -13,10 +12,6 @@ const (
 	// acceleration of joinAccel m/s² could add. The same goes for rotation.
 	joinSlack, joinAccel         = 0.01, 20.0
 	joinTurnSlack, joinTurnAccel = 0.1, 100.0
-	// An acceleration is an impact if it is over impactAccel m/s², and
-	// impactRatio times the one before.
-	impactAccel = 15.0
-	impactRatio = 1.5
 	// An object that woke unseen is taken to have moved for at most this many
 	// seconds before its first sample.
 	longestWake = 1.0
@@ -58,19 +53,6 @@ func movingTime(a, b *knot) float64 {
 		moving = startup * a.Rot.Angle(b.Rot) / spin
 	}
 	return min(seconds, moving, longestWake)
-}
-
-func acceleration(a, b *knot) float64 {
-	x, y, z := b.Vel[0]-a.Vel[0], b.Vel[1]-a.Vel[1], b.Vel[2]-a.Vel[2]
-	return math.Sqrt(x*x+y*y+z*z) / gap(a, b)
-}
-
-// endsInImpact reports whether the velocity changed abruptly between the last
-// two knots.
-func endsInImpact(knots []knot) bool {
-	n := len(knots)
-	accel := acceleration(&knots[n-2], &knots[n-1])
-	return accel > impactAccel && (n < 3 || accel > impactRatio*acceleration(&knots[n-3], &knots[n-2]))
 }
 
 // curve is the motion between two joined knots.

@@ -141,7 +141,16 @@ func (p *path) at(moment time.Duration, body *Body) point {
 	if !p.curved || p.curveEnd != b.Time {
 		p.curve, p.curveEnd, p.curved = newCurve(p.knots[:i+1]), b.Time, true
 	}
-	return point{p.curve.at(a, b, moment), 1, b.Teleports}
+	m := p.curve.at(a, b, moment)
+	if corner := p.curve.change; corner.start == corner.end {
+		// The corner of a bounce is an estimate, and may lie inside the floor.
+		nearer := a
+		if p.curve.length-(b.Time-moment).Seconds() > corner.end {
+			nearer = b
+		}
+		m.Pos = body.confine(nearer.Pose(), m.Pose()).Pos
+	}
+	return point{m, 1, b.Teleports}
 }
 
 // beyond extrapolates from knot i as if it were the newest.
@@ -152,10 +161,10 @@ func (p *path) beyond(i int, moment time.Duration, body *Body) point {
 	}
 	course := &p.trend
 	if i < len(p.knots)-1 {
-		earlier := fitTrend(p.knots[:i+1])
+		earlier := fitTrend(p.knots[:i+1], body.Gravity)
 		course = &earlier
 	} else if !p.fitted {
-		p.trend, p.fitted = fitTrend(p.knots), true
+		p.trend, p.fitted = fitTrend(p.knots, body.Gravity), true
 	}
 	seconds, pace := course.limit((moment - from.Time).Seconds())
 	return point{body.deflect(from.Motion, course.advance(from.Motion, seconds), seconds), pace, from.Teleports}

@@ -21,6 +21,8 @@ const (
 	// Time is stretched by at most these shares while the delay changes.
 	growRate, shrinkRate = 0.15, 0.05
 	shortestStretch      = 0.4 // seconds
+	// A delay that is more than this many seconds too long shrinks up to twice as fast.
+	largeExcess = 0.1
 )
 
 // Playout decides how far behind the room clock one sender's stream is played.
@@ -94,7 +96,8 @@ func (p *Playout) Observe(stamp, arrived time.Duration) {
 	}
 	first := p.stats.Packets == 0
 	p.stats.Packets++
-	if stamp < arrived-p.Delay(arrived) {
+	// Played with no delay, every snapshot is meant to be late.
+	if delay := p.Delay(arrived); delay > 0 && stamp < arrived-delay {
 		p.stats.Late++
 	}
 	gap := stamp - p.newest
@@ -167,7 +170,7 @@ func (p *Playout) review(now time.Duration) {
 	excess += (p.target - target).Seconds()
 	maxRate := growRate
 	if excess > 0 {
-		maxRate = shrinkRate
+		maxRate = shrinkRate * clamp(excess/largeExcess, 1, 2)
 	}
 	p.target, p.excess = target, newLag(now, excess, rate, shortestStretch, maxRate)
 }

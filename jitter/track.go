@@ -77,8 +77,7 @@ func (t *Track) Add(now time.Duration, sample Sample) {
 	if newest := t.received.newest(); newest.Time == sample.Time && t.simulated != nil {
 		t.restarted = true
 		if sample.Asleep || sample.Teleports != previous.Teleports {
-			t.simulated.clear()
-			t.revised = true
+			t.stopSimulating()
 		}
 	}
 }
@@ -91,6 +90,10 @@ func (t *Track) Add(now time.Duration, sample Sample) {
 // [Track.Add]. The track hides the correction.
 func (t *Track) Simulated(tick time.Duration, motion geom.Motion) {
 	sample, ok := t.Newest()
+	if tick < sample.Time { // the simulation is catching up after a stall
+		t.stopSimulating()
+		return
+	}
 	sample.Time, sample.Motion = tick, motion
 	if !ok || sample.Asleep || !sample.valid() {
 		return
@@ -112,6 +115,13 @@ func (t *Track) Simulated(tick time.Duration, motion geom.Motion) {
 	t.restarted, t.revised = false, true
 }
 
+func (t *Track) stopSimulating() {
+	if t.simulated != nil {
+		t.simulated.clear()
+		t.revised = true
+	}
+}
+
 // Follow changes the object's owner to the sender that playout belongs to.
 // The track blends into that timeline without a jump or a rewind, and samples
 // added from now on replace the old owner's from their time on. A nil playout
@@ -126,9 +136,7 @@ func (t *Track) Follow(now time.Duration, playout *Playout) {
 		after, afterRate := t.delay(now)
 		t.blend = newLag(now, before-after, beforeRate-afterRate, shortestBlend, blendRate)
 	}
-	if t.simulated != nil {
-		t.simulated.clear()
-	}
+	t.stopSimulating()
 	t.owner++
 	t.revised = true
 }
@@ -186,7 +194,7 @@ func (t *Track) Shown(now time.Duration) (pose geom.Pose, moment time.Duration) 
 // absorbRevision hides what new samples changed about the last frame.
 func (t *Track) absorbRevision(shown *path) {
 	if t.revised {
-		t.correct(t.last.now, t.last.point, shown.at(t.last.moment, &t.Body))
+		t.correct(t.last.now, t.last.moment, t.last.point, shown.at(t.last.moment, &t.Body))
 	}
 }
 
@@ -195,18 +203,20 @@ func (t *Track) absorbSeams(shown *path, now, moment time.Duration) {
 	for i := max(shown.after(t.last.moment), 1); i < len(shown.knots) && shown.knots[i].Time <= moment; i++ {
 		if next := &shown.knots[i]; !shown.joined(i) {
 			crossed := max(now-(moment-next.Time), t.last.now)
-			t.correct(crossed, shown.beyond(i-1, next.Time, &t.Body), next.point())
+			t.correct(crossed, next.Time, shown.beyond(i-1, next.Time, &t.Body), next.point())
 		}
 	}
 }
 
-func (t *Track) correct(now time.Duration, before, after point) {
+func (t *Track) correct(now, moment time.Duration, before, after point) {
 	if before.teleports != after.teleports {
 		t.offset.Clear()
 		return
 	}
+	to := after.drawn()
+	from := t.received.allowForImpacts(moment, before.drawn(), to, &t.Body)
 	// An object that is sent rarely has until its next sample to fade.
-	t.offset.absorb(now, before.drawn(), after.drawn(), t.received.spacing())
+	t.offset.absorb(now, from, to, t.received.spacing())
 	if t.playout != nil {
 		t.playout.stats.countCorrection(before.Pos.Dist(after.Pos))
 	}

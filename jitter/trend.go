@@ -13,6 +13,8 @@ const (
 	trendWindow = 0.5
 	// Below this many m/s, the direction of travel is mostly noise.
 	slowestTurn = 0.3
+	// In a gap of this many seconds, a flight may begin or end unseen.
+	sparse = 0.2
 )
 
 // trend is how an object's velocity was changing at a knot.
@@ -29,13 +31,19 @@ type trend struct {
 }
 
 // fitTrend returns the trend at the last knot.
-func fitTrend(knots []knot) trend {
+func fitTrend(knots []knot, gravity float64) trend {
 	knots = knots[max(len(knots)-trendKnots, 0):]
 	last := &knots[len(knots)-1]
 	t := trend{
 		lift:  fitLift(knots),
 		reach: clamp(1.5*spacing(knots), minReach, maxReach),
 		stop:  math.Inf(1),
+	}
+
+	if gravity != 0 && inFlight(knots, gravity) {
+		t.lift = gravity
+	} else if gravity != 0 && spacing(knots) > sparse {
+		t.lift = 0 // bounces between the samples make a fit worthless
 	}
 
 	var speeds, headings history
@@ -70,6 +78,26 @@ func fitTrend(knots []knot) trend {
 // forces between them.
 func oneMotion(a, b *knot) bool {
 	return a.Teleports == b.Teleports && !a.Asleep && gap(a, b) <= maxReach
+}
+
+// inFlight reports whether an object is probably falling freely at the last knot.
+func inFlight(knots []knot, gravity float64) bool {
+	const (
+		leap      = 0.5  // m/s
+		tolerance = 0.15 // of gravity
+	)
+	n := len(knots)
+	b := &knots[n-1]
+	leaping := math.Abs(b.Vel[1]) > leap
+	if n == 1 || !oneMotion(&knots[n-2], b) {
+		return leaping
+	}
+	a := &knots[n-2]
+	seconds, gain := gap(a, b), b.Vel[1]-a.Vel[1]
+	if math.Abs(gain/seconds-gravity) < tolerance*math.Abs(gravity) {
+		return true
+	}
+	return leaping && (endsInImpact(knots) || seconds > sparse && math.Abs(gain) > leap/2)
 }
 
 // fitLift returns the upward acceleration that the last few gaps agree on. It

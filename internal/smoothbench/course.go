@@ -137,6 +137,11 @@ func (s stunt) film() (Course, error) {
 	}
 	shape := s.def.Shapes[0]
 	body := jitter.Body{Scenery: floor{}, Restitution: shape.Restitution.Float(), Friction: shape.Friction.Float()}
+	if s.def.Vehicle == nil {
+		body.Gravity = physics.DefaultConfig().Gravity.Y.Float()
+	} else {
+		body.Friction = 0
+	}
 	switch geometry := shape.Geometry.(type) {
 	case physics.Sphere:
 		body.Radius = geometry.Radius.Float()
