@@ -34,9 +34,10 @@ type budget struct {
 	// Bulk data must also be paid for from a bucket of its own.
 	bulkShare, bulkTokens float64
 
-	overhead int
-	upkeep   uint64
-	routed   bool
+	overhead   int
+	upkeep     uint64
+	upkeepRate float64 // smoothed like usage
+	routed     bool
 }
 
 func newBudget() budget {
@@ -54,7 +55,8 @@ func (b *budget) refill(now time.Duration, rate float64) {
 	earned, depth := float64(passed*rate*fillRate), b.depth(rate)
 	b.tokens = min(max(b.tokens, -rate*maxDebt.Seconds())+earned, depth)
 	b.bulkTokens = min(b.bulkTokens+float64(earned*b.bulkShare), depth)
-	b.usage /= 1 + passed/usageMemory.Seconds()
+	fade := 1 + passed/usageMemory.Seconds()
+	b.usage, b.upkeepRate = b.usage/fade, b.upkeepRate/fade
 }
 
 func (b *budget) spend(bytes float64) {
@@ -78,6 +80,7 @@ func (b *budget) follow(route transport.Route) (upkeep uint64) {
 	if b.routed && route.Upkeep > b.upkeep {
 		upkeep = route.Upkeep - b.upkeep
 		b.spend(float64(upkeep))
+		b.upkeepRate += float64(upkeep) / usageMemory.Seconds()
 	}
 	b.overhead, b.upkeep, b.routed = route.Overhead, route.Upkeep, true
 	return upkeep

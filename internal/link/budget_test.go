@@ -141,6 +141,23 @@ func TestCutsThatDoNotHelpAreUndone(t *testing.T) {
 	}
 }
 
+func TestUpkeepDoesNotDeepenACut(t *testing.T) {
+	p := newPair(t, 1, clean, Config{})
+	p.a.flood()
+	p.a.every = 1
+	for second := range 12 {
+		if second == 3 {
+			p.SetConditions(netsim.Conditions{Delay: 150 * ms})
+		}
+		before := p.Traffic("a", "b").Bytes
+		for range 60 {
+			p.a.upkeep += 250 // 120 kbit/s
+			p.step()
+		}
+		between(t, fmt.Sprint("the datagrams' rate in second ", second), float64(p.Traffic("a", "b").Bytes-before)*8, 45_000, 160_000)
+	}
+}
+
 func TestShareIsMaxMinFair(t *testing.T) {
 	const total = 400_000
 	var pairs []*pair

@@ -148,8 +148,11 @@ func (l *Link) SetRoute(route transport.Route) {
 // rate returns the bytes a second now allowed.
 func (l *Link) rate() float64 { return min(l.ceiling(), l.budget.share) }
 
-// ceiling is the rate that the link would have to itself.
-func (l *Link) ceiling() float64 { return min(l.budget.limit, l.congestion.limit) }
+// ceiling is the rate that the link would have to itself. Congestion measures
+// and limits datagrams alone, so the transport's upkeep comes on top.
+func (l *Link) ceiling() float64 {
+	return min(l.budget.limit, l.congestion.limit+l.budget.upkeepRate)
+}
 
 // tag marks the short packets of one pair of generations. The factor tells
 // apart two ends that have each restarted and still know the other's past.
