@@ -93,13 +93,13 @@ func (s *Session) allowance(p *peer) float64 {
 		return 0
 	}
 	l := p.link.Stats()
-	// Each lost packet costs a tick, until the next repeats it. This covers all
-	// but one run of losses in a hundred.
+	// Each lost packet costs the wait for the next, which repeats it. This covers
+	// all but one run of losses in a hundred.
 	losses := 0.0
 	if l.Loss > 0.01 {
 		losses = math.Log(0.01) / math.Log(min(l.Loss, 0.5))
 	}
-	return 1 + s.config.ticks(2*l.Jitter) + losses
+	return s.config.ticks(2*l.Jitter) + (1+losses)*max(s.config.ticks(s.packetInterval(p)), 1)
 }
 
 // adaptDelay sets the delay that gets an input to the furthest player in time.

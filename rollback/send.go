@@ -63,13 +63,21 @@ func (s *Session) send() {
 }
 
 // sendInterval gives players a packet a tick, and allows for frames that come a
-// little early. A spectator needs that only from the sealer.
+// little early. On a long link it gives fewer: the wait is small beside the round
+// trip, and there each packet in flight adds to what SCTP spends on a loss. A
+// spectator needs that rate only from the sealer.
 func (s *Session) sendInterval(p *peer) time.Duration {
 	watching := s.config.Spectator || p.status.spectator && s.sealer == nil
 	if watching || !s.alive(p) {
 		return min(50*time.Millisecond, s.config.silence()/8)
 	}
-	return min(time.Second/time.Duration(s.config.TickRate)*2/3, s.config.silence()/8)
+	return s.packetInterval(p)
+}
+
+func (s *Session) packetInterval(p *peer) time.Duration {
+	const longest = 28 * time.Millisecond // two frames at 60 Hz
+	tick := time.Second / time.Duration(s.config.TickRate)
+	return min(max(tick*2/3, min(p.link.Stats().RTT/6, longest)), s.config.silence()/8)
 }
 
 // statusFor completes a status for one receiver. The result is valid until
