@@ -7,12 +7,14 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/demo"
+	"github.com/baton/baton/internal/view"
 )
 
 type demoCommand struct {
-	Peers    int           `default:"3" help:"How many peers to run."`
-	Duration time.Duration `default:"10s" help:"How long the cars drive before they park. 0 is until Ctrl-C."`
+	Peers    int            `default:"3" help:"How many peers to run."`
+	Duration *time.Duration `placeholder:"D" help:"How long the cars drive before they park. 0 is until Ctrl-C. The default is 10s, or 0 with --view."`
 	roomFlags
+	viewFlags
 
 	Link linkFlags `embed:"" prefix:"link-" group:"A bad link round each peer"`
 }
@@ -20,9 +22,20 @@ type demoCommand struct {
 func (c *demoCommand) Validate() error {
 	return cmp.Or(
 		inRange("peers", c.Peers, 1, demo.MaxPeers),
-		inRange("duration", c.Duration, 0, 1000*time.Hour),
+		inRange("duration", c.duration(), 0, 1000*time.Hour),
 		c.Link.Validate(),
+		c.checkView(),
 	)
+}
+
+func (c *demoCommand) duration() time.Duration {
+	switch {
+	case c.Duration != nil:
+		return *c.Duration
+	case c.View:
+		return 0
+	}
+	return 10 * time.Second
 }
 
 func (c *demoCommand) Run(ctx context.Context) error {
@@ -30,13 +43,23 @@ func (c *demoCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	room, err := demo.Start(ctx, demo.Options{
-		Peers: c.Peers, Mode: c.Mode, Scene: world, Link: c.Link.conditions(), Record: c.Record,
-	})
+	viewer, err := c.listenForView()
+	if err != nil {
+		return err
+	}
+	defer viewer.close()
+	options := demo.Options{Peers: c.Peers, Mode: c.Mode, Scene: world, Link: c.Link.conditions(), Record: c.Record}
+	if c.View {
+		// The first crash waits for its audience, and the cells are small enough to see.
+		options.Wait, options.CellSize = c.duration() == 0, 32
+		options.Scene = cmp.Or(world, demo.Showground(c.Peers))
+	}
+	room, err := demo.Start(ctx, options)
 	if err != nil {
 		return unlessInterrupted(ctx, err)
 	}
-	err = room.Play(ctx, os.Stdout, isTerminal(os.Stdout), c.Duration)
+	viewer.show(view.Demo(room), os.Stdout)
+	err = room.Play(ctx, os.Stdout, isTerminal(os.Stdout), c.duration())
 	return cmp.Or(room.Close(), err)
 }
 

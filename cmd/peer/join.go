@@ -14,6 +14,7 @@ import (
 	"github.com/baton/baton"
 	"github.com/baton/baton/internal/headless"
 	"github.com/baton/baton/internal/peermetrics"
+	"github.com/baton/baton/internal/view"
 	"github.com/baton/baton/mesh"
 	"github.com/baton/baton/physics"
 	"github.com/baton/baton/rollback"
@@ -24,6 +25,7 @@ type joinCommand struct {
 	Name string `required:"" help:"This peer's name, unique in the room."`
 	JSON bool   `help:"Speak the line protocol on standard input and output."`
 	roomFlags
+	viewFlags
 	Metrics string `placeholder:"HOST:PORT" help:"Serve Prometheus /metrics and /debug/pprof/ there."`
 
 	Loopback    bool     `group:"Network" help:"Use only loopback addresses."`
@@ -67,6 +69,7 @@ func (c *joinCommand) Validate() error {
 		inRange("send-rate", c.SendRate, 1, physics.MaxStepRate),
 		inRange("budget", c.Budget, 1, 1_000_000),
 		c.Link.Validate(),
+		c.checkView(),
 	)
 }
 
@@ -83,6 +86,11 @@ func (c *joinCommand) Run(ctx context.Context) error {
 		defer metrics.Close()
 		options.Mesh.Logger.Info("serving metrics", "url", "http://"+metrics.Addr().String()+"/metrics")
 	}
+	viewer, err := c.listenForView()
+	if err != nil {
+		return err
+	}
+	defer viewer.close()
 	peer, err := headless.Join(ctx, options)
 	if err != nil {
 		return unlessInterrupted(ctx, err)
@@ -90,6 +98,7 @@ func (c *joinCommand) Run(ctx context.Context) error {
 	if metrics != nil {
 		defer peermetrics.Serve(metrics, peer.Stats).Close()
 	}
+	viewer.show(view.Peer(peer), os.Stderr)
 	var ops io.Reader
 	if c.JSON {
 		ops = os.Stdin

@@ -3,11 +3,13 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"time"
 
 	"github.com/baton/baton/internal/headless"
+	"github.com/baton/baton/internal/view"
 	"github.com/baton/baton/recording"
 )
 
@@ -19,14 +21,19 @@ type replayCommand struct {
 	To   time.Duration `placeholder:"D" help:"Stop at this time."`
 
 	Strict bool `help:"For a referee: also fail if the recording peer was restored from another's world."`
+	viewFlags
 }
 
 func (c *replayCommand) Validate() error {
+	if c.View && (c.JSON || c.Hz != 0 || c.Strict) {
+		return errors.New("--view only shows: leave out --json, --hz and --strict")
+	}
 	const longest = 100_000 * time.Hour
 	return cmp.Or(
 		inRange("hz", cmp.Or(c.Hz, 1), 0.001, 1000),
 		inRange("from", c.From, 0, longest),
 		inRange("to", cmp.Or(c.To, longest), c.From, longest),
+		c.checkView(),
 	)
 }
 
@@ -36,6 +43,9 @@ func (c *replayCommand) Run(ctx context.Context) error {
 		return err
 	}
 	defer player.Close()
+	if c.View {
+		return c.show(ctx, player)
+	}
 	options := headless.ReplayOptions{JSON: c.JSON, From: c.From, To: c.To, Strict: c.Strict}
 	if c.Hz > 0 {
 		options.Every = time.Duration(float64(time.Second) / c.Hz)
@@ -46,5 +56,20 @@ func (c *replayCommand) Run(ctx context.Context) error {
 	if !player.Complete() {
 		fmt.Fprintf(os.Stderr, "peer: %s was cut short, and played up to the cut\n", c.File)
 	}
+	return nil
+}
+
+// show serves the recording until ctx ends.
+func (c *replayCommand) show(ctx context.Context, player *recording.Player) error {
+	viewer, err := c.listenForView()
+	if err != nil {
+		return err
+	}
+	defer viewer.close()
+	if !player.Complete() {
+		fmt.Fprintf(os.Stderr, "peer: %s was cut short, and plays up to the cut\n", c.File)
+	}
+	viewer.show(view.Recording(player, c.From, c.To), os.Stdout)
+	<-ctx.Done()
 	return nil
 }

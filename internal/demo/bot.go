@@ -42,23 +42,21 @@ func (b *bot) run() {
 	}
 	ticker := time.NewTicker(botPeriod)
 	defer ticker.Stop()
-	for wasManual := false; ; {
+	for {
 		select {
 		case <-ticker.C:
 		case <-b.member.Gone():
 			return
 		}
-		manual := b.member.Manual.Load()
-		if manual && wasManual {
-			continue
-		}
-		wasManual = manual
 		// An op fails when another bot won the seat, and the next turn sees that.
-		_ = b.member.With(func(room protocol.Room) error { return b.act(room, manual) })
+		_ = b.member.With(b.act)
 	}
 }
 
-func (b *bot) act(room protocol.Room, manual bool) error {
+func (b *bot) act(room protocol.Room) error {
+	if b.member.Manual.Load() {
+		return nil
+	}
 	room.State(&b.state, nil, time.Now())
 	var car *protocol.Object
 	var vehicles, loose []*protocol.Object
@@ -74,14 +72,9 @@ func (b *bot) act(room protocol.Room, manual bool) error {
 		}
 	}
 	switch {
-	case manual && car != nil && b.target != "":
-		b.target = ""
-		return room.Drive(car.Name, protocol.Controls{})
-	case manual:
-		return nil
 	case car == nil:
 		return b.findSeat(room, vehicles)
-	case b.demo.parked.Load() || len(loose) == 0:
+	case b.demo.waiting.Load() || b.demo.parked.Load() || len(loose) == 0:
 		return room.Drive(car.Name, protocol.Controls{Brake: 1})
 	default:
 		return room.Drive(car.Name, b.steer(car, b.aim(car, loose)))

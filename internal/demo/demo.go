@@ -26,6 +26,10 @@ type Options struct {
 	// Scene is the world, in which the bots take any vehicles. Nil means a yard
 	// with a wall of crates.
 	Scene *scene.Scene
+	// CellSize is the edge of the room's cells in metres, or 0 for the default.
+	CellSize float64
+	// Wait keeps the cars parked until Go.
+	Wait bool
 	// Link is the bad link that each peer starts behind.
 	Link netsim.Conditions
 	// Record is the path of a recording that the first peer makes.
@@ -36,7 +40,8 @@ type Options struct {
 type Demo struct {
 	options Options
 	signal  *server.Listening
-	parked  atomic.Bool // the bots are to stop their cars
+	waiting atomic.Bool // the bots are not to start yet
+	parked  atomic.Bool // the bots are to stop their cars for good
 	ctx     context.Context
 	stop    context.CancelFunc
 	running sync.WaitGroup
@@ -51,8 +56,9 @@ type Demo struct {
 // Member is one peer of the demo.
 type Member struct {
 	*headless.Peer
-	// Manual, while true, makes the bot leave its car and keep out of the way.
+	// Manual, while true, makes the bot keep its hands off the controls.
 	Manual atomic.Bool
+	scene  *scene.Scene
 }
 
 // Start returns once every peer is in the room and ready. The context bounds
@@ -70,12 +76,12 @@ func Start(ctx context.Context, options Options) (*Demo, error) {
 	}
 	d := &Demo{options: options, signal: signal}
 	d.ctx, d.stop = context.WithCancel(context.WithoutCancel(ctx))
-	d.parked.Store(true)
+	d.waiting.Store(true)
 	if err := d.fill(ctx); err != nil {
 		_ = d.Close() // it could only repeat err
 		return nil, err
 	}
-	d.parked.Store(false)
+	d.waiting.Store(options.Wait)
 	return d, nil
 }
 
@@ -100,6 +106,9 @@ func (d *Demo) fill(ctx context.Context) error {
 	return nil
 }
 
+// Go lets the bots drive, if they were told to wait.
+func (d *Demo) Go() { d.waiting.Store(false) }
+
 // URL is the room's, which other peers on this machine can join.
 func (d *Demo) URL() string { return d.signal.URL("demo") }
 
@@ -108,6 +117,16 @@ func (d *Demo) Members() []*Member {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	return slices.Clone(d.members)
+}
+
+// Member returns the living peer of that name, or nil.
+func (d *Demo) Member(name string) *Member {
+	for _, member := range d.Members() {
+		if member.Name == name {
+			return member
+		}
+	}
+	return nil
 }
 
 // Add starts one more peer, which is ready a little later. Its bot takes a
@@ -122,7 +141,7 @@ func (d *Demo) Add(ctx context.Context) (*Member, error) {
 		URL:     d.URL(),
 		Mesh:    mesh.Options{Name: peerName(number), Loopback: true},
 		Mode:    d.options.Mode,
-		Session: baton.Config{Scene: d.options.Scene},
+		Session: baton.Config{Scene: d.options.Scene, CellSize: d.options.CellSize},
 		Players: d.options.Peers,
 		Link:    d.options.Link,
 	}
@@ -139,7 +158,7 @@ func (d *Demo) Add(ctx context.Context) (*Member, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s could not join: %w", options.Mesh.Name, err)
 	}
-	member := &Member{Peer: peer}
+	member := &Member{Peer: peer, scene: d.options.Scene}
 	d.members = append(d.members, member)
 	d.running.Go(func() { d.remove(member, member.Run(d.ctx)) })
 	d.running.Go(func() { newBot(d, member, number).run() })

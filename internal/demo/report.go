@@ -107,6 +107,8 @@ func (r *report) draw() {
 	elapsed, phase := time.Since(r.start).Seconds(), "driving"
 	if r.demo.parked.Load() {
 		phase = "parking"
+	} else if r.demo.waiting.Load() {
+		phase = "waiting"
 	}
 	var text strings.Builder
 	if !r.live {

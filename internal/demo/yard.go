@@ -10,13 +10,26 @@ import (
 // Yard returns a fenced yard in which a row of cars faces a wall of crates.
 // There is one car more than there are peers, for a visitor to take.
 func Yard(peers int) *scene.Scene {
-	const (
-		width, fence   = 80.0, 3.0
-		lane           = 3.5
-		rows, wallZ    = 3, 8.0
-		crateSpacing   = 1.05
-		crateMass, off = 10, width/2 + 0.5
-	)
+	return &scene.Scene{Bodies: append(grounds(peers, 3.5), wall("crate", 14, 3, 8)...)}
+}
+
+// Showground is a yard with more to look at and play with.
+func Showground(peers int) *scene.Scene {
+	bodies := append(grounds(peers, 5), wall("crate", 18, 5, 8)...)
+	bodies = append(bodies, wall("back", 18, 3, 9.1)...)
+	wedge := []geom.Vec3{{-3, 0, -5}, {3, 0, -5}, {-3, 0, 4}, {3, 0, 4}, {-3, 1.7, 4}, {3, 1.7, 4}}
+	bodies = append(bodies, scene.Hull("ramp", wedge, 0).At(22, 0, 12))
+	for i := range 4 {
+		ball := scene.Sphere(fmt.Sprintf("ball%d", i), 0.9, 6).At(centred(i, 4)*4.5, 0.9, 16)
+		ball.Restitution, ball.LinearDamping, ball.AngularDamping = 0.5, 0.4, 0.8
+		bodies = append(bodies, ball)
+	}
+	return &scene.Scene{Bodies: bodies}
+}
+
+// grounds returns the floor, the fence and the cars.
+func grounds(peers int, lane float64) []scene.Body {
+	const width, fence, off = 80.0, 3.0, 40.5
 	bodies := []scene.Body{
 		scene.Floor("floor", 400),
 		scene.Box("fence-north", geom.Vec3{width + 2, fence, 1}, 0).At(0, fence/2, off),
@@ -28,14 +41,20 @@ func Yard(peers int) *scene.Scene {
 	for i := range cars {
 		bodies = append(bodies, scene.Car(fmt.Sprintf("car%d", i)).At(centred(i, cars)*lane, 1, -10))
 	}
+	return bodies
+}
+
+// wall returns rows of crates across z, each one shorter than the one below.
+func wall(name string, length, rows int, z float64) (crates []scene.Body) {
+	const spacing, mass = 1.05, 10
 	for row := range rows {
-		count := 14 - row
+		count := length - row
 		for i := range count {
-			crate := scene.Box(fmt.Sprintf("crate%d-%d", row, i), geom.Vec3{1, 1, 1}, crateMass)
-			bodies = append(bodies, crate.At(centred(i, count)*crateSpacing, 0.5+float64(row), wallZ))
+			crate := scene.Box(fmt.Sprintf("%s%d-%d", name, row, i), geom.Vec3{1, 1, 1}, mass)
+			crates = append(crates, crate.At(centred(i, count)*spacing, 0.5+float64(row), z))
 		}
 	}
-	return &scene.Scene{Bodies: bodies}
+	return crates
 }
 
 // centred returns the place of item i in a row of n about zero.

@@ -117,7 +117,7 @@ func translateInputEvent(event rollback.Event, self string) (protocol.Event, boo
 	case rollback.Effect:
 		return translateEffect(e.Value, self)
 	case rollback.Restored:
-		return protocol.Notice("restored", e.From, uint64(e.Tick)), true
+		return protocol.Notice(protocol.KindRestored, e.From, uint64(e.Tick)), true
 	case rollback.Desync:
 		return protocol.Desync(e.Peer, uint64(e.Tick), e.Majority), true
 	case rollback.Equivocation:
@@ -147,6 +147,10 @@ func translateEffect(effect any, self string) (protocol.Event, bool) {
 func (r *inputRoom) NextUpdate() time.Time { return r.updated.Add(pollEvery) }
 func (r *inputRoom) Name() string          { return r.name }
 func (r *inputRoom) Close() error          { return r.session.Close() }
+
+func (r *inputRoom) Rules() protocol.Rules {
+	return protocol.Rules{TickRate: int(time.Second / r.tick)}
+}
 
 func (r *inputRoom) Leave()         { r.session.Leave() }
 func (r *inputRoom) Departed() bool { return r.session.Departed() }

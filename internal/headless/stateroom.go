@@ -89,6 +89,10 @@ func (r *stateRoom) translate(e baton.Event) (protocol.Event, bool) {
 
 func (r *stateRoom) NextUpdate() time.Time { return r.NextTick() }
 
+func (r *stateRoom) Rules() protocol.Rules {
+	return protocol.Rules{TickRate: r.TickRate(), CellSize: r.CellSize()}
+}
+
 func (r *stateRoom) Drive(object string, controls protocol.Controls) error {
 	return r.Session.Drive(object, baton.Controls(controls))
 }
@@ -113,6 +117,7 @@ func (r *stateRoom) State(s *protocol.State, names []string, now time.Time) {
 		s.Objects = append(s.Objects, protocol.Object{
 			Name: o.Name(), Owner: o.Owner(), Held: o.Held(), Asleep: state.Asleep,
 			Word: state.Word, Data: string(state.Data), Motion: state.Motion, Shown: shown, ShownTime: shownTime,
+			Stale: !o.InInterest(),
 		})
 	}
 	for _, name := range names {

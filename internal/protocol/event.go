@@ -21,9 +21,13 @@ func event(kind string, fields ...field) Event { return Event{kind, fields} }
 
 // The kinds that callers tell apart.
 const (
-	KindReady = "ready"
-	KindOwner = "owner"
-	KindError = "error"
+	KindReady     = "ready"
+	KindOwner     = "owner"
+	KindError     = "error"
+	KindSpawned   = "spawned"
+	KindDespawned = "despawned"
+	KindRevoked   = "revoked"
+	KindRestored  = "restored"
 )
 
 // Ready says that the peer has the room's clock and world, and takes ops.
@@ -36,10 +40,10 @@ func Joined(peer string) Event { return event("joined", field{"peer", peer}) }
 func Left(peer string) Event { return event("left", field{"peer", peer}) }
 
 // Spawned says that an object was added.
-func Spawned(object string) Event { return event("spawned", field{"object", object}) }
+func Spawned(object string) Event { return event(KindSpawned, field{"object", object}) }
 
 // Despawned says that an object was removed.
-func Despawned(object string) Event { return event("despawned", field{"object", object}) }
+func Despawned(object string) Event { return event(KindDespawned, field{"object", object}) }
 
 // Owner says who has an object now.
 func Owner(object, owner string, held bool) Event {
@@ -48,7 +52,7 @@ func Owner(object, owner string, held bool) Event {
 
 // Revoked says that this peer's claim lost to another's.
 func Revoked(object, owner, why string) Event {
-	return event("revoked", field{"object", object}, field{"owner", owner}, field{"message", why})
+	return event(KindRevoked, field{"object", object}, field{"owner", owner}, field{"message", why})
 }
 
 // Message is text from another peer.
@@ -84,6 +88,16 @@ func Error(op string, err error) Event {
 		e.fields = append(e.fields, field{"op", op})
 	}
 	return e
+}
+
+// Text returns a field that is text, or nothing if the event has none of that name.
+func (e Event) Text(name string) string {
+	for _, f := range e.fields {
+		if text, ok := f.value.(string); ok && f.name == name {
+			return text
+		}
+	}
+	return ""
 }
 
 // JSON returns the event's line.

@@ -46,6 +46,7 @@ func (r *fakeRoom) Update(now time.Time, observer Observer) error {
 func (r *fakeRoom) NextUpdate() time.Time { return r.start.Add(r.time() + tick + 1) }
 func (r *fakeRoom) Name() string          { return "me" }
 func (r *fakeRoom) Stats() Stats          { return Stats{Links: []LinkStats{{Peer: "you", RoundTrip: 0.08}}} }
+func (r *fakeRoom) Rules() Rules          { return Rules{TickRate: 60} }
 func (r *fakeRoom) Leave()                { r.left = time.Now() }
 func (r *fakeRoom) Departed() bool        { return time.Since(r.left) > 100*time.Millisecond }
 func (r *fakeRoom) Close() error          { r.isClosed = true; return nil }

@@ -28,6 +28,7 @@ type Room interface {
 	// Bodies returns the description of every object.
 	Bodies() []scene.Body
 	Stats() Stats
+	Rules() Rules
 	// Leave starts to hand over what this peer owns. Update goes on until Departed.
 	Leave()
 	Departed() bool
@@ -54,6 +55,13 @@ type Observer interface {
 	Event(event Event)
 	// Ticked says that State now gives the tick at this time on the room clock.
 	Ticked(at time.Duration)
+}
+
+// Rules are what every peer of a room has alike.
+type Rules struct {
+	TickRate int
+	// CellSize is in metres, and 0 in the input modes, which have no cells.
+	CellSize float64
 }
 
 // Controls are a vehicle's.

@@ -18,22 +18,24 @@ type Server struct {
 	gone  chan struct{} // closed when it starts to leave
 
 	// Ops take the lock and run at once, between two updates.
-	mu       sync.Mutex
-	room     Room
-	clients  map[*Client]struct{}
-	leaving  bool
-	unnamed  int           // spawns that were given a name
-	lastTick time.Duration // its time on the room clock
-	scratch  State
+	mu        sync.Mutex
+	room      Room
+	clients   map[*Client]struct{}
+	observers map[Observer]struct{}
+	leaving   bool
+	unnamed   int           // spawns that were given a name
+	lastTick  time.Duration // its time on the room clock
+	scratch   State
 }
 
 // NewServer returns a server that owns the room. Nothing happens until Run.
 func NewServer(room Room) *Server {
 	return &Server{
-		ready:   make(chan struct{}),
-		gone:    make(chan struct{}),
-		room:    room,
-		clients: make(map[*Client]struct{}),
+		ready:     make(chan struct{}),
+		gone:      make(chan struct{}),
+		room:      room,
+		clients:   make(map[*Client]struct{}),
+		observers: make(map[Observer]struct{}),
 	}
 }
 
@@ -94,6 +96,19 @@ func (s *Server) With(f func(Room) error) error {
 	return f(s.room)
 }
 
+// Observe tells o of every event and tick, until stop is called. It runs as f
+// does in With, so it may read the room, and must not wait for anything.
+func (s *Server) Observe(o Observer) (stop func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.observers[o] = struct{}{}
+	return func() {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		delete(s.observers, o)
+	}
+}
+
 // State returns the present state of every moving object, in memory of its own.
 func (s *Server) State() (state State, err error) {
 	err = s.With(func(room Room) error {
@@ -142,7 +157,7 @@ func closed(signal <-chan struct{}) bool {
 	}
 }
 
-// observer passes what happens in an Update to the clients.
+// observer passes what happens in an Update to the clients and observers.
 type observer struct{ *Server }
 
 func (o observer) Event(event Event) {
@@ -155,6 +170,9 @@ func (o observer) Event(event Event) {
 	for client := range o.clients {
 		client.send(event)
 	}
+	for other := range o.observers {
+		other.Event(event)
+	}
 }
 
 func (o observer) Ticked(at time.Duration) {
@@ -162,6 +180,9 @@ func (o observer) Ticked(at time.Duration) {
 		if client.watch.due(at, at-o.lastTick) && client.out.backlog() < skipWatchAt {
 			client.sendState(client.watch.objects)
 		}
+	}
+	for other := range o.observers {
+		other.Ticked(at)
 	}
 	o.lastTick = at
 }

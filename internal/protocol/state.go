@@ -27,6 +27,8 @@ type Object struct {
 	Shown geom.Pose
 	// ShownTime is the moment that Shown depicts.
 	ShownTime time.Duration
+	// Stale means that it lies outside this peer's area of interest.
+	Stale bool
 }
 
 // JSON returns the state event's line.
