@@ -58,8 +58,8 @@ func (s *Session) Stats() Stats {
 			Peer: p.Name, Path: route.Path, Via: route.Via,
 			RoundTrip: wire.RTT, Jitter: wire.Jitter, Loss: wire.Loss,
 			BytesSent: wire.BytesSent, BytesReceived: wire.BytesReceived, PacketsLost: wire.PacketsLost, PacketsMissed: wire.PacketsMissed, Rate: wire.Rate,
-			Delay: shown.Delay, LatePackets: shown.Late, Extrapolated: shown.ExtrapolatedShare(),
-			Correction: shown.MeanCorrection, MaxCorrection: shown.MaxCorrection,
+			Delay: shown.Delay, LatePackets: shown.Late, Extrapolated: shown.Extrapolated,
+			Correction: shown.Correction, MaxCorrection: shown.MaxCorrection,
 		})
 	}
 	slices.SortFunc(stats.Links, func(a, b LinkStats) int { return cmp.Compare(a.Peer, b.Peer) })

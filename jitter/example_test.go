@@ -45,3 +45,50 @@ func ExampleBuffer() {
 	// the
 	// baton
 }
+
+func ExampleNewUnsyncedBuffer() {
+	const ms = time.Millisecond
+	voice := jitter.NewUnsyncedBuffer[string](jitter.NewPinnedPlayout(40 * ms))
+
+	// The sender's clock reads an hour, and ours has just started.
+	voice.Push(time.Hour, 0, "first")
+	voice.Push(time.Hour+40*ms, 41*ms, "third")
+	voice.Push(time.Hour+20*ms, 45*ms, "second")
+
+	for now := 50 * ms; voice.Len() > 0; now += 10 * ms {
+		if frame, _, ok := voice.Pop(now); ok {
+			fmt.Println(now, frame)
+		}
+	}
+	// Output:
+	// 50ms first
+	// 60ms second
+	// 80ms third
+}
+
+func ExampleClock() {
+	const ms = time.Millisecond
+	var clock jitter.Clock
+
+	// The room is a minute old. Its stamp took half of a 60 ms round trip to come.
+	clock.Observe(100*ms, time.Minute, 60*ms)
+	fmt.Println(clock.Now(200 * ms))
+	// Output: 1m0.13s
+}
+
+func ExampleOffset() {
+	const ms = time.Millisecond
+	guessed := geom.Motion{Pos: geom.Vec3{0: 0.1}, Rot: geom.Identity()}
+	actual := geom.Motion{Rot: geom.Identity()}
+
+	var offset jitter.Offset
+	offset.Absorb(0, guessed, actual)
+	for now := time.Duration(0); now <= 300*ms; now += 100 * ms {
+		fmt.Printf("%v: %.2f m\n", now, offset.Apply(now, actual.Pose()).Pos[0])
+	}
+	// Output:
+	// 0s: 0.10 m
+	// 100ms: 0.06 m
+	// 200ms: 0.00 m
+	// 300ms: 0.00 m
+}

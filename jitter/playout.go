@@ -37,32 +37,14 @@ type Playout struct {
 	reviewed  time.Duration
 	newest    time.Duration // the latest snapshot's stamp
 	streaming bool          // no heartbeat has come since that snapshot
-	stats     Stats
+	started   bool          // a snapshot has come
+	tally     tally
 }
 
 // arrival is a packet's time of arrival, and the delay at which the stream
 // would not have run dry before it.
 type arrival struct {
 	at, needed time.Duration
-}
-
-// Stats describes a [Playout] and the tracks that follow it, since it was made.
-type Stats struct {
-	Delay   time.Duration
-	Packets int // snapshots observed
-	Late    int // of those, how many came after their time to be shown
-
-	Frames       int // poses shown of objects that were awake
-	Extrapolated int // of those, how many were past the newest snapshot
-
-	Corrections    int     // how often a shown path was revised by 1 mm or more
-	MeanCorrection float64 // metres
-	MaxCorrection  float64 // metres
-}
-
-// ExtrapolatedShare returns the share of frames that were extrapolated.
-func (s Stats) ExtrapolatedShare() float64 {
-	return float64(s.Extrapolated) / float64(max(s.Frames, 1))
 }
 
 // NewPlayout returns a Playout that adapts to the link, for a sender that
@@ -94,11 +76,11 @@ func (p *Playout) Observe(stamp, arrived time.Duration) {
 	if stamp-arrived > maxAhead {
 		return
 	}
-	first := p.stats.Packets == 0
-	p.stats.Packets++
+	first := !p.started
+	p.started = true
 	// Played with no delay, every snapshot is meant to be late.
 	if delay := p.Delay(arrived); delay > 0 && stamp < arrived-delay {
-		p.stats.Late++
+		p.tally.late++
 	}
 	gap := stamp - p.newest
 	if gap <= 0 && !first {
@@ -129,13 +111,6 @@ func (p *Playout) Heartbeat(stamp, arrived time.Duration) {
 func (p *Playout) Delay(now time.Duration) time.Duration {
 	excess, _ := p.excess.at(now)
 	return p.target + duration(excess)
-}
-
-// Stats returns the figures so far.
-func (p *Playout) Stats(now time.Duration) Stats {
-	stats := p.stats
-	stats.Delay = p.Delay(now)
-	return stats
 }
 
 func (p *Playout) record(now, needed time.Duration) {
@@ -173,13 +148,4 @@ func (p *Playout) review(now time.Duration) {
 		maxRate = shrinkRate * clamp(excess/largeExcess, 1, 2)
 	}
 	p.target, p.excess = target, newLag(now, excess, rate, shortestStretch, maxRate)
-}
-
-func (s *Stats) countCorrection(metres float64) {
-	const noticeable = 0.001
-	if metres >= noticeable {
-		s.Corrections++
-		s.MeanCorrection += (metres - s.MeanCorrection) / float64(s.Corrections)
-		s.MaxCorrection = max(s.MaxCorrection, metres)
-	}
 }

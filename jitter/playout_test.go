@@ -1,6 +1,7 @@
 package jitter_test
 
 import (
+	"math/rand/v2"
 	"slices"
 	"testing"
 	"time"
@@ -53,7 +54,7 @@ func TestPinnedDelayCountsLatePackets(t *testing.T) {
 	playout := jitter.NewPinnedPlayout(100 * ms)
 	playout.Observe(0, 90*ms)
 	playout.Observe(50*ms, 400*ms)
-	if got, want := playout.Stats(time.Second), (jitter.Stats{Delay: 100 * ms, Packets: 2, Late: 1}); got != want {
+	if got, want := playout.Stats(time.Second), (jitter.Stats{Delay: 100 * ms, Late: 1}); got != want {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }
@@ -82,6 +83,27 @@ func TestBufferPlaysInOrderOnceAndOnTime(t *testing.T) {
 			t.Fatalf("played %v, kept %v", played, kept)
 		}
 	})
+}
+
+func TestUnsyncedBufferFollowsAnyClockForAnHour(t *testing.T) {
+	for _, drift := range []float64{-500e-6, 500e-6} {
+		const epoch, every = 1000 * time.Hour, 100 * ms
+		random := rand.New(rand.NewPCG(1, 0))
+		buffer := jitter.NewUnsyncedBuffer[time.Duration](jitter.NewPlayout(every))
+		var played int
+		for sent := time.Duration(0); sent < time.Hour; sent += every {
+			arrived := sent + badLink.transit(random)
+			buffer.Push(epoch+sent+time.Duration(drift*float64(sent)), arrived, sent)
+			for now := arrived; now < sent+every+60*ms; now += 10 * ms {
+				if at, _, ok := buffer.Pop(now); ok {
+					if played++; at > time.Minute && (now-at < 160*ms || now-at > 250*ms) {
+						t.Fatalf("with a drift of %v, what was sent at %v is played %v later", drift, at, now-at)
+					}
+				}
+			}
+		}
+		atLeast(t, "payloads played", played, int(time.Hour/every)-3)
+	}
 }
 
 func TestBufferIsBounded(t *testing.T) {

@@ -218,7 +218,7 @@ func (t *Track) correct(now, moment time.Duration, before, after point) {
 	// An object that is sent rarely has until its next sample to fade.
 	t.offset.absorb(now, from, to, t.received.spacing())
 	if t.playout != nil {
-		t.playout.stats.countCorrection(before.Pos.Dist(after.Pos))
+		t.playout.tally.countCorrection(before.Pos.Dist(after.Pos))
 	}
 }
 
@@ -227,10 +227,7 @@ func (t *Track) countFrame(moment time.Duration) {
 	if t.playout == nil || moment >= newest.Time && newest.still() {
 		return
 	}
-	t.playout.stats.Frames++
-	if moment > newest.Time {
-		t.playout.stats.Extrapolated++
-	}
+	t.playout.tally.countFrame(moment > newest.Time)
 }
 
 // delay returns how many seconds behind the track is shown, and how fast that

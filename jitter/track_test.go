@@ -21,8 +21,8 @@ func TestCircleThroughAnOutage(t *testing.T) {
 		atMost(t, "error", worstError(film, truth), 0.001)
 		atMost(t, "angle", worstAngle(film, truth), 0.001)
 		stats := r.playout.Stats(r.now)
-		atLeast(t, "extrapolated share", stats.ExtrapolatedShare(), 0.3)
-		atMost(t, "extrapolated share", stats.ExtrapolatedShare(), 0.9)
+		atLeast(t, "extrapolated share", stats.Extrapolated, 0.3)
+		atMost(t, "extrapolated share", stats.Extrapolated, 0.9)
 	})
 }
 

@@ -123,6 +123,9 @@ func TestEveryModePlaysRecordsAndReplays(t *testing.T) {
 			if stats := a.Stats(); len(a.Bodies()) != 2 || len(stats.Links) != 1 || stats.Links[0].RoundTrip < 0.03 {
 				t.Errorf("a has %d bodies and the stats %+v", len(a.Bodies()), stats)
 			}
+			if link := a.Stats().Links[0]; mode == "state" && (link.Delay == 0 || len(link.Extra) < 5) {
+				t.Errorf("the link's stats are %+v", link)
+			}
 			p.must(a.Close())
 			p.checkReplay(mode)
 		})

@@ -48,9 +48,9 @@ func circle() Course {
 
 // stunt is one body on a floor.
 type stunt struct {
-	name   string
-	view   view
-	def    physics.BodyDef
+	name string
+	view view
+	def  physics.BodyDef
 	// runUp is how many frames pass before the filming starts.
 	runUp int
 	// act is called before each step, if it is set.

@@ -4,28 +4,37 @@ import (
 	"encoding/xml"
 	"math"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/baton/baton/internal/smoothbench"
 )
 
-func compareAll(t *testing.T) []smoothbench.Result {
-	t.Helper()
+var compared = sync.OnceValues(func() ([]smoothbench.Result, error) {
 	courses, err := smoothbench.Courses()
 	if err != nil {
-		t.Fatal(err)
+		return nil, err
 	}
 	results := make([]smoothbench.Result, len(courses))
 	for i, course := range courses {
 		if results[i], err = smoothbench.Compare(course, 1, 21); err != nil {
-			t.Fatal(err)
+			return nil, err
 		}
+	}
+	return results, nil
+})
+
+func compareAll(t *testing.T) []smoothbench.Result {
+	t.Helper()
+	results, err := compared()
+	if err != nil {
+		t.Fatal(err)
 	}
 	return results
 }
 
 func TestBatonBeatsTheReferenceOnEveryCourse(t *testing.T) {
-	leastGain := map[string]float64{"circle": 60, "slalom": 100, "bouncing ball": 8, "tumbling crate": 1.3}
+	leastGain := map[string]float64{"circle": 60, "slalom": 100, "bouncing ball": 15, "tumbling crate": 2.5}
 	for _, r := range compareAll(t) {
 		if gain := r.Reference.RMS / r.Baton.RMS; gain < leastGain[r.Course] {
 			t.Errorf("%s: the RMS error is %.1f times smaller, want %v", r.Course, gain, leastGain[r.Course])

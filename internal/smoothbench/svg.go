@@ -3,6 +3,7 @@ package smoothbench
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/baton/baton/geom"
@@ -45,7 +46,7 @@ func SVG(results []Result) string {
 		panel(&svg, right, top, r.Typical, r.Typical.Baton, "baton")
 	}
 	label(&svg, left, height-margin, "note",
-		"One dot a frame. The band is the true path, yellow in a 500 ms outage. Errors are over 12 s at 80 ± 20 ms and 10% loss.")
+		"One dot a frame. The band is the true path, yellow in a 500 ms outage. Errors: one 12 s run at 80 ± 20 ms, 10% loss.")
 	svg.WriteString("</svg>\n")
 	return svg.String()
 }
@@ -60,7 +61,7 @@ func panel(svg *strings.Builder, x, y int, run Run, shown []geom.Vec3, class str
 	fmt.Fprintf(svg, `<g transform="translate(%d %d)"><rect class="panel" width="%d" height="%d" rx="6"/>`+"\n", x, y+caption, panelWidth, panelHeight)
 
 	from, to := run.Cut-leadFrames, run.Mended+trailFrames
-	lens := newLens(run.Course.view, run.Truth[from:to], run.Baton[from:to])
+	lens := newLens(run.Course.view, run.Truth[from:to], run.Reference[from:to], run.Baton[from:to])
 	path := func(class, format string, points []geom.Vec3) {
 		fmt.Fprintf(svg, `<path class="%s" d="`, class)
 		for i, p := range points {
@@ -96,7 +97,7 @@ type lens struct {
 	scale            float64
 }
 
-func newLens(v view, truth, shown []geom.Vec3) lens {
+func newLens(v view, truth []geom.Vec3, shown ...[]geom.Vec3) lens {
 	way := truth[len(truth)-1].Sub(truth[0])
 	l := lens{right: way.Scale(1 / way.Len())}
 	if v == fromAbove {
@@ -107,9 +108,8 @@ func newLens(v view, truth, shown []geom.Vec3) lens {
 	}
 	extent := func(axis geom.Vec3) (centre, size float64) {
 		low, high := math.Inf(1), math.Inf(-1)
-		for i := range truth {
-			a, b := truth[i].Dot(axis), shown[i].Dot(axis)
-			low, high = min(low, a, b), max(high, a, b)
+		for _, p := range append(slices.Concat(shown...), truth...) {
+			low, high = min(low, p.Dot(axis)), max(high, p.Dot(axis))
 		}
 		return (low + high) / 2, high - low
 	}
