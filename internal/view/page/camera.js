@@ -55,9 +55,9 @@ export class Camera {
   /** The name of the car that it follows, or nothing while it orbits. */
   followed = "";
   #target = ZERO;
-  #orbit = { yaw: -0.55, pitch: 0.42, range: 30 };
+  #orbit = { yaw: -0.65, pitch: 0.46, range: 30 };
   /** Its yaw is from behind the car, and its range in the car's lengths. */
-  #chase = { yaw: 0, pitch: 0.32, range: 2.8 };
+  #chase = { yaw: 0, pitch: 0.36, range: 3.2 };
   #framed = false;
   /** The heading that each screen has caught up to. @type {WeakMap<Actor, number>} */
   #headings = new WeakMap();
@@ -70,7 +70,7 @@ export class Camera {
     const quantile = (numbers, share) => numbers.sort((a, b) => a - b)[Math.floor((numbers.length - 1) * share + 0.5)];
     const middle = (/** @type {number[]} */ numbers) => (quantile(numbers, 0.1) + quantile(numbers, 0.9)) / 2;
     this.#target = byAxis((axis) => middle(points.map((point) => point[axis])));
-    this.#orbit.range = clamp(2 * quantile(points.map((point) => distance(point, this.#target)), 0.9) + 12, 12, 2000);
+    this.#orbit.range = clamp(1.7 * quantile(points.map((point) => distance(point, this.#target)), 0.9) + 12, 12, 2000);
     this.#framed = true;
   }
 

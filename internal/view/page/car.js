@@ -13,7 +13,7 @@ const CABIN = faceted(
 );
 
 /** @type {Record<string, Vec>} */
-const COLOURS = { glass: [0.012, 0.02, 0.035], head: [1, 0.95, 0.8], tail: [0.9, 0.03, 0.02], rubber: [0.018, 0.018, 0.022] };
+const COLOURS = { glass: [0.012, 0.02, 0.035], head: [1, 0.95, 0.8], tail: [0.35, 0.005, 0.005], rubber: [0.018, 0.018, 0.022] };
 
 /** @type {(part: Part, pos: Vec, colour?: Vec) => Part} */
 const at = (part, pos, colour) => ({ ...part, pose: { pos, rot: IDENTITY }, colour });

@@ -48,9 +48,10 @@ function hull(points) {
   return geometry;
 }
 
-/** @type {(shape: Shape) => Part | undefined} */
-function partOf(shape) {
-  if (shape.box) return box(shape.box, Finish.CRATE);
+/** @type {(shape: Shape, fixed: boolean) => Part | undefined} */
+function partOf(shape, fixed) {
+  // Scenery has sharp edges, so that it meets the floor without a seam.
+  if (shape.box) return box(shape.box, Finish.CRATE, fixed ? 0 : undefined);
   if (shape.sphere) return capsule(shape.sphere, 0);
   if (shape.capsule) return capsule(shape.capsule.radius, shape.capsule.length ?? 0);
   if (shape.hull) return solid(hull(shape.hull), Finish.PLAIN);
@@ -69,7 +70,7 @@ export const poseOf = (shape) => ({ pos: shape.pos ?? ZERO, rot: normalise(shape
 export function partsOf(body) {
   if (body.point) return [MARKER];
   return [body, ...(body.shapes ?? [])].flatMap((shape) => {
-    const part = partOf(shape);
+    const part = partOf(shape, body.mass === 0);
     return part ? [{ ...part, pose: shape === body ? CENTRED : poseOf(shape), sensor: body.sensor || shape.sensor }] : [];
   });
 }

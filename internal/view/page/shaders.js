@@ -8,8 +8,8 @@ precision highp sampler2DShadow;
 ${Object.entries(Finish).map(([name, value]) => `const int ${name} = ${value};`).join("\n")}
 uniform mat4 view;
 uniform vec3 eye, sun;
-const vec3 SUNLIGHT = vec3(1.0, 0.91, 0.77) * 1.75;
-const vec3 ZENITH = vec3(0.2, 0.42, 0.95), HORIZON = vec3(1.15, 1.25, 1.42);
+const vec3 SUNLIGHT = vec3(1.0, 0.9, 0.74) * 1.2;
+const vec3 ZENITH = vec3(0.1, 0.32, 0.8), HORIZON = vec3(0.66, 0.78, 0.94);
 
 vec3 sky(vec3 towards) {
   float glare = max(dot(towards, sun), 0.0);
@@ -19,7 +19,7 @@ vec3 sky(vec3 towards) {
 // From light to the screen's values, with a shoulder that keeps hues.
 vec3 develop(vec3 light) {
   float peak = max(light.r, max(light.g, light.b));
-  float kept = peak < 0.6 ? peak : 1.0 - 0.16 / (peak - 0.2);
+  float kept = peak < 0.8 ? peak : 1.0 - 0.04 / (peak - 0.6);
   return pow(light * kept / max(peak, 1e-5), vec3(1.0 / 2.2));
 }
 `;
@@ -89,10 +89,10 @@ float grid(vec2 at, vec2 perPixel, float spacing, float width) {
 
 vec3 ground(vec3 colour, vec3 n, vec2 perPixel) {
   float level = smoothstep(0.5, 0.8, n.y);
-  colour *= 1.0 - level * max(0.1 * grid(pos.xz, perPixel, 2.0, 1.0), 0.24 * grid(pos.xz, perPixel, 10.0, 1.2));
+  colour *= 1.0 - level * max(0.14 * grid(pos.xz, perPixel, 2.0, 1.0), 0.24 * grid(pos.xz, perPixel, 10.0, 1.2));
   if (cellSize == 0.0) return colour;
   vec2 cell = floor(pos.xz / cellSize + 0.5);
-  colour *= mix(vec3(1), vec3(0.72, 0.86, 1.0), level * mod(cell.x + cell.y, 2.0));
+  colour *= mix(vec3(1), vec3(0.8, 0.9, 1.0), level * mod(cell.x + cell.y, 2.0));
   return mix(colour, vec3(0.02, 0.16, 0.5), level * grid(pos.xz + cellSize / 2.0, perPixel, cellSize, 3.0));
 }
 
@@ -107,7 +107,7 @@ void main() {
     gloss = 0.0;
   } else if (finish == CRATE) {
     float frame = 0.22 * min(min(extent.x, extent.y), min(extent.z, 1.0)), edge = fromEdge();
-    colour *= mix(1.0, mix(0.6, 0.8, smoothstep(frame, frame * 1.8, edge)), smoothstep(frame - blur, frame + blur, edge));
+    colour *= mix(1.0, mix(0.5, 0.72, smoothstep(frame, frame * 1.8, edge)), smoothstep(frame - blur, frame + blur, edge));
   } else if (finish == BALL) {
     colour = mix(vec3(0.8), colour, smoothstep(-blur, blur, abs(local.y) - extent.x * 0.2));
     gloss = 0.7;
@@ -119,13 +119,13 @@ void main() {
   }
 
   float facing = max(dot(n, sun), 0.0), sunlit = facing > 0.0 ? sunShare(n) : 0.0;
-  vec3 ambient = mix(vec3(0.3, 0.28, 0.26), vec3(0.4, 0.48, 0.64), n.y * 0.5 + 0.5);
+  vec3 ambient = mix(vec3(0.22, 0.2, 0.19), vec3(0.32, 0.39, 0.52), n.y * 0.5 + 0.5);
   // Less of the sky reaches the foot of a wall.
   ambient *= 1.0 - 0.45 * exp(-2.5 * abs(pos.y)) * (1.0 - max(n.y, 0.0));
   vec3 light = colour * (ambient + SUNLIGHT * facing * sunlit);
-  light += SUNLIGHT * sunlit * gloss * 0.5 * pow(max(dot(n, normalize(sun + toEye)), 0.0), 60.0);
+  light += SUNLIGHT * sunlit * gloss * 0.25 * pow(max(dot(n, normalize(sun + toEye)), 0.0), 120.0);
   light += sky(reflect(-toEye, n)) * gloss * (0.02 + 0.3 * pow(1.0 - max(dot(n, toEye), 0.0), 5.0));
-  light = finish == LAMP ? colour * 1.5 : light + tint.a * (colour * 0.9 + 0.18);
+  light = finish == LAMP ? colour * 1.5 : light + tint.a * (colour * 0.35 + 0.07);
   float far = distance(eye, pos) * haze;
   pixel = vec4(develop(mix(sky(-toEye), light, exp(-far * far * far))), 1.0);
 }`;

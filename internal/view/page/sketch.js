@@ -12,7 +12,7 @@ import { Finish } from "./parts.js";
 /** @typedef {{pos: Vec, width: number, alpha: number}} Knot a point of a ribbon */
 
 /** @type {Record<string, Vec>} */
-const COLOURS = { floor: [0.4, 0.405, 0.41], wall: [0.3, 0.33, 0.38], stale: [0.3, 0.3, 0.3], sensor: [0.1, 0.7, 0.8], rope: [0.03, 0.03, 0.04] };
+const COLOURS = { floor: [0.47, 0.465, 0.45], wall: [0.3, 0.35, 0.43], stale: [0.3, 0.3, 0.3], sensor: [0.1, 0.7, 0.8], rope: [0.03, 0.03, 0.04] };
 /** A static shape that is wider than this, in metres, and as deep, is a floor. */
 const FLOOR_WIDTH = 20;
 /** In seconds: how long an object glows when it changes hands, and how long a trail lasts. */
@@ -47,7 +47,7 @@ export class Sketch {
       const owner = colourOf(actor.owner).linear;
       const age = world.time - actor.passedAt;
       const glow = Math.max(age >= 0 ? 1 - age / GLOW_TIME : 0, actor === chosen ? 0.4 : 0);
-      const colour = actor.stale ? mix(owner, COLOURS.stale, 0.75) : scale(owner, actor.asleep && !actor.car ? 0.72 : 0.9);
+      const colour = actor.stale ? mix(owner, COLOURS.stale, 0.75) : scale(owner, actor.asleep && !actor.car ? 0.72 : 0.92);
       const parts = actor.car ? [...actor.car.parts(actor.shown), ...actor.parts.slice(1)] : actor.parts;
       for (const part of parts) this.#part(part, actor.shown, part.colour ?? colour, part.colour ? 0 : glow);
       if (overlays.ghosts) this.#ghost(actor, owner);
@@ -90,7 +90,7 @@ export class Sketch {
     if (trail.length < 2) return false;
     const knots = [...trail, { pos, time: now }].map((point) => {
       const fresh = 1 - (now - point.time) / TRAIL_TIME;
-      return { pos: point.pos, width: (actor.car ? 0.5 : 0.16) * fresh, alpha: 0.7 * fresh };
+      return { pos: point.pos, width: (actor.car ? 0.4 : 0.1) * fresh, alpha: 0.65 * fresh };
     });
     this.ribbon(knots, colour);
     return true;
