@@ -18,7 +18,7 @@ const (
 	// larger world comes from all its owners at once, each within its own budget.
 	smallWorld = 512
 	// donorWait is how long a newcomer waits for links to those owners.
-	donorWait = 300 * time.Millisecond
+	donorWait = 500 * time.Millisecond
 	// foundAfter is how long it waits among peers that have no world to give.
 	foundAfter = 4 * time.Second
 )

@@ -45,8 +45,8 @@ func (m Vote) append(b []byte) []byte {
 func readVote(r *wire.Reader) Vote {
 	m := Vote{
 		Suspect: r.String(maxPeerName), Object: authority.ObjectID(r.Uint64()), Rule: r.String(MaxRule),
-		Measured: readFinite(r), Limit: readFinite(r), From: readStamped(r, r, r, &compress.State{}),
+		Measured: readFinite(r), Limit: readFinite(r), From: readStamped(r, &compress.State{}),
 	}
-	m.To = readStamped(r, r, r, &m.From.State)
+	m.To = readStamped(r, &m.From.State)
 	return m
 }

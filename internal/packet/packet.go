@@ -144,7 +144,7 @@ func (p *Packet) Parse(payload []byte, ends Ends) error {
 	for range count(hasClaims) {
 		c := Claim{Object: authority.ObjectID(r.Uint64())}
 		if c.Claim = readClaim(r, ends); c.Owner == ends.Receiver {
-			c.State = readStamped(r, r, r, &compress.State{})
+			c.State = readStamped(r, &compress.State{})
 		}
 		p.Claims = append(p.Claims, c)
 	}

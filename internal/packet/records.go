@@ -70,10 +70,11 @@ const (
 	bodies = iota
 	names
 	origins
-	offsets
-	rotations
 	details
-	columns
+	// Each number of a pose has two columns. Its low byte is mostly noise, which
+	// would spoil the code table of the rest.
+	poses
+	columns = poses + 2*poseNumbers
 )
 
 // worthDeflating is the size below which the compressor's tables cost more than they save.
@@ -100,8 +101,10 @@ func (m Records) append(b []byte) []byte {
 		origin := wire.AppendUvarint(wire.AppendCount(column[origins], index), uint64(record.Birth.Time))
 		origin = wire.AppendUint64(origin, uint64(record.Birth.Spawner))
 		column[origins] = appendClaim(origin, record.Claim, Ends{})
-		column[offsets] = appendOffset(column[offsets], &record.State.State, &previous.State.State)
-		column[rotations] = appendRotation(column[rotations], record.State.Rot)
+		for n, number := range poseOf(&record.State.State, &previous.State.State) {
+			low, high := &column[poses+2*n], &column[poses+2*n+1]
+			*low, *high = append(*low, byte(number)), wire.AppendVarint(*high, number>>8)
+		}
 		column[details] = appendDetails(column[details], &record.State)
 		previous = record
 	}
@@ -152,7 +155,11 @@ func readRecords(r *wire.Reader) Records {
 			record.Birth.Seal = seals[index-1]
 		}
 		record.Claim = readClaim(origin, Ends{})
-		record.State = readStamped(column[offsets], column[rotations], column[details], &previous.State.State)
+		var pose [poseNumbers]int64
+		for n := range pose {
+			pose[n] = int64(column[poses+2*n].Byte()) | column[poses+2*n+1].Varint()<<8
+		}
+		record.State = readDetails(column[details], pose, &previous.State.State)
 		previous = record
 	}
 	for _, c := range column {

@@ -5,18 +5,18 @@ import (
 	"github.com/baton/baton/internal/wire"
 )
 
-// A state without a baseline is written in three parts, so that Records can
-// keep like with like for the compressor. Its Tag follows from its claim.
+// A state without a baseline is written as its pose and its details, so that
+// Records can keep like with like for the compressor. Its Tag follows from its claim.
 
-func appendOffset(b []byte, s, previous *compress.State) []byte {
-	for i, x := range s.Pos {
-		b = wire.AppendVarint(b, x-previous.Pos[i])
+const poseNumbers = 7
+
+// poseOf lists the position, less the previous state's, and the rotation.
+func poseOf(s, previous *compress.State) (pose [poseNumbers]int64) {
+	for i := range s.Pos {
+		pose[i], pose[4+i] = s.Pos[i]-previous.Pos[i], int64(s.Rot.Others[i])
 	}
-	return b
-}
-
-func appendRotation(b []byte, rot compress.Rotation) []byte {
-	return appendInts(append(b, rot.Largest), rot.Others)
+	pose[3] = int64(s.Rot.Largest)
+	return pose
 }
 
 func appendDetails(b []byte, s *Stamped) []byte {
@@ -26,17 +26,28 @@ func appendDetails(b []byte, s *Stamped) []byte {
 }
 
 func appendStamped(b []byte, s *Stamped, previous *compress.State) []byte {
-	return appendDetails(appendRotation(appendOffset(b, &s.State, previous), s.Rot), s)
+	for _, number := range poseOf(&s.State, previous) {
+		b = wire.AppendVarint(b, number)
+	}
+	return appendDetails(b, s)
 }
 
-func readStamped(offsets, rotations, details *wire.Reader, previous *compress.State) (s Stamped) {
-	for i := range s.Pos {
-		s.Pos[i] = previous.Pos[i] + offsets.Varint()
+func readStamped(r *wire.Reader, previous *compress.State) Stamped {
+	var pose [poseNumbers]int64
+	for i := range pose {
+		pose[i] = r.Varint()
 	}
-	s.Rot.Largest, s.Rot.Others = rotations.Byte()&3, readInts(rotations)
-	s.Awake, s.Vel, s.Spin = details.Byte() != 0, readInts(details), readInts(details)
-	s.Word, s.Input = uint16(details.Uvarint()), uint32(details.Uvarint())
-	s.Teleports, s.Data, s.Tick = details.Byte(), details.String(compress.MaxData), readAtMost(details, maxTick)
+	return readDetails(r, pose, previous)
+}
+
+func readDetails(r *wire.Reader, pose [poseNumbers]int64, previous *compress.State) (s Stamped) {
+	for i := range s.Pos {
+		s.Pos[i], s.Rot.Others[i] = previous.Pos[i]+pose[i], int32(pose[4+i])
+	}
+	s.Rot.Largest = uint8(pose[3] & 3)
+	s.Awake, s.Vel, s.Spin = r.Byte() != 0, readInts(r), readInts(r)
+	s.Word, s.Input = uint16(r.Uvarint()), uint32(r.Uvarint())
+	s.Teleports, s.Data, s.Tick = r.Byte(), r.String(compress.MaxData), readAtMost(r, maxTick)
 	return s
 }
 
