@@ -151,18 +151,33 @@ func (s *Session) judge(own *hashBatch, ballots []ballot) {
 	if s.audit.donor == nil {
 		name(s.self.Name, &own.hashes)
 	}
-	s.askRepair(winner.peer)
+	s.askRepair(winner.peer, own.end.tick)
 }
 
 // askRepair stays with one donor while it lives, since a world may be long in coming.
-func (s *Session) askRepair(donor *peer) {
+func (s *Session) askRepair(donor *peer, from int) {
 	a := &s.audit
 	if !s.inRoom(a.donor) {
 		a.donor, a.askAfter = donor, 0
 	}
 	if s.awake >= a.askAfter {
 		a.askAfter = s.awake + s.config.Timeout
-		a.donor.offer([]byte{msgAskRepair})
+		a.donor.offer(wire.AppendCount([]byte{msgAskRepair}, from))
+	}
+}
+
+func (p *peer) receiveAskRepair(r *wire.Reader) {
+	if from := r.Count(maxTick); r.Err() == nil && !p.receivingWorld() {
+		p.repairFrom = from
+	}
+}
+
+// serveRepair waits for a world from after the fault, since the peer might well
+// go wrong again in running the same tick.
+func (s *Session) serveRepair(p *peer) {
+	if p.repairFrom > 0 && s.timeline.first >= p.repairFrom && s.awake >= p.worldAfter {
+		p.repairFrom = 0
+		s.sendWorld(p, []byte{msgRepair})
 	}
 }
 

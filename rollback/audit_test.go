@@ -47,6 +47,19 @@ func TestADesyncIsNamedAndRepaired(t *testing.T) {
 	})
 }
 
+func TestARepairComesFromAfterTheFault(t *testing.T) {
+	eachMode(t, func(t *testing.T, mode Mode) {
+		for at := 180; at < 180+checkpointTicks; at += 7 {
+			tb, players := start(t, Config{Mode: mode}, goodLink, "a", "b", "c")
+			players[2].game.spoil = spoilAt(at)
+			tb.run(5 * time.Second)
+			if got := eventsOf[Restored](players[2]); len(got) != 1 || got[0].Tick > at+60 || agreement(players...) != nil {
+				t.Errorf("a fault at tick %d was followed by %v", at, got)
+			}
+		}
+	})
+}
+
 func TestASpectatorRepairsItselfAndHasNoVote(t *testing.T) {
 	tb, players := start(t, Config{}, goodLink, "a")
 	var watchers []*player

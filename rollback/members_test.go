@@ -5,6 +5,8 @@ import (
 	"slices"
 	"testing"
 	"time"
+
+	"github.com/baton/baton/transport"
 )
 
 func TestSurvivorsPlayOn(t *testing.T) {
@@ -175,4 +177,33 @@ func TestStaleNewsDoesNotWinASplit(t *testing.T) {
 	tb.net.HealAll()
 	tb.settle()
 	undisturbed(t, players[1])
+}
+
+// suspended is the transport of a process that is stopped as a whole, and so
+// cannot tell how long a datagram has waited.
+type suspended struct{ transport.Transport }
+
+func (s suspended) Poll() (transport.Event, bool) {
+	event, ok := s.Transport.Poll()
+	event.Waited = 0
+	return event, ok
+}
+
+func TestAPlayerThatWakesAddsNoLag(t *testing.T) {
+	eachMode(t, func(t *testing.T, mode Mode) {
+		tb, players := start(t, Config{Mode: mode}, badLink, "a", "b", "c")
+		c := players[2]
+		c.net, c.frozen = suspended{c.net}, true
+		tb.run(time.Second)
+		tb.net.Isolate("c") // as a mesh stops sending to a silent peer
+		tb.run(3 * time.Second)
+		tb.net.HealAll()
+		c.frozen = false
+		tb.until("c is back", 5*time.Second, func() bool { return c.dropped && c.seated })
+		for _, p := range players {
+			if lag := inputLag(tb, p); lag > 450*time.Millisecond || p.Stats().Ahead > 4 {
+				t.Errorf("%s has an input lag of %v, and is %.0f ticks ahead", p.name, lag, p.Stats().Ahead)
+			}
+		}
+	})
 }

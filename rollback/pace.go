@@ -77,7 +77,7 @@ func (s *Session) roomClock() float64 {
 	clocks := make([]float64, 0, MaxPlayers)
 	for _, p := range s.peers {
 		if s.ally(p) {
-			clocks = append(clocks, p.status.clock+s.config.ticks(s.now.Sub(p.arrived)+p.link.Stats().RTT/2))
+			clocks = append(clocks, p.status.clock+s.config.ticks(s.now.Sub(p.arrived)+p.roundTrip()/2))
 		}
 	}
 	if len(clocks) == 0 {
@@ -92,14 +92,13 @@ func (s *Session) allowance(p *peer) float64 {
 	if p == nil {
 		return 0
 	}
-	l := p.link.Stats()
 	// Each lost packet costs the wait for the next, which repeats it. This covers
 	// all but one run of losses in a hundred.
 	losses := 0.0
-	if l.Loss > 0.01 {
-		losses = math.Log(0.01) / math.Log(min(l.Loss, 0.5))
+	if loss := p.link.Stats().Loss; loss > 0.01 {
+		losses = math.Log(0.01) / math.Log(min(loss, 0.5))
 	}
-	return s.config.ticks(2*l.Jitter) + (1+losses)*max(s.config.ticks(s.packetInterval(p)), 1)
+	return s.config.ticks(2*p.jitter()) + (1+losses)*max(s.config.ticks(s.packetInterval(p)), 1)
 }
 
 // adaptDelay sets the delay that gets an input to the furthest player in time.
@@ -107,7 +106,7 @@ func (s *Session) adaptDelay(elapsedTicks float64) {
 	needed := max(s.config.InputDelay, 1)
 	for _, p := range s.peers {
 		if s.ally(p) {
-			needed = max(needed, int(math.Ceil(s.config.ticks(p.link.Stats().RTT/2)+s.allowance(p))))
+			needed = max(needed, int(math.Ceil(s.config.ticks(p.roundTrip()/2)+s.allowance(p))))
 		}
 	}
 	p := &s.pace

@@ -14,6 +14,7 @@ import (
 type peer struct {
 	id        transport.Peer
 	link      *link.Link
+	latency   latency
 	connected bool
 	changed   time.Duration // when connected last changed
 	faulted   bool          // a Fault has named it
@@ -38,6 +39,8 @@ type peer struct {
 
 	hashes   []hashBatch
 	desynced bool
+	// repairFrom is the least tick of the world that it has asked for, or zero.
+	repairFrom int
 	// unchecked are its sealed inputs of which its own copy has not yet come.
 	unchecked []sealedInput
 	// accuseAfter spaces out this peer's accusations of it.

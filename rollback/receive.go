@@ -53,6 +53,9 @@ func (s *Session) receivePacket(p *peer, event transport.Event) error {
 	case err != nil:
 		return err
 	}
+	if packet.HasRTT {
+		p.latency.add(packet.RTT, s.config.Timeout)
+	}
 	if packet.Reset {
 		p.statusSeq = 0
 	}
@@ -107,7 +110,7 @@ func (s *Session) receiveMessage(p *peer, r *wire.Reader) error {
 	case msgWelcome:
 		return s.receiveWelcome(p, r)
 	case msgAskRepair:
-		s.sendWorld(p, []byte{msgRepair})
+		p.receiveAskRepair(r)
 	case msgRepair:
 		return s.receiveRepair(p, r)
 	case msgText:

@@ -52,6 +52,7 @@ func (s *Session) send() {
 			continue
 		}
 		s.queueInputs(p)
+		s.serveRepair(p)
 		if s.sealer != nil {
 			s.serve(p)
 		}
@@ -77,7 +78,7 @@ func (s *Session) sendInterval(p *peer) time.Duration {
 func (s *Session) packetInterval(p *peer) time.Duration {
 	const longest = 28 * time.Millisecond // two frames at 60 Hz
 	tick := time.Second / time.Duration(s.config.TickRate)
-	return min(max(tick*2/3, min(p.link.Stats().RTT/6, longest)), s.config.silence()/8)
+	return min(max(tick*2/3, min(p.roundTrip()/6, longest)), s.config.silence()/8)
 }
 
 // statusFor completes a status for one receiver. The result is valid until
@@ -105,7 +106,7 @@ func (s *Session) queueInputs(p *peer) {
 		return
 	}
 	c := &p.sentInputs
-	c.follow(max(p.status.wanted, s.own.first), s.awake, p.link.Stats().RTT, p.link.Backlog(link.Urgent))
+	c.follow(max(p.status.wanted, s.own.first), s.awake, p.roundTrip(), p.link.Backlog(link.Urgent))
 	for in, ok := s.own.get(c.next); ok; in, ok = s.own.get(c.next) {
 		b := wire.AppendCount(wire.AppendUvarint(append(s.scratch[:0], msgInput), c.next), in.tick)
 		if s.scratch = append(b, in.data...); !p.offer(s.scratch) {
@@ -118,7 +119,7 @@ func (s *Session) queueInputs(p *peer) {
 // queueFrames passes the log to a follower.
 func (s *Session) queueFrames(p *peer) {
 	c := &p.sentFrames
-	c.follow(uint64(p.status.matched.tick), s.awake, p.link.Stats().RTT, p.link.Backlog(link.Urgent))
+	c.follow(uint64(p.status.matched.tick), s.awake, p.roundTrip(), p.link.Backlog(link.Urgent))
 	for tick := int(c.next); tick < s.ledger.end(); tick++ {
 		b := wire.AppendCount(wire.AppendCount(append(s.scratch[:0], msgFrame), s.term.number), tick)
 		b = wire.AppendUint32(b, uint32(s.ledger.at(tick).chain))

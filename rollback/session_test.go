@@ -184,7 +184,7 @@ func FuzzPeer(f *testing.F) {
 		append(st.matched.append([]byte{msgHashes}), make([]byte, 8*batchTicks)...),
 		wire.AppendString([]byte{msgAccusation, 5}, "a"),
 		snap.append([]byte{msgWelcome}),
-		{msgAskRepair},
+		{msgAskRepair, 15},
 		snap.append([]byte{msgRepair}),
 		{msgText, 'x'},
 	} {

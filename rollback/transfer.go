@@ -44,10 +44,13 @@ func readSnapshot(r *wire.Reader) (snapshot, error) {
 	return s, nil
 }
 
+// receivingWorld reports whether so much is on its way that it may be a world.
+func (p *peer) receivingWorld() bool { return p.link.Backlog(link.Bulk) > maxUrgentBacklog }
+
 // sendWorld sends the latest final world after a message's head, unless one may
 // be on its way.
 func (s *Session) sendWorld(p *peer, head []byte) {
-	if p.link.Backlog(link.Bulk) > maxUrgentBacklog {
+	if p.receivingWorld() {
 		p.worldAfter = s.awake + worldInterval
 	}
 	if s.ledger == nil || s.awake < p.worldAfter {
