@@ -37,7 +37,8 @@ func (o *Object) Shown() Pose {
 	return pose
 }
 
-// ShownTime returns the moment on the room clock that Shown depicts.
+// ShownTime returns the moment on the room clock that Shown depicts. It
+// goes back only when an object changes owner at rest.
 func (o *Object) ShownTime() time.Duration {
 	_, moment := o.ShownAt(o.session.shownAt)
 	return moment

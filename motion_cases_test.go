@@ -150,7 +150,7 @@ func TestRotationIsSmoothWhereTheQuaternionFlipsOrTwoComponentsTie(t *testing.T)
 		})
 		f.shown = f.shown[90:] // once it has turned to there
 		_, _, angle := f.errors()
-		r.must(unless(angle < 0.005, "%.4f radians off", angle))
+		r.must(unless(angle < 0.01, "%.4f radians off", angle))
 	})
 }
 

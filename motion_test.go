@@ -271,3 +271,39 @@ func TestStatsDescribeTheSmoothing(t *testing.T) {
 		"%d packets were lost and %d missed", sent.PacketsLost, link.PacketsMissed,
 	))
 }
+
+func TestKnockedCrateIsOnTheCarsTimelineOnEveryScreen(t *testing.T) {
+	eachSeed(t, func(t *testing.T, seed uint64) {
+		r := gather(t, seed, onFloor(scene.Car("car"), crate("crate", 0, 0.5, 20)), "abc")
+		r.drive(r.others(r.ownerOf("crate"))[0], "car", baton.Controls{Throttle: 1})
+		const touching = 2.5 // half the car's length and half the crate's
+		for _, p := range r.Peers {
+			r.must(unless(p.Object("crate").State().Asleep, "the crate is awake on %s", p.Name()))
+		}
+		deepest := make([]float64, len(r.Peers))
+		r.each(3300*time.Millisecond, func() error {
+			for i, p := range r.Peers {
+				deepest[i] = max(deepest[i], touching-p.Object("crate").Shown().Pos.Dist(p.Object("car").Shown().Pos))
+			}
+			return nil
+		})
+		for i, p := range r.Peers {
+			r.must(unless(position(p, "crate")[2] > 22, "the crate was not hit"))
+			r.must(unless(deepest[i] < 0.3, "%s shows the car %.2f m inside the crate", p.Name(), deepest[i]))
+		}
+	})
+}
+
+func TestSteeringFromLockToLockMakesNoJolt(t *testing.T) {
+	eachMode(t, func(t *testing.T, seed uint64, mode baton.Smoothing) {
+		config := onFloor(scene.Car("car"))
+		config.Smoothing = mode
+		s := newSlalom(t, seed, config)
+		var f film
+		for i := range 16 {
+			s.must(s.driver.Drive("car", baton.Controls{Throttle: 0.5, Steer: float64(i%3 - 1)}))
+			f.shoot(s.room, "car", s.driver, s.onlooker, 700*time.Millisecond, nil)
+		}
+		f.check(s.room, map[baton.Smoothing]float64{baton.Interpolate: 0.005, baton.Predict: 0.1}[mode])
+	})
+}

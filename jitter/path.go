@@ -85,6 +85,16 @@ func (p *path) after(at time.Duration) int {
 	return i
 }
 
+// restsSince reports whether the object has no more than trembled since a moment.
+func (p *path) restsSince(moment time.Duration) bool {
+	const speed, spin = 0.05, 0.1
+	knots := p.knots[max(p.after(moment)-1, 0):]
+	return !slices.ContainsFunc(knots, func(k knot) bool {
+		return k.Vel.Len() > speed || k.Spin.Len() > spin || k.Teleports != knots[0].Teleports ||
+			k.Pos.Dist(knots[0].Pos) > joinSlack || k.Rot.Angle(knots[0].Rot) > joinTurnSlack
+	})
+}
+
 // insert adds k, in place of all that other runs said of its time and later.
 func (p *path) insert(k knot) {
 	k.Rot = k.Rot.Normalize()

@@ -123,9 +123,10 @@ func (t *Track) stopSimulating() {
 }
 
 // Follow changes the object's owner to the sender that playout belongs to.
-// The track blends into that timeline without a jump or a rewind, and samples
-// added from now on replace the old owner's from their time on. A nil playout
-// has no delay. Following the same playout again does nothing.
+// A moving object blends into that timeline without a jump or a rewind, and a
+// resting one changes at once. Samples added from now on replace the old owner's
+// from their time on. A nil playout has no delay. Following the same playout
+// again does nothing.
 func (t *Track) Follow(now time.Duration, playout *Playout) {
 	if playout == t.playout {
 		return
@@ -134,7 +135,13 @@ func (t *Track) Follow(now time.Duration, playout *Playout) {
 	t.playout, t.blend = playout, lag{}
 	if t.watched(now) {
 		after, afterRate := t.delay(now)
-		t.blend = newLag(now, before-after, beforeRate-afterRate, shortestBlend, blendRate)
+		// At rest, no timeline looks different from another. Changing at once
+		// keeps the object in step with whatever is about to hit it.
+		if moment := t.last.now - duration(after); t.received.restsSince(min(moment, t.last.moment)) {
+			t.last.moment = moment
+		} else {
+			t.blend = newLag(now, before-after, beforeRate-afterRate, shortestBlend, blendRate)
+		}
 	}
 	t.stopSimulating()
 	t.owner++

@@ -272,6 +272,9 @@ func TestAnySamplesGiveAFinitePoseAndNoRewind(t *testing.T) {
 	span := rapid.Map(rapid.Int64Range(0, 3e9), func(n int64) time.Duration { return time.Duration(n) })
 	rapid.Check(t, func(t *rapid.T) {
 		track := jitter.Track{Body: jitter.Body{Scenery: floor, Radius: 0.5, Restitution: 0.5, Friction: 0.6}}
+		if rapid.Bool().Draw(t, "box") {
+			track.Body.Radius, track.Body.HalfSize, track.Body.Gravity = 0, geom.Vec3{0.5, 0.2, 1}, -9.81
+		}
 		var now, depicted time.Duration
 		depicted = math.MinInt64
 		motion := func() geom.Motion {
@@ -284,7 +287,12 @@ func TestAnySamplesGiveAFinitePoseAndNoRewind(t *testing.T) {
 			},
 			"add NaN":  func(*rapid.T) { track.Add(now, straight(math.NaN()).at(now)) },
 			"simulate": func(*rapid.T) { track.Simulated(now, motion()) },
-			"follow":   func(t *rapid.T) { track.Follow(now, jitter.NewPinnedPlayout(span.Draw(t, "delay"))) },
+			"follow": func(t *rapid.T) {
+				track.Follow(now, jitter.NewPinnedPlayout(span.Draw(t, "delay")))
+				if newest, _ := track.Newest(); newest.Vel.Len() <= 0.05 {
+					depicted = math.MinInt64 // at rest, it may change timeline at once
+				}
+			},
 			"": func(t *rapid.T) {
 				now += span.Draw(t, "frame") / 10
 				pose, moment := track.Shown(now)
