@@ -4,7 +4,6 @@ import (
 	"math"
 	"time"
 
-	"github.com/baton/baton/authority"
 	"github.com/baton/baton/fixed"
 	"github.com/baton/baton/internal/packet"
 	"github.com/baton/baton/physics"
@@ -146,9 +145,8 @@ func (b *builtin) follow(remote, own []*Object) {
 		}
 	}
 	for _, o := range remote {
-		// A player's car or hand is never carried: it must be able to lose a crash.
-		simulated := b.simulateAll || !o.moving() || o.claim.Rank >= authority.Kept || len(o.mates) > 0 ||
-			b.near.has(o.logic.Pos, b.bodies[o.slot].reach)
+		reach := b.bodies[o.slot].reach + o.logic.Vel.Len()*lookAhead
+		simulated := b.simulateAll || !o.moving() || len(o.mates) > 0 || b.near.has(o.logic.Pos, reach)
 		b.carry(o, !simulated)
 		if o.moving() || !b.restsAt(o) {
 			b.set(o)

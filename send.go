@@ -17,6 +17,9 @@ const (
 	// A snapshot waits for the budget to allow this many bytes for each object,
 	// up to worthwhile, so that headers do not eat a small budget.
 	bytesPerObject, worthwhile = 16, 400
+	// busyFrame is how many states are coded in a frame before the other links'
+	// snapshots wait a tick. That spreads the links over the ticks between snapshots.
+	busyFrame = 500
 )
 
 // scratch is storage that every frame uses again.
@@ -59,7 +62,7 @@ func (s *Session) send(ticked bool) {
 		s.scratch.links = links
 		link.Share(s.config.UploadLimit*1000, links)
 	}
-	status := s.status()
+	status, states := s.status(), 0
 	for _, p := range s.roster.members {
 		if p.broken {
 			s.relink(p)
@@ -70,7 +73,7 @@ func (s *Session) send(ticked bool) {
 		}
 		s.keepInformed(p, status)
 		s.sendNews(p)
-		s.sendPackets(p, ticked)
+		states += s.sendPackets(p, ticked && s.snapshotDue(p, states > busyFrame))
 	}
 }
 
@@ -112,31 +115,38 @@ func (s *Session) startStreaming(p *peer) {
 	}
 }
 
-func (s *Session) sendPackets(p *peer, ticked bool) {
-	var due []ranked
+func (s *Session) snapshotDue(p *peer, busy bool) bool {
 	// Half a tick early, so that rounding never makes it a whole one late.
-	if ticked && len(p.pending) > 0 && s.Time()+s.timeOf(1)/2 >= p.nextSnapshot {
+	late := s.Time() + s.timeOf(1)/2 - p.nextSnapshot
+	return len(p.pending) > 0 && late >= 0 && (!busy || late+s.timeOf(1) >= s.snapshotInterval())
+}
+
+// sendPackets returns how many states it sent.
+func (s *Session) sendPackets(p *peer, snapshot bool) (states int) {
+	var due []ranked
+	if snapshot {
 		due = s.rank(p)
 	}
 	for range maxPacketsPerFrame {
 		claims, pressing := s.dueClaims(p)
 		pressing = pressing || p.prompt && s.uptime-p.promptAt >= promptEvery || p.link.Due(s.now)
 		if !pressing && len(due) == 0 {
-			return
+			break
 		}
 		room, ok := p.link.Room(s.now)
 		if !ok || !pressing && room < min(packet.MaxHeader+bytesPerObject*len(due), worthwhile) {
-			return
+			break
 		}
 		n := s.sendPacket(p, room, claims, due)
 		if n == 0 && !pressing {
-			return
+			break
 		}
 		if interval := s.snapshotInterval(); n > 0 && p.nextSnapshot <= s.Time()+s.timeOf(1)/2 {
 			p.nextSnapshot = max(p.nextSnapshot, s.Time()-s.timeOf(1)/2) + interval
 		}
-		due = due[n:]
+		due, states = due[n:], states+n
 	}
+	return states
 }
 
 // sendPacket sends as many claims and then states as fit, and returns how many states.
