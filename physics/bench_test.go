@@ -121,3 +121,13 @@ func BenchmarkAsleep(b *testing.B) {
 		l.Step()
 	}
 }
+
+// BenchmarkCar steps one car round a circle.
+func BenchmarkCar(b *testing.B) {
+	l := onEarth(b, floor())
+	l.drive(l.add(car(0, 1, 0)), 0.5, 0.5, 0)
+	l.run(1)
+	for b.Loop() {
+		l.Step()
+	}
+}

@@ -79,7 +79,8 @@ const (
 	ContactBegan EventKind = iota + 1
 	// ContactEnded means that their last contact ended. One may have been removed.
 	ContactEnded
-	// SensorEntered means that body B overlapped the sensor ShapeA of body A as the step began.
+	// SensorEntered means that body B overlapped the sensor ShapeA of body A as the
+	// step began, or was fast enough to cross it and met it during the step.
 	SensorEntered
 	// SensorExited means that it no longer did. One may have been removed.
 	SensorExited

@@ -10,7 +10,8 @@ import (
 	"github.com/baton/baton/physics"
 )
 
-// TestPinnedHashes must pass unchanged on every machine. A commit that changes a hash says why.
+// TestPinnedHashes must pass unchanged on every machine. A commit that changes
+// a hash says why, and raises Revision if the old results were in a release.
 func TestPinnedHashes(t *testing.T) {
 	for _, c := range []struct {
 		name  string
@@ -18,11 +19,12 @@ func TestPinnedHashes(t *testing.T) {
 		steps int
 		want  uint64
 	}{
-		{"pyramid", func(l lab) { l.pyramid(17) }, 20, 0x3a29ce09231522d2},
-		{"pit", func(l lab) { l.pit(200, 7, anyGeometry) }, 75, 0x15dd42a99a63c247},
-		{"far", func(l lab) { l.tower(10, vec(1e6, 0, -1e6)) }, 120, 0x2b90ff36001bc3f8},
+		{"pyramid", func(l lab) { l.pyramid(17) }, 20, 0xd9465f8baecbe135},
+		{"pit", func(l lab) { l.pit(200, 7, anyGeometry) }, 75, 0x1989e9a31d4e7657},
+		{"far", func(l lab) { l.tower(10, vec(1e6, 0, -1e6)) }, 120, 0x401c0b9f4db71b7c},
 		{"chains", func(l lab) { l.chain(100, 5, 0); l.chain(100, 1, 1) }, 20, 0x5f550d4f042b9689},
-		{"fairground", lab.fairground, 240, 0xb01ce77adb687221},
+		{"wild", func(l lab) { l.wild(1) }, 60, 0xa9e1d4a8a50d0777},
+		{"fairground", lab.fairground, 240, 0x301dac632c3750e3},
 	} {
 		for _, workers := range []int{1, 3} {
 			config := physics.DefaultConfig()
@@ -154,6 +156,52 @@ func TestASteadyWorldAllocatesNothing(t *testing.T) {
 		}
 		if allocations := testing.AllocsPerRun(10, frames); allocations != 0 {
 			t.Errorf("ten frames with %d workers allocate %v times", workers, allocations)
+		}
+	}
+}
+
+// wildBody returns a body from anywhere in the working range.
+func wildBody(d dice) physics.BodyDef {
+	pick := func(values ...float64) float64 { return values[d.intn(len(values))] }
+	size := func() float64 { return pick(0.011, 0.1, 1, 1, 10, 60) }
+	geometry := [...]physics.Geometry{box(size(), size(), size()), sphere(size()), capsule(size(), size()), hexagon}[d.intn(4)]
+	def := surfaced(body(geometry, pick(0, 0.001, 1, 1e3, 1e6), d.vec(-5, 5)), pick(0, 0.6, 4), pick(0, 0, 1))
+	def.Rotation, def.Gyroscopic = d.rotation(), d.intn(2) == 0
+	def.Velocity, def.Spin = d.vec(-1, 1).Scale(num(pick(0, 10, 280))), d.vec(-1, 1).Scale(num(pick(0, 10, 280)))
+	if def.Kind == physics.Dynamic && d.intn(4) == 0 {
+		def.Vehicle = new(physics.DefaultVehicle(vec(size(), size(), size())))
+	}
+	return def
+}
+
+// wild adds bodies and joints that ask the impossible of each other.
+func (l lab) wild(seed uint64) {
+	d := newDice(seed)
+	l.add(body(terrain(4, 20, hills), 0, vec(0, -6, 0)))
+	for range 10 {
+		if id, def := l.add(wildBody(d)), wildBody(d); d.intn(2) == 0 {
+			// Two static bodies cannot be joined, and only a car has controls.
+			_, _ = l.AddJoint(physics.JointDef{Kind: physics.JointKind(1 + d.intn(4)), A: id, B: l.add(def), FrameA: physics.Pose{Position: d.vec(-50, 50)}, Max: fixed.One})
+			_ = l.SetControls(id, physics.Controls{Throttle: fixed.One, Steer: fixed.One})
+		}
+	}
+}
+
+func TestTheWildestWorldsStayInRange(t *testing.T) {
+	for seed := range uint64(60) {
+		d := newDice(seed)
+		l := newLab(t, physics.Config{Gravity: d.vec(-500, 500), StepRate: []int{20, 60, 480}[d.intn(3)], Substeps: []int{0, 1, 16}[d.intn(3)]})
+		l.wild(seed)
+		for step := range 30 {
+			l.Step()
+			for _, id := range l.AppendBodies(nil) {
+				if err := l.state(id).Validate(); err != nil {
+					t.Fatalf("seed %d, step %d: %v", seed, step, err)
+				}
+			}
+		}
+		if err := new(physics.World).UnmarshalBinary(must(l.MarshalBinary())); err != nil {
+			t.Fatalf("seed %d: %v", seed, err)
 		}
 	}
 }

@@ -2,7 +2,6 @@ package physics
 
 import (
 	"github.com/baton/baton/fixed"
-	"github.com/baton/baton/physics/internal/collide"
 	"github.com/baton/baton/physics/internal/qmath"
 	"github.com/baton/baton/physics/internal/solver"
 )
@@ -123,20 +122,4 @@ func (w *World) finishBody(h *hand, index int) {
 	if w.refit(b) {
 		h.rebounded = append(h.rebounded, slot)
 	}
-}
-
-// freeTravel returns how much of a shift a body can make before its core strikes
-// something static. Contacts foresee only the velocity that a body starts the
-// step with; this catches one that is knocked or deflected toward a wall.
-func (w *World) freeTravel(h *hand, b *body, shift qmath.Vec) (free qmath.Vec, blocked bool) {
-	core := &b.model.parts[b.model.core]
-	radius := core.inner / 2
-	c := cast{
-		origin: b.position.Add(b.rotation.Rotate(core.frame.Origin).MeasureVec3()),
-		shape:  collide.Convex{Radius: radius}, extent: qmath.Splat(radius), outer: radius,
-		filter: Filter{StaticOnly: true, Mask: core.mask}, mover: b, layers: core.layers,
-	}
-	c.direction, c.length = shift.Normalize()
-	hit := w.cast(h, &c)
-	return c.direction.Scale(hit.distance), hit.body >= 0
 }

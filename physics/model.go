@@ -149,7 +149,11 @@ func (m *model) invertInertia() {
 	// A needle would spin faster from one impulse than the solver's lanes can
 	// hold. It gets as much more inertia as keeps agility × reach below this.
 	const maxLeverage = 1800
-	least := qmath.MeasureNum(m.reach) / maxLeverage
+	lever := m.reach
+	if car := m.def.Vehicle; car != nil {
+		lever = max(lever, car.mount(0).Len()+car.rayLength()+m.centre.Len())
+	}
+	least := qmath.MeasureNum(lever) / maxLeverage
 	inverse, ok := m.gyration.Inverse()
 	if trace := inertia.Trace(inverse); !ok || trace <= 0 || trace > fixed.One.Div(least) {
 		m.gyration = m.gyration.Add(inertia.Uniform(least))

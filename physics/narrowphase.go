@@ -35,7 +35,7 @@ func drift(a, b *activity) int64 {
 // touch brings one share of the active pairs up to date.
 func (w *World) touch(part int) {
 	h := &w.hands[part]
-	h.wakers, h.parted = h.wakers[:0], h.parted[:0]
+	h.wakers, h.parted, h.swift = h.wakers[:0], h.parted[:0], h.swift[:0]
 	for stint := range w.heaps.For(part) {
 		w.touchPairs(h, w.activePairs[stint.From:stint.To])
 	}
@@ -87,16 +87,22 @@ func (w *World) collide(h *hand, slot int32) {
 	graze := min(grazeDepth, inner/8)
 	m := &w.manifolds[slot]
 	var ahead qmath.Vec
+	unloaded := gap > -graze/2 && (p.points == 0 || m.Load == 0)
 	switch {
 	case gap > near+max(closing, 0):
 		found.Count = 0
-	case gap > -graze/2 && closing > gap+graze && (p.points == 0 || m.Load == 0):
-		ahead = h.foresee(move, closing, graze, near)
+	case !unloaded:
+	case closing > gap+graze && (found.Count == 0 || move.Add(found.Axis.Scale(closing)).Bound() >= contactMargin/2),
+		a.kind == Static && (!partA.isMesh() || partA.Mesh.AtRim[p.triangle]) && h.atBrink(move, graze):
+		ahead = h.foresee(move, graze, near)
 	}
 
 	if found.Count == 0 {
 		p.points, p.slack = 0, slackOf(gap-contactMargin)
 		return
+	}
+	if a.kind != Static && move.Bound() > partA.inner+partB.inner {
+		h.swift = append(h.swift, slot)
 	}
 	m.Count = int32(p.points)
 	m.Renew(found, w.substepRate)
@@ -112,28 +118,6 @@ func (w *World) collide(h *hand, slot int32) {
 }
 
 func slackOf(distance int64) int32 { return int32(max(0, min(distance, math.MaxInt32))) }
-
-// foresee mends the contact of shapes that are closing at an angle. Their nearest
-// points now may not be where they will meet, if they meet at all: a wheel rolls
-// over the edge of the next tile. It returns how far b moves before they do.
-func (h *hand) foresee(move qmath.Vec, closing, graze, near int64) (ahead qmath.Vec) {
-	found := &h.manifold
-	if found.Count > 0 && move.Add(found.Axis.Scale(closing)).Bound() < contactMargin/2 {
-		return qmath.Vec{}
-	}
-	direction, length := move.Normalize()
-	distance, hit := h.collider.Sweep(&h.a, &h.b, direction, length, -graze, near+length, found)
-	if !hit {
-		found.Count = 0
-		return qmath.Vec{}
-	}
-	ahead = direction.Scale(distance)
-	for i := range found.Points[:found.Count] {
-		point := &found.Points[i]
-		point.Position, point.Separation = point.Position.Sub(ahead), point.Separation-found.Normal.Dot(ahead)
-	}
-	return ahead
-}
 
 // review ages the active pairs, and notes those that the end of the step must
 // deal with. Meanwhile the first part files the new bounds, which only one can do.
@@ -156,6 +140,9 @@ func (w *World) reviewPairs(h *hand, slots []int32) {
 			h.idle = append(h.idle, slot)
 		} else {
 			p.slack = slackOf(int64(p.slack) - drift(a, b))
+		}
+		if p.slack == 0 && p.flags&(sensing|overlapping) == sensing && w.crossed(h, p) {
+			p.flags |= overlapping
 		}
 		// A contact that was solved was checked as it was stored.
 		if p.points == 0 || !a.dynamic && !b.dynamic {

@@ -78,7 +78,7 @@ type cast struct {
 
 	filter Filter
 	// mover is set when the cast is a body's own, with those layers. It finds
-	// only what the body collides with, and not what it starts in.
+	// only what the body collides with, and not what it skims.
 	mover  *body
 	layers uint32
 }
@@ -160,7 +160,7 @@ func (h *hand) strikes(c *cast, length int64, s *strike) (hit bool) {
 	m := &h.manifold
 	c.place(&h.b)
 	s.distance, hit = h.collider.Sweep(&h.a, &h.b, c.direction, length, 0, qmath.Millimetre, m)
-	if !hit || m.Count == 0 && h.a.Kind == collide.Triangle || c.mover != nil && s.distance == 0 && m.Axis.Dot(c.direction) > -qmath.Unit/16 {
+	if !hit || m.Count == 0 && h.a.Kind == collide.Triangle || c.mover != nil && skims(m, c.direction, c.length, c.outer) {
 		return false
 	}
 	if s.normal, s.point = m.Axis, h.b.Origin; m.Count == 0 {

@@ -56,9 +56,9 @@ type activity struct {
 
 // hand is the storage of one part of a job.
 type hand struct {
-	collider collide.Collider
-	a, b     collide.Placed
-	manifold collide.Manifold
+	collider        collide.Collider
+	a, b            collide.Placed
+	manifold, probe collide.Manifold
 
 	from, to int // its solver indices
 	anyRipe  bool
@@ -68,8 +68,8 @@ type hand struct {
 	partners                []bool // by body slot
 	keys, known             []pairKey
 
-	cars, rebounded, lost         []int32 // bodies
-	wakers, parted, changed, idle []int32 // pairs
+	cars, rebounded, lost                []int32 // bodies
+	wakers, parted, swift, changed, idle []int32 // pairs
 
 	_ [64]byte // keeps hands off each other's cache lines
 }
@@ -92,6 +92,7 @@ func (w *World) Step() {
 	w.dropParted()
 	w.spreadWaking()
 	w.solve()
+	w.restrainSwift()
 	w.runOnMovers(w.jobs.finish)
 	w.runOnPairs(w.jobs.review)
 	w.report()

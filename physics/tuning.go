@@ -13,7 +13,7 @@ const (
 	// touchDistance is the gap within which a contact counts as touching.
 	touchDistance = 5 * qmath.Millimetre
 	// maxReuse is how far two bodies may shift before their contact is found anew.
-	maxReuse = 4 * qmath.Millimetre
+	maxReuse = contactMargin / 2
 	// grazeDepth is how deep a moving shape must be about to cut for that to be a collision.
 	grazeDepth = 2 * qmath.Millimetre
 

@@ -14,7 +14,7 @@ const (
 	steepestGround = qmath.Unit * 3 / 10
 	// leanRelief is how far tyre forces are raised from the ground toward the
 	// centre of mass. The car still leans in a bend, but cannot roll over.
-	leanRelief = fixed.One * 7 / 10
+	leanRelief = qmath.Unit * 7 / 10
 	// cornering is a tyre's sideways force, over its load, for each radian of slip.
 	cornering = 14
 	// rearGrip makes the front slide first, so that the car runs wide and does not spin.
@@ -42,14 +42,14 @@ type car struct {
 	tyres [wheels]tyre
 }
 
-// tyre is a wheel while it is being solved. Impulses are in its link's unit, and start from zero in each substep.
+// tyre is a wheel while it is being solved. Impulses are in its strut's unit, and start from zero in each substep.
 type tyre struct {
 	footing
 	groundMass solver.Mass
-	link       solver.Link
+	strut      solver.Strut
 
-	up, forward, side                solver.Row
-	upYield, forwardMass, sideYield  fixed.Num
+	up, forward, side                solver.StrutRow
+	springMass, forwardMass          fixed.Num
 	load, traction, sideways, squash fixed.Num
 
 	stiffness, damping, maxLoad, grip fixed.Num // impulses for each metre, and m/s, of the spring
@@ -121,32 +121,35 @@ func (w *World) prepareCars() {
 
 func (w *World) prepareTyre(t *tyre, slot int32, wheel int) {
 	b, ground := &w.bodies[slot], &w.bodies[t.body]
-	v, controls, rotation := b.model.def.Vehicle, b.wideControls(), b.rotation.Wide()
+	v, controls := b.model.def.Vehicle, b.wideControls()
 	under := w.party(t.body)
 	t.groundMass = solver.Mass{Inverse: min(under.Mass.Inverse, lightestGround*b.model.inverseMass), Agility: under.Mass.Agility}
 	under.Mass = &t.groundMass
-	t.link.Set(under, w.party(slot))
+	t.strut.Set(w.party(slot), under)
 
-	normal, up := t.normal.RatioVec3(), rotation.Rotate(worldAxes[1])
-	forward := rotation.Mul(v.steering(wheel, controls)).Rotate(worldAxes[0]).Cross(normal).Normalize()
-	groundArm, arm := t.spot.Sub(ground.centre()), t.spot.Sub(b.centre())
-	raised := arm.Sub(up.Scale(arm.Dot(up).Mul(leanRelief)))
-	t.up, t.forward, t.side = t.link.Push(normal, groundArm, arm), t.link.Push(forward, groundArm, raised), t.link.Push(normal.Cross(forward), groundArm, raised)
-	t.upYield, t.forwardMass, t.sideYield = t.up.Coupling(&t.up), fixed.One.Div(t.forward.Coupling(&t.forward)), t.side.Coupling(&t.side)
+	var axes qmath.Mat
+	axes.SetRotation(b.rotation)
+	sin, cos := v.steering(wheel, controls)
+	forward, _ := axes.X.Scale(qmath.Ratio(cos)).Sub(axes.Z.Scale(qmath.Ratio(sin))).Cross(t.normal).Normalize()
+	groundArm, arm := qmath.Measures(t.spot.Sub(ground.centre())), qmath.Measures(t.spot.Sub(b.centre()))
+	raised := arm.Sub(axes.Y.Scale(qmath.Mul(arm.Dot(axes.Y), leanRelief)))
+	t.strut.Aim(&t.up, t.normal, arm, groundArm)
+	t.strut.Aim(&t.forward, forward, raised, groundArm)
+	t.strut.Aim(&t.side, t.normal.Cross(forward), raised, groundArm)
 
 	// quarter is the impulse that gives a quarter of the car 1 m/s² for a substep.
-	quarter := b.model.def.Mass.Mul(t.link.Yield).Mul(w.substep) / wheels
+	quarter := b.model.def.Mass.Mul(t.strut.Yield).Mul(w.substep) / wheels
 	frequency := fixed.TwoPi.Mul(v.SpringRate)
 	t.squash = qmath.MeasureNum(v.rayLength() - t.distance)
 	t.stiffness, t.maxLoad = quarter.Mul(frequency).Mul(frequency), quarter.Mul(maxSpringAcceleration)
 	t.damping = quarter.Mul(frequency).Mul(2*v.SpringDamping) + t.stiffness.Mul(w.substep)
+	t.springMass, t.forwardMass = fixed.One.Div(fixed.One+t.damping.Mul(t.up.Yield)), fixed.One.Div(t.forward.Yield)
 
 	root := qmath.MeasureNum(ground.model.parts[t.part].grip)
 	if t.grip = v.Grip.Mul(min(2*root.Mul(root), fixed.One)); wheel >= 2 {
 		t.grip = t.grip.Mul(rearGrip)
 	}
-	t.link.Gather()
-	speed := t.link.Speed(&t.forward)
+	speed := t.strut.Speed(&t.forward)
 	t.slipSoftness = speed.Abs() / cornering
 	if wheel >= 2 {
 		t.slipSoftness = t.slipSoftness.Div(rearGrip)
@@ -185,8 +188,7 @@ func (w *World) driveCars() {
 		}
 		for wheel := range c.tyres {
 			if t := &c.tyres[wheel]; t.body >= 0 {
-				t.link.Gather()
-				t.squash -= t.link.Speed(&t.up).Mul(w.substep)
+				t.squash -= t.strut.Speed(&t.up).Mul(w.substep)
 			}
 		}
 	}
@@ -194,22 +196,22 @@ func (w *World) driveCars() {
 
 func (t *tyre) solve(travel fixed.Num) {
 	const bumpStop = 10 // times stiffer, past the end of the travel
-	link := &t.link
-	link.Gather()
+	strut := &t.strut
 
 	// The spring is implicit: it finds the load that agrees with the speed after that load.
 	spring := t.stiffness.Mul(t.squash + bumpStop*max(t.squash-travel, 0))
-	change := (spring - t.damping.Mul(link.Speed(&t.up)) - t.load).Div(fixed.One + t.damping.Mul(t.upYield))
-	link.Settle(&t.up, &t.load, change, 0, t.maxLoad)
+	strut.Settle(&t.up, &t.load, (spring - t.damping.Mul(strut.Speed(&t.up)) - t.load).Mul(t.springMass), 0, t.maxLoad)
 
 	grip := t.grip.Mul(t.load)
 	most := grip.Mul(tractionShare)
-	link.Settle(&t.forward, &t.traction, -link.Speed(&t.forward).Mul(t.forwardMass),
+	strut.Settle(&t.forward, &t.traction, -strut.Speed(&t.forward).Mul(t.forwardMass),
 		(t.drive-t.resistance).Clamp(-most, most), (t.drive+t.resistance).Clamp(-most, most))
 
 	// Sideways force grows with the angle of slip, which at a standstill makes the tyre rigid.
-	left := (grip.Mul(grip) - t.traction.Mul(t.traction)).Sqrt()
-	change = -(link.Speed(&t.side).Mul(t.load) + t.slipSoftness.Mul(t.sideways)).Div(t.sideYield.Mul(t.load) + t.slipSoftness + fixed.Epsilon)
-	link.Settle(&t.side, &t.sideways, change, -left, left)
-	link.Scatter()
+	change := -(strut.Speed(&t.side).Mul(t.load) + t.slipSoftness.Mul(t.sideways)).Div(t.side.Yield.Mul(t.load) + t.slipSoftness + fixed.Epsilon)
+	left := grip - t.traction.Abs()
+	if (t.sideways + change).Abs() > left {
+		left = (grip.Mul(grip) - t.traction.Mul(t.traction)).Sqrt()
+	}
+	strut.Settle(&t.side, &t.sideways, change, -left, left)
 }

@@ -81,17 +81,18 @@ func (v *VehicleDef) mount(wheel int) qmath.Vec {
 
 func (v *VehicleDef) rayLength() int64 { return qmath.Measure(v.Travel + v.WheelRadius) }
 
-// steering returns a wheel's rotation about the car's y axis.
-func (v *VehicleDef) steering(wheel int, controls Controls) fixed.Quat {
+// steering returns the sine and cosine of a wheel's turn about the car's y axis.
+func (v *VehicleDef) steering(wheel int, controls Controls) (sin, cos fixed.Num) {
 	if wheel >= 2 || controls.Steer == 0 {
-		return fixed.QuatIdentity()
+		return 0, fixed.One
 	}
 	// The inner wheel turns by the full angle, and the outer less, so that both circle one point.
-	sin, cos := controls.Steer.Mul(v.MaxSteer).SinCos()
-	if inner := (wheel == 0) == (sin > 0); !inner {
-		cos += sin.Abs().Mul(v.Track.Div(v.Wheelbase))
+	sin, cos = controls.Steer.Mul(v.MaxSteer).SinCos()
+	if inner := (wheel == 0) == (sin > 0); inner {
+		return sin, cos
 	}
-	return fixed.QuatFromAxisAngle(worldAxes[1], sin.Atan2(cos))
+	outer := fixed.Vec2{X: cos + sin.Abs().Mul(v.Track.Div(v.Wheelbase)), Y: sin}.Normalize()
+	return outer.Y, outer.X
 }
 
 // Controls are a car's inputs.
@@ -156,7 +157,8 @@ func (w *World) Wheels(id BodyID) (all [4]Wheel, ok bool) {
 	v := b.model.def.Vehicle
 	roll := fixed.QuatFromAxisAngle(worldAxes[0], qmath.MeasureNum(int64(b.roll)))
 	for i := range all {
-		steering, drop := v.steering(i, b.wideControls()), v.Travel
+		sin, cos := v.steering(i, b.wideControls())
+		steering, drop := fixed.QuatFromAxisAngle(worldAxes[1], sin.Atan2(cos)), v.Travel
 		if f := w.footingOf(int32(id.slot), i); f.body >= 0 {
 			drop = max(qmath.MeasureNum(f.distance)-v.WheelRadius, 0)
 			slide := b.velocityAt(f.spot).Sub(w.bodies[f.body].velocityAt(f.spot))

@@ -178,3 +178,16 @@ func TestDefaultVehicleSuitsAnySize(t *testing.T) {
 		l.run(3, func() { l.expect("it stays on its wheels", l.upright(id) > 0.95) })
 	}
 }
+
+func TestCarJumpsOffARampAndLandsOnItsWheels(t *testing.T) {
+	l := onEarth(t, floor(), turned(body(box(8, 1, 12), 0, vec(0, 0.9, 40)), turn(1, 0, 0, -0.25)))
+	id, highest := l.add(car(0, 1, 0)), 0.0
+	l.drive(id, 1, 0, 0)
+	l.run(6.5, func() {
+		highest = max(highest, l.at(id).Y.Float())
+		l.expect("it stays level", l.upright(id) > 0.9)
+	})
+	l.near("the top of the jump", highest, 5, 0.5)
+	l.near("the drift to the side", l.at(id).X.Float(), 0, 0.2)
+	l.expect("it drives on", l.at(id).Y < fixed.One && l.speed(id) > 20)
+}

@@ -79,6 +79,14 @@ func Int[T integer](c *Coder, p *T) {
 
 // Ints codes several integers.
 func Ints[T integer](c *Coder, all ...*T) {
+	if c.mode == hashing {
+		sum := c.sum
+		for _, p := range all {
+			sum = mix(sum, uint64(*p))
+		}
+		c.sum = sum
+		return
+	}
 	for _, p := range all {
 		Int(c, p)
 	}

@@ -38,11 +38,15 @@ func (c *Collider) Ray(shape *Placed, direction vec, length int64) (distance int
 		distance, hit = c.Sweep(shape, &point, direction, length, 0, 0, &m)
 		return distance, m.Axis, hit
 	}
-	hull := c.first.of(&shape.Convex)
 	start, direction := shape.Axes.Unapply(shape.Origin.Neg()), shape.Axes.Unapply(direction)
-	faces := hull.Faces
-	if shape.Kind == Triangle {
-		faces = faces[:1]
+	var faces []Face
+	switch shape.Kind {
+	case Box:
+		faces = c.first.setBoxFaces(shape.Half)
+	case Triangle:
+		faces = c.first.of(&shape.Convex).Faces[:1]
+	default:
+		faces = shape.Hull.Faces
 	}
 	var entered *Face
 	for i := range faces {
@@ -61,7 +65,7 @@ func (c *Collider) Ray(shape *Placed, direction vec, length int64) (distance int
 	if entered == nil || distance > length {
 		return 0, vec{}, false
 	}
-	if shape.Kind == Triangle && !hull.covers(entered, start.Add(direction.Scale(distance)), castTolerance) {
+	if shape.Kind == Triangle && !c.first.covers(entered, start.Add(direction.Scale(distance)), castTolerance) {
 		return 0, vec{}, false
 	}
 	return distance, shape.Axes.Apply(entered.Normal), true

@@ -12,6 +12,8 @@ type Mesh struct {
 	Vertices  []vec
 	Triangles [][3]int32
 	Tree      bvh.Tree
+	// AtRim tells the triangles with a corner on an edge that has no neighbour.
+	AtRim []bool
 	// opposite holds, for each edge, the far corner of the triangle across it, or -1.
 	opposite [][3]int32
 	// ring holds, for each vertex, those that share an edge with it.
@@ -66,15 +68,19 @@ func (m *Mesh) link() {
 		slices.Sort(ring)
 		m.ring[i] = slices.Compact(ring)
 	}
+	rim := make([]bool, len(m.Vertices))
 	m.opposite = make([][3]int32, len(m.Triangles))
 	for index, t := range m.Triangles {
 		for i := range 3 {
 			corner, shared := farCorner[[2]int32{t[(i+1)%3], t[i]}]
 			if !shared {
-				corner = -1
+				corner, rim[t[i]], rim[t[(i+1)%3]] = -1, true, true
 			}
 			m.opposite[index][i] = corner
 		}
+	}
+	for _, t := range m.Triangles {
+		m.AtRim = append(m.AtRim, rim[t[0]] || rim[t[1]] || rim[t[2]])
 	}
 }
 

@@ -177,12 +177,19 @@ func (p *Polytope) setBox(half vec) {
 	for i, v := range p.Vertices {
 		p.Vertices[i] = vec{X: v.X * half.X, Y: v.Y * half.Y, Z: v.Z * half.Z}
 	}
-	for i := range p.Faces {
-		p.Faces[i].Offset = half.At(i / 2)
-	}
+	p.setBoxFaces(half)
 	for i := range p.Edges {
 		p.Edges[i].Length = 2 * p.Edges[i].Direction.Abs().Dot(half)
 	}
+}
+
+// setBoxFaces sets only the faces, and returns them.
+func (p *Polytope) setBoxFaces(half vec) []Face {
+	p.Faces = append(p.Faces[:0], boxTemplate.Faces...)
+	for i := range p.Faces {
+		p.Faces[i].Offset = half.At(i / 2)
+	}
+	return p.Faces
 }
 
 func (p *Polytope) setTriangle(corners [3]vec) {

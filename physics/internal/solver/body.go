@@ -88,6 +88,16 @@ func (g *Agility) setScaled(from *Agility, share int64) {
 	g.XY, g.XZ, g.YZ = from.XY*share>>qmath.MeasureBits, from.XZ*share>>qmath.MeasureBits, from.YZ*share>>qmath.MeasureBits
 }
 
+// apply returns the spin, for a unit of impulse over mass, that a lever gives.
+func (g *Agility) apply(lever vec) vec {
+	const round = 1 << AgilityBits >> 1
+	return vec{
+		X: (g.XX*lever.X + g.XY*lever.Y + g.XZ*lever.Z + round) >> AgilityBits,
+		Y: (g.XY*lever.X + g.YY*lever.Y + g.YZ*lever.Z + round) >> AgilityBits,
+		Z: (g.XZ*lever.X + g.YZ*lever.Y + g.ZZ*lever.Z + round) >> AgilityBits,
+	}
+}
+
 // Mat3 widens g.
 func (g *Agility) Mat3() fixed.Mat3 {
 	column := func(x, y, z int64) fixed.Vec3 {

@@ -5,7 +5,7 @@ import (
 	"github.com/baton/baton/physics/internal/qmath"
 )
 
-// Link is two bodies that a joint or a wheel acts between. Links are few and
+// Link is two bodies that a joint acts between. Links are few and
 // their rows vary widely in scale, so they are solved one at a time in Q32.32.
 type Link struct {
 	// Yield is the sum of the inverse masses. It turns an impulse into the solver's unit.

@@ -1,0 +1,86 @@
+package solver
+
+import (
+	"github.com/baton/baton/fixed"
+	"github.com/baton/baton/physics/internal/qmath"
+)
+
+// Strut is a car and the ground under one of its wheels. Its rows are solved
+// many times a step, so they work on the bodies in place, in 64-bit products.
+type Strut struct {
+	// Yield is the sum of the inverse masses. It turns an impulse into the solver's unit.
+	Yield fixed.Num
+	sides [2]strutSide // the car, then the ground
+	count int          // of sides that can move
+}
+
+type strutSide struct {
+	velocity *Twist
+	share    int64   // a measure
+	agility  Agility // scaled by the share
+}
+
+// Set joins a car, which must yield, to its ground.
+func (s *Strut) Set(car, ground Party) {
+	s.Yield, s.count = car.Mass.Inverse+ground.Mass.Inverse, 1+int(min(ground.Index, 1))
+	for i, party := range [2]*Party{&car, &ground} {
+		side := &s.sides[i]
+		side.velocity, side.share = &party.Body.Velocity, int64(party.Mass.Inverse)<<qmath.MeasureBits/int64(s.Yield)
+		side.agility.setScaled(&party.Mass.Agility, side.share)
+	}
+}
+
+// StrutRow is one direction in which a Strut pushes the car, and the ground the other way.
+type StrutRow struct {
+	// Yield is the speed along the row that a unit impulse gives.
+	Yield fixed.Num
+	sides [2]struct{ direction, lever, push, turn vec } // measures, but the direction is a ratio
+}
+
+// Aim sets a row along a direction, at an arm from each centre of mass.
+func (s *Strut) Aim(r *StrutRow, direction, carArm, groundArm vec) {
+	yield, arm := int64(qmath.Metre*qmath.Metre), carArm
+	for i := range s.sides[:s.count] {
+		side, row := &s.sides[i], &r.sides[i]
+		row.direction, row.lever, row.push = direction, arm.Cross(direction), direction.Scale(side.share)
+		row.turn = side.agility.apply(row.lever)
+		yield += row.turn.WideDot(row.lever)
+		direction, arm = direction.Neg(), groundArm
+	}
+	r.Yield = fixed.Num(yield >> productGap)
+}
+
+// productGap is how many fraction bits a product of two measures has more than a fixed.Num.
+const productGap = 2*qmath.MeasureBits - fixed.FracBits
+
+// Speed returns the speed along a row.
+func (s *Strut) Speed(r *StrutRow) fixed.Num {
+	var speed int64
+	for i := range s.sides[:s.count] {
+		v, row := s.sides[i].velocity, &r.sides[i]
+		speed += row.direction.WideDot(v.Linear())>>(qmath.RatioBits-qmath.MeasureBits) + row.lever.WideDot(v.Angular())
+	}
+	return fixed.Num(speed >> productGap)
+}
+
+// Settle changes an accumulated impulse by as much of change as its bounds allow, and applies that.
+func (s *Strut) Settle(r *StrutRow, impulse *fixed.Num, change, low, high fixed.Num) {
+	// The impulse drops some bits, so that its products fit.
+	const dropped = 8
+	const kept = fixed.FracBits - dropped
+	change = change.Clamp(low-*impulse, high-*impulse)
+	*impulse += change
+	amount := (int64(change) + 1<<dropped>>1) >> dropped
+	if amount == 0 {
+		return
+	}
+	add := func(to int32, unit int64) int32 {
+		return int32(qmath.Clamp(int64(to)+(unit*amount+1<<kept>>1)>>kept, maxPart))
+	}
+	for i := range s.sides[:s.count] {
+		v, row := &s.sides[i].velocity.parts, &r.sides[i]
+		v[0] = twin{add(v[0].a, row.push.X), add(v[0].b, row.turn.X)}
+		v[1] = twin{add(v[1].a, row.push.Y), add(v[1].b, row.turn.Y)}
+		v[2] = twin{add(v[2].a, row.push.Z), add(v[2].b, row.turn.Z)}
+	}
+}
