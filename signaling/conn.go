@@ -7,8 +7,6 @@ import (
 	"net"
 	"time"
 
-	"github.com/coder/websocket"
-
 	"github.com/baton/baton/signaling/internal/wire"
 	"github.com/baton/baton/transport"
 )
@@ -41,7 +39,7 @@ type Event struct {
 // by itself and ends when they stop. It is safe for concurrent use.
 type Conn struct {
 	client *Client
-	socket *websocket.Conn
+	socket *socket
 	events chan Event
 
 	ended    context.Context // its cause is why the connection ended
@@ -50,8 +48,7 @@ type Conn struct {
 }
 
 // open starts reading from a socket whose first message should be the welcome.
-func open(client *Client, socket *websocket.Conn) (*Conn, <-chan Welcome) {
-	socket.SetReadLimit(wire.MaxServerMessage)
+func open(client *Client, socket *socket) (*Conn, <-chan Welcome) {
 	c := &Conn{client: client, socket: socket, events: make(chan Event, maxEvents), readDone: make(chan struct{})}
 	c.ended, c.end = context.WithCancelCause(context.Background())
 	welcomed := make(chan Welcome, 1)
@@ -100,24 +97,21 @@ func (c *Conn) Send(to transport.Peer, payload []byte) error {
 // Close leaves the room, giving what was sent a moment to get out.
 func (c *Conn) Close() error {
 	c.end(net.ErrClosed)
-	giveUp := time.AfterFunc(closeTimeout, func() { hangUp(c.socket) })
+	giveUp := time.AfterFunc(closeTimeout, c.socket.hangUp)
 	defer giveUp.Stop()
 	_ = c.write(wire.Message{Type: wire.Bye}) // If this fails, the server has lost us anyway.
-	select {
-	case <-c.readDone:
-	case <-time.After(2 * closeTimeout): // A browser can take minutes to drop a dead socket.
-	}
+	<-c.readDone
 	return nil
 }
 
 // fail ends the connection. The first cause stands.
 func (c *Conn) fail(cause error) {
 	c.end(cause)
-	hangUp(c.socket)
+	c.socket.hangUp()
 }
 
 func (c *Conn) write(m wire.Message) error {
-	if err := c.socket.Write(context.Background(), websocket.MessageText, m.Encode()); err != nil {
+	if err := c.socket.write(m.Encode()); err != nil {
 		return fmt.Errorf("lost the signal server: %w", err)
 	}
 	return nil
@@ -125,7 +119,7 @@ func (c *Conn) write(m wire.Message) error {
 
 // next reads one message, and turns a refusal into an error.
 func (c *Conn) next() (wire.Message, error) {
-	_, text, err := c.socket.Read(context.Background())
+	text, err := c.socket.read()
 	if err != nil {
 		return wire.Message{}, fmt.Errorf("lost the signal server: %w", err)
 	}

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/coder/websocket"
+
+	"github.com/baton/baton/signaling/internal/wire"
 )
 
 // TCP waits a whole second before it repeats a lost SYN, and on a link with 10%
@@ -21,15 +23,19 @@ const (
 	hedgeAttempts = 4
 )
 
-func dialSocket(ctx context.Context, client *http.Client, url string, subprotocols []string) (*websocket.Conn, error) {
+// socket is a WebSocket that carries text.
+type socket struct{ conn *websocket.Conn }
+
+func dialSocket(ctx context.Context, client *http.Client, url string, subprotocols []string) (*socket, error) {
 	if client == nil {
 		client = hedgingClient(ctx)
 		defer client.CloseIdleConnections()
 	}
 	//nolint:bodyclose // The websocket package owns the body.
-	socket, response, err := websocket.Dial(ctx, url, &websocket.DialOptions{Subprotocols: subprotocols, HTTPClient: client})
+	conn, response, err := websocket.Dial(ctx, url, &websocket.DialOptions{Subprotocols: subprotocols, HTTPClient: client})
 	if err == nil {
-		return socket, nil
+		conn.SetReadLimit(wire.MaxServerMessage)
+		return &socket{conn}, nil
 	}
 	if response != nil && response.StatusCode != http.StatusSwitchingProtocols {
 		return nil, fmt.Errorf("it answered with HTTP %s instead of a WebSocket", response.Status)
@@ -90,5 +96,14 @@ func hedge(ctx context.Context, connect func(context.Context) (net.Conn, error))
 	}
 }
 
-// hangUp drops a socket without waiting for the other end.
-func hangUp(socket *websocket.Conn) { _ = socket.CloseNow() }
+func (s *socket) read() ([]byte, error) {
+	_, text, err := s.conn.Read(context.Background())
+	return text, err
+}
+
+func (s *socket) write(text []byte) error {
+	return s.conn.Write(context.Background(), websocket.MessageText, text)
+}
+
+// hangUp drops the socket without waiting for the other end.
+func (s *socket) hangUp() { _ = s.conn.CloseNow() }
