@@ -18,8 +18,9 @@ func TestRouteAccountsForEveryByteOnTheWire(t *testing.T) {
 		interval time.Duration
 		limit    float64 // kbit/s
 	}{
-		{"at rest", good, 20, 100 * time.Millisecond, 18},
+		{"at rest", good, 20, 100 * time.Millisecond, 15},
 		{"at rest on a bad link", bad, 20, 100 * time.Millisecond, 24},
+		{"every tick on a bad link", bad, 60, time.Second / 60, 140},
 		{"full datagrams", good, transport.MaxDatagram, 50 * time.Millisecond, 205},
 		{"full datagrams on a bad link", bad, transport.MaxDatagram, 50 * time.Millisecond, 256},
 	} {
@@ -28,6 +29,7 @@ func TestRouteAccountsForEveryByteOnTheWire(t *testing.T) {
 				players := l.gather("ab")
 				a, b := players[0], players[1]
 				a.pace(c.size, c.interval)
+				b.pace(c.size, c.interval)
 				time.Sleep(3 * time.Second)
 
 				const span = 30 * time.Second

@@ -249,6 +249,7 @@ type player struct {
 	interval time.Duration
 	members  map[transport.Peer]time.Time // when the newest datagram was sent
 	left     int
+	stale    int // datagrams that took over half a second
 	charged  map[transport.Peer]int
 }
 
@@ -307,8 +308,12 @@ func (p *player) poll() {
 			delete(p.members, event.Peer)
 			p.left++
 		case transport.Received:
-			if sent := time.Unix(0, int64(binary.BigEndian.Uint64(event.Data))); sent.After(newest) {
+			sent := time.Unix(0, int64(binary.BigEndian.Uint64(event.Data)))
+			if sent.After(newest) {
 				p.members[event.Peer] = sent
+			}
+			if time.Since(sent)-event.Waited > time.Second/2 {
+				p.stale++
 			}
 		}
 	}

@@ -35,6 +35,8 @@ const (
 	beatInterval = 150 * time.Millisecond
 	// probeInterval is the pause between messages on a path that has gone quiet.
 	probeInterval = 300 * time.Millisecond
+	// After outageAfter of silence, SCTP no longer retransmits what is sent.
+	outageAfter = 250 * time.Millisecond
 	// After seekAfter of silence a relay is looked for, and after quietAfter it is used.
 	seekAfter  = 400 * time.Millisecond
 	quietAfter = 600 * time.Millisecond

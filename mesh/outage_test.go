@@ -29,6 +29,11 @@ func TestFreshDataComesAtOnceAfterAnOutage(t *testing.T) {
 			}
 			l.within(limit, "fresh data", func() bool { return time.Since(b.latest(a)) < 160*time.Millisecond })
 		}
+		// Only what was sent before an outage could be noticed is ever repeated.
+		time.Sleep(3 * time.Second)
+		if stale := look(b, func() int { return b.stale }); stale > 3*9 {
+			l.Errorf("%d stale datagrams came after the three outages", stale)
+		}
 		l.expectNoLeft(players...)
 	})
 }

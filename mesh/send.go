@@ -17,7 +17,7 @@ func (m *Mesh) transmitFlagged(p *peer, way *path, bits flags, f frame, now time
 	if way.via == nil {
 		if p.link != nil {
 			m.outer = m.compose(m.outer[:0], rtc.MaxMessage, p, way, bits, f, now)
-			p.link.conn.Send(m.outer)
+			p.link.conn.Send(m.outer, now.Sub(way.confirmed) > outageAfter)
 		}
 		return
 	}

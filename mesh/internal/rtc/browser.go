@@ -4,6 +4,9 @@ package rtc
 
 import "github.com/pion/webrtc/v4"
 
+// dtlsNonce is that of AES-GCM, which the browser may choose.
+const dtlsNonce = 8
+
 // keepAliveBytes is a STUN request and the answer to the other end's.
 const keepAliveBytes = 128 + 92
 

@@ -75,8 +75,8 @@ type Conn struct {
 	stop         chan struct{}
 	stopOnce     sync.Once
 
-	channel atomic.Pointer[webrtc.DataChannel]
-	path    atomic.Pointer[Path]
+	channels atomic.Pointer[channels] // nil unless it is open
+	path     atomic.Pointer[Path]
 }
 
 // New returns a connection that starts when Run is called.
@@ -105,10 +105,15 @@ func (c *Conn) AddCandidate(candidate string) { offer(c.candidates, candidate) }
 func (c *Conn) Path() Path { return *c.path.Load() }
 
 // Send sends a message, or drops it if the connection is not open or is backed up.
-func (c *Conn) Send(message []byte) {
-	channel := c.channel.Load()
-	if channel == nil || channel.BufferedAmount() > maxBuffered() {
+// In an outage it is sent only once.
+func (c *Conn) Send(message []byte, inOutage bool) {
+	open := c.channels.Load()
+	if open == nil || open.buffered() > maxBuffered() {
 		return
+	}
+	channel := open.usual
+	if inOutage {
+		channel = open.inOutage
 	}
 	if channel.Send(message) == nil {
 		c.countMessage(len(message))
@@ -124,8 +129,8 @@ func maxBuffered() uint64 {
 
 // Drained reports whether everything sent has got out.
 func (c *Conn) Drained() bool {
-	channel := c.channel.Load()
-	return channel == nil || channel.BufferedAmount() == 0
+	open := c.channels.Load()
+	return open == nil || open.buffered() == 0
 }
 
 // Close makes Run return.
@@ -141,18 +146,20 @@ func (c *Conn) Run() {
 	if err := c.serve(pc); err != nil {
 		c.handler.Failed(err)
 	}
-	c.channel.Store(nil)
+	c.channels.Store(nil)
 	if err := closePeerConnection(pc); err != nil {
 		c.config.Logger.Debug("closing a link", "error", err)
 	}
 }
 
 func (c *Conn) serve(pc *webrtc.PeerConnection) error {
-	channel, err := c.openChannel(pc)
+	open, err := c.makeChannels(pc)
 	if err != nil {
-		return fmt.Errorf("making the data channel: %w", err)
+		return fmt.Errorf("making the data channels: %w", err)
 	}
-	defer releaseChannel(channel)
+	defer releaseChannel(open.usual)
+	defer releaseChannel(open.inOutage)
+	c.watch(pc)
 	if c.config.Offers {
 		if err := c.describe(pc); err != nil {
 			return fmt.Errorf("making the offer: %w", err)
@@ -181,7 +188,7 @@ func (c *Conn) serve(pc *webrtc.PeerConnection) error {
 			}
 		case <-c.opened:
 			c.reviewPath(pc)
-			c.channel.Store(channel)
+			c.channels.Store(open)
 			c.handler.Opened()
 		case <-review.C:
 			c.reviewPath(pc)
@@ -190,22 +197,7 @@ func (c *Conn) serve(pc *webrtc.PeerConnection) error {
 	}
 }
 
-// openChannel makes a channel that both ends know of in advance, which saves a
-// round trip. It retransmits once: with no retransmits, pion gives up on
-// messages that were merely reordered, and says so in a storm of chunks.
-func (c *Conn) openChannel(pc *webrtc.PeerConnection) (*webrtc.DataChannel, error) {
-	channel, err := pc.CreateDataChannel("baton", &webrtc.DataChannelInit{
-		Ordered:        new(false),
-		MaxRetransmits: new(uint16(1)),
-		Negotiated:     new(true),
-		ID:             new(uint16(0)),
-	})
-	if err != nil {
-		return nil, err
-	}
-	prepareChannel(pc, channel, func() { offer(c.failures, errClosedByPeer) })
-	channel.OnOpen(func() { offer(c.opened, struct{}{}) })
-	channel.OnMessage(func(m webrtc.DataChannelMessage) { c.handler.Received(m.Data) })
+func (c *Conn) watch(pc *webrtc.PeerConnection) {
 	pc.OnICECandidate(func(candidate *webrtc.ICECandidate) {
 		if candidate != nil && candidate.Protocol == webrtc.ICEProtocolUDP {
 			c.handler.Found(candidate.ToJSON().Candidate)
@@ -216,7 +208,6 @@ func (c *Conn) openChannel(pc *webrtc.PeerConnection) (*webrtc.DataChannel, erro
 			offer(c.failures, fmt.Errorf("the connection is %s", state))
 		}
 	})
-	return channel, nil
 }
 
 func (c *Conn) accept(pc *webrtc.PeerConnection, sdp string) error {

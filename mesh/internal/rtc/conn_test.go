@@ -64,9 +64,11 @@ func TestCandidateBeforeItsOfferIsKept(t *testing.T) {
 		receive(t, b.open, "opening")
 
 		// The fake network loses packets over 1,280 bytes.
-		a.Send(make([]byte, MaxMessage))
-		if message := receive(t, b.messages, "message"); len(message) != MaxMessage {
-			t.Errorf("got %d bytes", len(message))
+		for _, inOutage := range []bool{false, true} {
+			a.Send(make([]byte, MaxMessage), inOutage)
+			if message := receive(t, b.messages, "message"); len(message) != MaxMessage {
+				t.Errorf("got %d bytes", len(message))
+			}
 		}
 		a.Close()
 		if err := receive(t, b.failed, "news of the close"); err == nil {

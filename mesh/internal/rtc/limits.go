@@ -26,7 +26,7 @@ const (
 	udpHeader         = 8
 	tcpHeader         = 32
 	turnChannelHeader = 4
-	dtlsOverhead      = 13 + 8 + 16 // record header, nonce and AES-GCM tag
+	dtlsOverhead      = 13 + dtlsNonce + 16 // record header, nonce and tag
 	sctpHeader        = 12
 	dataChunkHeader   = 20 + 2 // I-DATA, and the average padding
 	ackChunk          = 16

@@ -6,11 +6,16 @@ import (
 	"net"
 	"time"
 
+	"github.com/pion/dtls/v3"
 	"github.com/pion/ice/v4"
 	"github.com/pion/interceptor"
 	"github.com/pion/transport/v5/stdnet"
 	"github.com/pion/webrtc/v4"
 )
+
+// dtlsNonce is what DTLS sends of its nonce. ChaCha20 is preferred because it sends
+// none, which is a twelfth of a message's headers.
+const dtlsNonce = 0
 
 func newPeerConnection(config Config) (*webrtc.PeerConnection, error) {
 	network := config.Network
@@ -25,6 +30,7 @@ func newPeerConnection(config Config) (*webrtc.PeerConnection, error) {
 	settings := webrtc.SettingEngine{LoggerFactory: pionLogs{config.Logger}}
 	settings.SetNet(meteredNet{network, config.Sent})
 	settings.DisableCloseByDTLS(true) // Run does the closing.
+	settings.SetDTLSCipherSuites(dtls.TLS_ECDHE_ECDSA_WITH_CHACHA20_POLY1305_SHA256, dtls.TLS_ECDHE_ECDSA_WITH_AES_128_GCM_SHA256)
 	tuneICE(&settings, config.Loopback)
 
 	// ICE has already proved the other end's address, which is all that DTLS's
