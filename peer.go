@@ -127,7 +127,7 @@ func (s *Session) admit(who transport.Peer) {
 func (s *Session) dismiss(p *peer) {
 	r := &s.roster
 	r.members, r.absent = without(r.members, p), append(r.absent, p)
-	p.link, p.conversation = nil, conversation{}
+	p.link, p.conversation, p.playout = nil, conversation{}, s.newPlayout()
 	s.joining.lose(p)
 	s.hosting.urgent = true
 	if p.announced {
