@@ -16,8 +16,8 @@ import (
 )
 
 const (
-	// demandEnv set to 1 turns a skip into a failure.
-	demandEnv = "BATON_BROWSER_TESTS"
+	// enableEnv set to 1 runs the browser tests.
+	enableEnv = "BATON_BROWSER_TESTS"
 	// chromiumEnv names the browser, if it is not on the PATH.
 	chromiumEnv = "BATON_CHROMIUM"
 	// insideEnv tells the process in the namespace from the one that started it.
@@ -31,10 +31,13 @@ const (
 // that the calling test does, because it runs that test again in a new process.
 // The page's console goes to the test's log.
 //
-// Without Chromium or network namespaces, or with -short, the test is skipped,
-// unless BATON_BROWSER_TESTS=1 demands it.
+// The test is skipped unless BATON_BROWSER_TESTS=1, and then fails without
+// Chromium or network namespaces.
 func Run(t *testing.T, test func(ctx context.Context)) {
 	t.Helper()
+	if os.Getenv(enableEnv) != "1" {
+		t.Skipf("set %s=1 to run the tests that need Chromium", enableEnv)
+	}
 	chromium := findChromium(t)
 	if os.Getenv(insideEnv) == "" {
 		rerunInNamespace(t)
@@ -93,9 +96,6 @@ func options(chromium string) []chromedp.ExecAllocatorOption {
 
 func findChromium(t *testing.T) string {
 	t.Helper()
-	if testing.Short() && os.Getenv(demandEnv) != "1" {
-		t.Skip("browser tests are not short")
-	}
 	names := []string{"chromium", "chromium-browser", "google-chrome"}
 	if name := os.Getenv(chromiumEnv); name != "" {
 		names = []string{name}
@@ -105,22 +105,14 @@ func findChromium(t *testing.T) string {
 			return path
 		}
 	}
-	unavailable(t, "found none of "+strings.Join(names, ", ")+": install Chromium, or name it in "+chromiumEnv)
+	t.Fatalf("found none of %s: install Chromium, or name it in %s", strings.Join(names, ", "), chromiumEnv)
 	return ""
-}
-
-func unavailable(t *testing.T, why string) {
-	t.Helper()
-	if os.Getenv(demandEnv) == "1" {
-		t.Fatalf("%s=1 demands the browser tests, but %s", demandEnv, why)
-	}
-	t.Skip(why)
 }
 
 func rerunInNamespace(t *testing.T) {
 	t.Helper()
 	if _, err := exec.LookPath("ip"); err != nil {
-		unavailable(t, "cannot set up a network namespace without the ip command (iproute2)")
+		t.Fatal("cannot set up a network namespace without the ip command (iproute2)")
 	}
 	self, err := os.Executable()
 	if err != nil {
@@ -135,7 +127,7 @@ func rerunInNamespace(t *testing.T) {
 	var output strings.Builder
 	cmd.Stdout, cmd.Stderr = &output, &output
 	if err := startIsolated(cmd); err != nil {
-		unavailable(t, "cannot make a network namespace: "+err.Error())
+		t.Fatalf("cannot make a network namespace: %v", err)
 	}
 	err = cmd.Wait()
 	t.Logf("in the namespace:\n%s", &output)
