@@ -10,17 +10,18 @@ import (
 // Yard returns a fenced yard in which a row of cars faces a wall of crates.
 // There is one car more than there are peers, for a visitor to take.
 func Yard(peers int) *scene.Scene {
-	return &scene.Scene{Bodies: append(grounds(peers, 3.5), wall("crate", 14, 3, 8)...)}
+	return &scene.Scene{Bodies: append(grounds(peers, 3.5), wall("crate", 14, 3, 0, 8)...)}
 }
 
 // Showground is a yard with more to look at and play with.
 func Showground(peers int) *scene.Scene {
-	bodies := append(grounds(peers, 5), wall("crate", 18, 5, 8)...)
-	bodies = append(bodies, wall("back", 18, 3, 9.1)...)
+	bodies := append(grounds(peers, 5), wall("crate", 20, 5, 0, 8)...)
+	bodies = append(bodies, wall("west", 4, 4, -20, 22)...)
+	bodies = append(bodies, wall("north", 4, 4, 6, 27)...)
 	wedge := []geom.Vec3{{-3, 0, -5}, {3, 0, -5}, {-3, 0, 4}, {3, 0, 4}, {-3, 1.7, 4}, {3, 1.7, 4}}
 	bodies = append(bodies, scene.Hull("ramp", wedge, 0).At(22, 0, 12))
 	for i := range 4 {
-		ball := scene.Sphere(fmt.Sprintf("ball%d", i), 0.9, 6).At(centred(i, 4)*4.5, 0.9, 16)
+		ball := scene.Sphere(fmt.Sprintf("ball%d", i), 0.9, 6).At(centred(i, 4)*4.5, 0.9, 19)
 		ball.Restitution, ball.LinearDamping, ball.AngularDamping = 0.5, 0.4, 0.8
 		bodies = append(bodies, ball)
 	}
@@ -44,14 +45,14 @@ func grounds(peers int, lane float64) []scene.Body {
 	return bodies
 }
 
-// wall returns rows of crates across z, each one shorter than the one below.
-func wall(name string, length, rows int, z float64) (crates []scene.Body) {
+// wall returns rows of crates along x, each one shorter than the one below.
+func wall(name string, length, rows int, x, z float64) (crates []scene.Body) {
 	const spacing, mass = 1.05, 10
 	for row := range rows {
 		count := length - row
 		for i := range count {
 			crate := scene.Box(fmt.Sprintf("%s%d-%d", name, row, i), geom.Vec3{1, 1, 1}, mass)
-			crates = append(crates, crate.At(centred(i, count)*spacing, 0.5+float64(row), z))
+			crates = append(crates, crate.At(x+centred(i, count)*spacing, 0.5+float64(row), z))
 		}
 	}
 	return crates

@@ -82,6 +82,7 @@ export class App {
   frame(elapsed) {
     this.playback.advance(elapsed);
     this.connection.look({ screens: this.screens.map(({ wanted }) => wanted), time: this.playback.time });
+    this.camera.frame(this.active.world, elapsed);
     if (this.camera.followed) this.camera.followed = this.followable()?.body.name ?? "";
     for (const screen of this.screens) {
       screen.element.classList.toggle("is-active", screen === this.active);

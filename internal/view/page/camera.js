@@ -2,9 +2,13 @@
 
 /** @import {Vec, Ray} from "./math.js" */
 /** @import {Actor, World} from "./world.js" */
-import { UP, ZERO, add, byAxis, clamp, cross, distance, dot, heading, looking, measuring, scale, sub, unit, wrapAngle } from "./math.js";
+import { UP, ZERO, add, byAxis, clamp, cross, distance, dot, heading, looking, measuring, mix, scale, sub, unit, wrapAngle } from "./math.js";
 
 /** @typedef {{yaw: number, pitch: number, range: number}} Angle */
+
+const MAX_RANGE = 5000;
+/** A car that is this many metres from everything else is let out of the view. */
+const STRAY_DISTANCE = 60;
 
 /** Lens is a camera's view in one frame, on one screen. */
 export class Lens {
@@ -55,28 +59,41 @@ export class Camera {
   /** The name of the car that it follows, or nothing while it orbits. */
   followed = "";
   #target = ZERO;
-  #orbit = { yaw: -0.65, pitch: 0.46, range: 30 };
+  #orbit = { yaw: -0.6, pitch: 0.5, range: 30 };
   /** Its yaw is from behind the car, and its range in the car's lengths. */
   #chase = { yaw: 0, pitch: 0.36, range: 3.2 };
+  #framing = true;
   #framed = false;
   /** The heading that each screen has caught up to. @type {WeakMap<Actor, number>} */
   #headings = new WeakMap();
 
-  /** Looks at the bulk of the moving objects. @param {World} world */
-  frame(world) {
-    const points = world.moving.map((actor) => actor.shown.pos);
-    if (points.length === 0) return;
-    /** @type {(numbers: number[], share: number) => number} */
-    const quantile = (numbers, share) => numbers.sort((a, b) => a - b)[Math.floor((numbers.length - 1) * share + 0.5)];
-    const middle = (/** @type {number[]} */ numbers) => (quantile(numbers, 0.1) + quantile(numbers, 0.9)) / 2;
-    this.#target = byAxis((axis) => middle(points.map((point) => point[axis])));
-    this.#orbit.range = clamp(1.7 * quantile(points.map((point) => distance(point, this.#target)), 0.9) + 12, 12, 2000);
+  /** Stops following, and keeps the world in view until it is next moved by hand. */
+  overlook() {
+    this.followed = "";
+    this.#framing = true;
+  }
+
+  /** Drifts towards a view of the cars and the bulk of the other objects. @type {(world: World, elapsed: number) => void} */
+  frame(world, elapsed) {
+    if (!this.#framing || world.moving.length === 0) return;
+    const stride = Math.ceil(world.moving.length / 200);
+    const [sample, cars] = [world.moving.filter((_, i) => i % stride === 0), world.cars()];
+    /** @type {(share: number, pick: typeof Math.min) => Vec} */
+    const bound = (share, pick) => byAxis((axis) => {
+      const sorted = sample.map(({ shown }) => shown.pos[axis]).sort((a, b) => a - b);
+      const bulk = sorted[Math.round((sorted.length - 1) * share)];
+      const near = cars.map(({ shown }) => shown.pos[axis]).filter((n) => Math.abs(n - bulk) < STRAY_DISTANCE);
+      return pick(bulk, ...near);
+    });
+    const [low, high] = [bound(0.15, Math.min), bound(0.85, Math.max)];
+    const share = this.#framed ? 1 - Math.exp(-0.7 * elapsed) : 1;
+    this.#target = mix(this.#target, mix(low, high, 0.5), share);
+    this.#orbit.range += (Math.min(0.8 * distance(low, high) + 10, MAX_RANGE) - this.#orbit.range) * share;
     this.#framed = true;
   }
 
   /** @type {(world: World, aspect: number, elapsed: number) => Lens} */
   lens(world, aspect, elapsed) {
-    if (!this.#framed) this.frame(world);
     const actor = world.actors.get(this.followed);
     if (!actor?.car) return new Lens(this.#target, this.#orbit, aspect);
     const facing = heading(actor.shown.rot);
@@ -98,11 +115,13 @@ export class Camera {
 
   /** @param {number} factor */
   zoom(factor) {
-    this.#angle.range = clamp(this.#angle.range * factor, 0.7, 5000);
+    this.#angle.range = clamp(this.#angle.range * factor, 0.7, MAX_RANGE);
+    this.#framing = false;
   }
 
   /** Slides over the ground, by shares of the range, and stops following. @type {(lens: Lens, right: number, ahead: number) => void} */
   pan(lens, right, ahead) {
+    this.#framing = false;
     if (this.followed) {
       this.#target = add(lens.eye, lens.forward, lens.range);
       this.#orbit = { yaw: Math.atan2(lens.forward[0], lens.forward[2]), pitch: this.#chase.pitch, range: lens.range };

@@ -41,7 +41,7 @@ export class Charts {
       const value = sample[key] * factor;
       figure.title = meaning;
       setText(find(figure, "figcaption", HTMLElement), title);
-      setText(find(figure, "b", HTMLElement), value.toFixed(value < 1 ? 2 : Number(value < 10)));
+      setText(find(figure, "b", HTMLElement), value.toFixed(value > 0 && value < 1 ? 2 : Number(value > 0 && value < 10)));
       setText(find(figure, "small", HTMLElement), unit);
       const top = Math.max(least / factor, ...this.#points.map((point) => point.sample[key]));
       const line = this.#points.map((point) => [1 - (now - point.at) / span, point.sample[key] / top]);

@@ -16,7 +16,7 @@ function commandsOf(app) {
     trails: toggle("KeyT", "trails"),
     cells: toggle("KeyL", "cells"),
     charts: toggle("KeyH", "charts"),
-    follow: { key: "KeyF", run: () => (camera.followed ? overlook(app) : follow(app)), isOn: () => camera.followed !== "" },
+    follow: { key: "KeyF", run: () => (camera.followed ? camera.overlook() : follow(app)), isOn: () => camera.followed !== "" },
   };
   if (app.replaying) {
     return {
@@ -32,7 +32,7 @@ function commandsOf(app) {
   return {
     ...common,
     changeCar: { key: "KeyC", run: () => { driver.changeCar(app.active.peer, app.active.world); follow(app); } },
-    leave: { key: "KeyX", run: () => { driver.leave(); overlook(app); } },
+    leave: { key: "KeyX", run: () => { driver.leave(); camera.overlook(); } },
     left: { key: "Digit1", run: () => app.activate(app.screens[0]) },
     right: { key: "Digit2", run: () => app.activate(app.screens[1]) },
     restack: { key: "KeyR", run: () => send({ op: "restack", peer: app.active.peer }) },
@@ -45,12 +45,6 @@ function follow(app) {
   const car = app.followable();
   if (!car) throw new Error("This world has no car to follow.");
   app.camera.followed = car.body.name;
-}
-
-/** @param {App} app */
-function overlook({ camera, active }) {
-  camera.followed = "";
-  camera.frame(active.world);
 }
 
 /** @type {(app: App, code: string) => void} */

@@ -8,8 +8,8 @@ precision highp sampler2DShadow;
 ${Object.entries(Finish).map(([name, value]) => `const int ${name} = ${value};`).join("\n")}
 uniform mat4 view;
 uniform vec3 eye, sun;
-const vec3 SUNLIGHT = vec3(1.0, 0.9, 0.74) * 1.2;
-const vec3 ZENITH = vec3(0.1, 0.32, 0.8), HORIZON = vec3(0.66, 0.78, 0.94);
+const vec3 SUNLIGHT = vec3(1.0, 0.9, 0.74) * 1.25;
+const vec3 ZENITH = vec3(0.12, 0.36, 0.85), HORIZON = vec3(0.7, 0.82, 0.98);
 
 vec3 sky(vec3 towards) {
   float glare = max(dot(towards, sun), 0.0);
@@ -70,14 +70,16 @@ uniform sampler2DShadow shadows;
 uniform float shadowTexel, haze, cellSize;
 
 float sunShare(vec3 n) {
-  vec3 at = (sunView * vec4(pos + (n * 2.0 + sun) * shadowTexel, 1.0)).xyz;
+  vec3 at = (sunView * vec4(pos + (n * 2.2 + sun) * shadowTexel, 1.0)).xyz;
   float rim = smoothstep(0.85, 1.0, max(abs(at.x), abs(at.y)));
   if (rim == 1.0 || at.z > 1.0) return 1.0;
   at = at * 0.5 + 0.5;
-  vec2 reach = vec2(0.9, 0.35) / vec2(textureSize(shadows, 0));
-  float lit = textureLod(shadows, at + vec3(reach, 0), 0.0) + textureLod(shadows, at - vec3(reach, 0), 0.0)
-    + textureLod(shadows, at + vec3(-reach.y, reach.x, 0), 0.0) + textureLod(shadows, at + vec3(reach.y, -reach.x, 0), 0.0);
-  return mix(lit / 4.0, 1.0, rim);
+  vec2 texel = 1.0 / vec2(textureSize(shadows, 0));
+  float lit = 0.0;
+  for (int x = -1; x <= 1; x++) {
+    for (int y = -1; y <= 1; y++) lit += textureLod(shadows, at + vec3(vec2(x, y) * texel, 0), 0.0);
+  }
+  return mix(lit / 9.0, 1.0, rim);
 }
 
 // Lines so many pixels wide, which fade before they crowd.
@@ -89,10 +91,11 @@ float grid(vec2 at, vec2 perPixel, float spacing, float width) {
 
 vec3 ground(vec3 colour, vec3 n, vec2 perPixel) {
   float level = smoothstep(0.5, 0.8, n.y);
-  colour *= 1.0 - level * max(0.14 * grid(pos.xz, perPixel, 2.0, 1.0), 0.24 * grid(pos.xz, perPixel, 10.0, 1.2));
+  colour *= 1.0 + level * clamp(-2.0 * n.z, -0.4, 0.4); // or gentle hills would look flat
+  colour *= 1.0 - level * max(0.12 * grid(pos.xz, perPixel, 2.0, 1.0), 0.26 * grid(pos.xz, perPixel, 10.0, 1.2));
   if (cellSize == 0.0) return colour;
   vec2 cell = floor(pos.xz / cellSize + 0.5);
-  colour *= mix(vec3(1), vec3(0.8, 0.9, 1.0), level * mod(cell.x + cell.y, 2.0));
+  colour *= mix(vec3(1), vec3(0.78, 0.9, 1.0), level * mod(cell.x + cell.y, 2.0));
   return mix(colour, vec3(0.02, 0.16, 0.5), level * grid(pos.xz + cellSize / 2.0, perPixel, cellSize, 3.0));
 }
 
@@ -119,7 +122,7 @@ void main() {
   }
 
   float facing = max(dot(n, sun), 0.0), sunlit = facing > 0.0 ? sunShare(n) : 0.0;
-  vec3 ambient = mix(vec3(0.22, 0.2, 0.19), vec3(0.32, 0.39, 0.52), n.y * 0.5 + 0.5);
+  vec3 ambient = mix(vec3(0.3, 0.29, 0.29), vec3(0.33, 0.39, 0.5), n.y * 0.5 + 0.5);
   // Less of the sky reaches the foot of a wall.
   ambient *= 1.0 - 0.45 * exp(-2.5 * abs(pos.y)) * (1.0 - max(n.y, 0.0));
   vec3 light = colour * (ambient + SUNLIGHT * facing * sunlit);

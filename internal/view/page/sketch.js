@@ -12,7 +12,7 @@ import { Finish } from "./parts.js";
 /** @typedef {{pos: Vec, width: number, alpha: number}} Knot a point of a ribbon */
 
 /** @type {Record<string, Vec>} */
-const COLOURS = { floor: [0.47, 0.465, 0.45], wall: [0.3, 0.35, 0.43], stale: [0.3, 0.3, 0.3], sensor: [0.1, 0.7, 0.8], rope: [0.03, 0.03, 0.04] };
+const COLOURS = { floor: [0.56, 0.585, 0.62], wall: [0.36, 0.42, 0.52], stale: [0.3, 0.3, 0.3], sensor: [0.1, 0.7, 0.8], rope: [0.03, 0.03, 0.04] };
 /** A static shape that is wider than this, in metres, and as deep, is a floor. */
 const FLOOR_WIDTH = 20;
 /** In seconds: how long an object glows when it changes hands, and how long a trail lasts. */
