@@ -1,6 +1,8 @@
 package physics
 
 import (
+	"fmt"
+
 	"github.com/baton/baton/fixed"
 	"github.com/baton/baton/physics/internal/qmath"
 	"github.com/baton/baton/physics/internal/solver"
@@ -87,6 +89,14 @@ const (
 	// LeftWorld means that body A reached [MaxPosition], and was stopped there.
 	LeftWorld
 )
+
+// String returns the constant's name.
+func (k EventKind) String() string {
+	if k < ContactBegan || k > LeftWorld {
+		return fmt.Sprintf("EventKind(%d)", uint8(k))
+	}
+	return [...]string{"ContactBegan", "ContactEnded", "SensorEntered", "SensorExited", "LeftWorld"}[k-ContactBegan]
+}
 
 // Event is something that happened in a step. Only ContactBegan has a Point, Normal and Impulse.
 type Event struct {

@@ -107,6 +107,9 @@ func (w *World) finishBody(h *hand, index int) {
 	b.position = centre.Sub(b.arm.Vec().MeasureVec3())
 	b.velocity, b.spin = solved.Linear().Limit(speedLimit).Pack(), solved.Angular().Limit(b.model.maxSpin).Pack()
 	b.push, b.twist = qmath.Vec32{}, qmath.Vec32{}
+	if b.model.def.Vehicle != nil {
+		w.rollWheels(b)
+	}
 	swing := b.model.swing(angles.Bound())
 	b.rest = w.restAfter(b, shift.Bound()+swing)
 	if p := b.position.Abs(); max(p.X, p.Y, p.Z) > MaxPosition {

@@ -84,7 +84,7 @@ func (c *codec) header(s *state) {
 	coder.Within(&c.Coder, "the number of substeps", &config.Substeps, 1, MaxSubsteps)
 	c.Flags(&config.NoSleep, &s.pairsFull)
 	if coder.Int(&c.Coder, &s.steps); c.Reading() {
-		c.Fail(config.Validate())
+		c.Fail(config.validate())
 		s.settings = newSettings(config)
 	}
 }

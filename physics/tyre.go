@@ -106,17 +106,20 @@ func (w *World) prepareCars() {
 	}
 	for i := range w.cars {
 		c := &w.cars[i]
-		b := &w.bodies[c.slot]
 		for wheel := range c.tyres {
 			if t := &c.tyres[wheel]; t.body >= 0 {
 				w.markWheel(c.slot, &t.footing)
 				w.prepareTyre(t, c.slot, wheel)
 			}
 		}
-		speed := qmath.MeasureNum(b.velocity.Vec().Dot(b.rotation.Mat().Z))
-		roll := qmath.MeasureNum(int64(b.roll)) + speed.Div(b.model.def.Vehicle.WheelRadius)/fixed.Num(w.config.StepRate)
-		b.roll = int32(qmath.Measure(roll % fixed.TwoPi))
 	}
+}
+
+// rollWheels turns a car's wheels through one step. They are only drawn, so a kinematic car's turn too.
+func (s *settings) rollWheels(b *body) {
+	speed := qmath.MeasureNum(b.velocity.Vec().Dot(b.rotation.Mat().Z))
+	roll := qmath.MeasureNum(int64(b.roll)) + speed.Div(b.model.def.Vehicle.WheelRadius)/fixed.Num(s.config.StepRate)
+	b.roll = int32(qmath.Measure(roll % fixed.TwoPi))
 }
 
 func (w *World) prepareTyre(t *tyre, slot int32, wheel int) {

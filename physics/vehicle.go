@@ -49,8 +49,7 @@ func DefaultVehicle(size fixed.Vec3) VehicleDef {
 
 const maxSpringRate = 20 * fixed.One
 
-// Validate reports which field is out of range.
-func (v VehicleDef) Validate() error {
+func (v *VehicleDef) validate() error {
 	const least, most = fixed.One / 10_000, 100 * fixed.One
 	return first(
 		within("track", v.Track, least, 2*most), within("wheelbase", v.Wheelbase, least, 2*most),
@@ -68,7 +67,7 @@ func (m *model) checkVehicle() error {
 	if len(m.parts) == 0 || m.parts[0].sensor {
 		return invalid("a vehicle's first shape must be solid")
 	}
-	if err := m.def.Vehicle.Validate(); err != nil {
+	if err := m.def.Vehicle.validate(); err != nil {
 		return fmt.Errorf("vehicle: %w", err)
 	}
 	return nil

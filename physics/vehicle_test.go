@@ -191,3 +191,14 @@ func TestCarJumpsOffARampAndLandsOnItsWheels(t *testing.T) {
 	l.near("the drift to the side", l.at(id).X.Float(), 0, 0.2)
 	l.expect("it drives on", l.at(id).Y < fixed.One && l.speed(id) > 20)
 }
+
+func TestAKinematicCarsWheelsRoll(t *testing.T) {
+	l, def := onEarth(t, floor()), moving(car(0, 0.69, 0), 0, 0, 0.7)
+	def.Kind = physics.Kinematic
+	id := l.add(def)
+	l.run(1)
+	wheels, _ := l.Wheels(id)
+	axis, angle := wheels[3].Rotation.AxisAngle()
+	l.nearVec("the turn of a wheel", axis.Scale(angle), vec(0.7/wheels[3].Radius.Float(), 0, 0), 0.001)
+	l.nearVec("the car", l.at(id), vec(0, 0.69, 0.7), 1e-5)
+}

@@ -27,8 +27,7 @@ type Config struct {
 // DefaultConfig returns a Config with the gravity of Earth.
 func DefaultConfig() Config { return Config{Gravity: fixed.Vec3{Y: fixed.Ratio(-981, 100)}} }
 
-// Validate reports why NewWorld would refuse the Config.
-func (c Config) Validate() error {
+func (c Config) validate() error {
 	count := func(name string, n, low, high int) error {
 		if n != 0 && (n < low || n > high) {
 			return fmt.Errorf("%s %d is %w: use %d to %d", name, n, ErrRange, low, high)
@@ -115,7 +114,7 @@ type state struct {
 
 // NewWorld returns an empty world.
 func NewWorld(config Config) (*World, error) {
-	if err := config.Validate(); err != nil {
+	if err := config.validate(); err != nil {
 		return nil, err
 	}
 	return &World{state: state{settings: newSettings(config)}, workers: config.Workers}, nil

@@ -55,7 +55,7 @@ type Body struct {
 	// NoSleep keeps the body awake.
 	NoSleep bool `json:"no_sleep"`
 
-	// Vehicle makes a box a four-wheeled car that faces +z.
+	// Vehicle makes a box or a hull a four-wheeled car that faces +z.
 	Vehicle *Vehicle `json:"vehicle"`
 	// Joints tie the body to others.
 	Joints []Joint `json:"joints" count:"joints"`

@@ -111,3 +111,56 @@ func TestShippedScenesStartCalmly(t *testing.T) {
 		}
 	}
 }
+
+func TestAHullCanBeACar(t *testing.T) {
+	wedge := []geom.Vec3{{-0.9, -0.3, -2}, {0.9, -0.3, -2}, {-0.9, -0.3, 2}, {0.9, -0.3, 2}, {-0.9, 0.3, -2}, {0.9, 0.3, -2}}
+	car := Hull("car", wedge, 1000).At(0, 1, 0)
+	car.Vehicle = &Vehicle{}
+	state := simulate(t, &Scene{Bodies: []Body{Floor("floor", 100), car}}, 300)["car"]
+	if height := state.Position.Y.Float(); height < 0.6 || height > 0.8 || !state.Asleep {
+		t.Errorf("the car should rest on its wheels, but is %+v", state)
+	}
+}
+
+// noteSet records whether each field of the definitions in package physics is ever given a value.
+func noteSet(value reflect.Value, set map[string]bool) {
+	switch kind := value.Kind(); {
+	case kind == reflect.Pointer || kind == reflect.Interface:
+		noteSet(value.Elem(), set)
+	case kind == reflect.Slice:
+		for i := range value.Len() {
+			noteSet(value.Index(i), set)
+		}
+	case kind == reflect.Struct && value.Type().PkgPath() == reflect.TypeFor[physics.Config]().PkgPath():
+		for field, part := range value.Fields() {
+			if name := value.Type().Name() + "." + field.Name; field.IsExported() {
+				set[name] = set[name] || !part.IsZero()
+				noteSet(part, set)
+			}
+		}
+	}
+}
+
+func TestAFileCanSpellEveryFieldOfThePhysics(t *testing.T) {
+	s, err := Load("testdata/v1.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	// The program that loads a scene chooses these.
+	set := map[string]bool{"Config.StepRate": true, "Config.Workers": true, "BodyDef.UserData": true, "JointDef.A": true, "JointDef.B": true}
+	noteSet(reflect.ValueOf(s.Config()), set)
+	// The sample's car has a mount height of 0.
+	s.Bodies[8].Vehicle.MountHeight = new(0.1)
+	for _, body := range s.Bodies {
+		def, _ := body.Def()
+		noteSet(reflect.ValueOf(def), set)
+		for _, joint := range body.Joints {
+			noteSet(reflect.ValueOf(joint.Def(physics.BodyID{}, physics.BodyID{})), set)
+		}
+	}
+	for name, given := range set {
+		if !given {
+			t.Errorf("nothing in the sample gives %s", name)
+		}
+	}
+}

@@ -44,7 +44,7 @@ func (b *Body) def() (physics.BodyDef, error) {
 		def.Inertia = &fixed.Mat3{X: vec(rows[0]), Y: vec(rows[1]), Z: vec(rows[2])}
 	}
 	if b.Vehicle != nil {
-		def.Vehicle = b.Vehicle.def(b.Box)
+		def.Vehicle = b.Vehicle.def(b.chassis())
 	}
 	return def, err
 }

@@ -145,7 +145,7 @@ func TestBadBodiesSayWhy(t *testing.T) {
 		`"sphere":1,"mass":0,"vel":[1,0,0]`: `vel: a body of mass 0 is static`,
 		`"sphere":1,"box":[1,1,1]`:          `sphere: there is a box already`,
 		`"sphere":1,"point":true`:           `point: a point has no shape`,
-		`"sphere":1,"vehicle":{}`:           `vehicle: a vehicle needs a "box"`,
+		`"sphere":1,"vehicle":{}`:           `vehicle: a vehicle needs a "box" or a "hull"`,
 		`"sphere":1,"policy":"lock"`:        `policy: unknown value "lock": did you mean "locked"?`,
 		`"sphere":1,"state":65536`:          `state: 65536 is out of range`,
 		`"sphere":1,"mask":[]`:              `mask: has 0 layers`,

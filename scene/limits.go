@@ -50,7 +50,7 @@ var ranges = map[string]strictjson.Range{
 	"spin":     within(physics.MaxSpin, "rad/s"),
 	"steer":    {Max: 1.5, Unit: "rad"},
 	"substeps": {Max: physics.MaxSubsteps},
-	"torque":   {Max: 1e9, Unit: "N·m"},
+	"torque":   {Max: decimal(physics.MaxMotorTorque), Unit: "N·m"},
 	"tuning":   {Max: 1000},
 	"version":  {Min: 1, Max: Version},
 	"vertex":   {Max: physics.MaxMeshTriangles - 1},

@@ -93,8 +93,8 @@ func (b *Body) checkShapes() error {
 		return fault("point", "a point has no shape")
 	case b.Mesh != nil && !b.Static():
 		return fault("mesh", `a mesh cannot move: set "mass" to 0, or use a "hull"`)
-	case b.Vehicle != nil && b.Box == geom.Vec3{}:
-		return fault("vehicle", `a vehicle needs a "box"`)
+	case b.Vehicle != nil && b.chassis() == fixed.Vec3{}:
+		return fault("vehicle", `a vehicle needs a "box" or a "hull"`)
 	case b.Point || len(b.Shapes) > 0:
 		return b.checkCount(0)
 	default:

@@ -2,11 +2,10 @@ package scene
 
 import (
 	"github.com/baton/baton/fixed"
-	"github.com/baton/baton/geom"
 	"github.com/baton/baton/physics"
 )
 
-// Vehicle tunes a car. What is nil takes a value that suits the car's box, so
+// Vehicle tunes a car. What is nil takes a value that suits the car's shape, so
 // &Vehicle{TopSpeed: new(20.0)} changes one thing.
 type Vehicle struct {
 	// Track is the distance between left and right wheels.
@@ -37,8 +36,17 @@ type Vehicle struct {
 	Grip *float64 `json:"grip" range:"friction"`
 }
 
-func (v *Vehicle) def(box geom.Vec3) *physics.VehicleDef {
-	def := physics.DefaultVehicle(vec(box))
+// chassis returns the size of a box, or of the box about the origin that holds a hull. Other shapes give zero.
+func (s *Shape) chassis() fixed.Vec3 {
+	size := vec(s.Box)
+	for _, point := range s.Hull {
+		size = size.Max(vec(point).Abs().Scale(fixed.Two))
+	}
+	return size
+}
+
+func (v *Vehicle) def(size fixed.Vec3) *physics.VehicleDef {
+	def := physics.DefaultVehicle(size)
 	override(&def.Track, v.Track)
 	override(&def.Wheelbase, v.Wheelbase)
 	override(&def.MountHeight, v.MountHeight)
