@@ -33,7 +33,7 @@ type ReplayOptions struct {
 func Replay(ctx context.Context, player *recording.Player, out io.Writer, options ReplayOptions) (err error) {
 	lines := bufio.NewWriter(out)
 	defer func() { err = errors.Join(err, lines.Flush()) }()
-	if err := player.Seek(options.From); err != nil {
+	if err := startAt(player, options.From); err != nil {
 		return err
 	}
 	r := replay{player: player, out: lines, ReplayOptions: options}
@@ -50,13 +50,8 @@ func Replay(ctx context.Context, player *recording.Player, out io.Writer, option
 			return err
 		}
 		for _, event := range events {
-			if translated, ok := translateInputEvent(event, ""); ok {
-				r.print(translated)
-			}
-			if jump, ok := event.(rollback.Restored); ok {
-				if r.jumps++; options.Strict {
-					return fmt.Errorf("at tick %d it jumps to a world that its inputs do not lead to", jump.Tick)
-				}
+			if err := r.note(event); err != nil {
+				return err
 			}
 		}
 		r.show(player.Frame())
@@ -70,6 +65,16 @@ func Replay(ctx context.Context, player *recording.Player, out io.Writer, option
 	return nil
 }
 
+func startAt(player *recording.Player, from time.Duration) error {
+	if _, last := player.Span(); from > last {
+		return fmt.Errorf("it ends at %.2f s, before %v", last.Seconds(), from)
+	}
+	if from == 0 {
+		return nil // a seek would skip all that precedes a jump back to the start
+	}
+	return player.Seek(from)
+}
+
 // replay prints to a buffer, which keeps any error until it is flushed.
 type replay struct {
 	ReplayOptions
@@ -77,8 +82,25 @@ type replay struct {
 	out       *bufio.Writer
 	last      recording.Frame
 	started   bool
-	jumps     int
+	hashes    int
+	jumped    bool
 	nextState time.Duration
+}
+
+// note prints an event of an input recording, and counts what was verified.
+func (r *replay) note(event rollback.Event) error {
+	if translated, ok := translateInputEvent(event, ""); ok {
+		r.print(translated)
+	}
+	switch e := event.(type) {
+	case rollback.Confirmed:
+		r.hashes++
+	case rollback.Restored:
+		if r.jumped = true; r.Strict {
+			return fmt.Errorf("at tick %d it jumps to a world that its inputs do not lead to", e.Tick)
+		}
+	}
+	return nil
 }
 
 func (r *replay) print(event protocol.Event) {
@@ -140,9 +162,9 @@ func (r *replay) printChanges(before, after recording.Frame) {
 func (r *replay) summarise(first recording.Frame) {
 	kind := "states"
 	if r.player.Inputs() {
-		kind = "inputs, and every hash was as recorded"
+		kind = fmt.Sprintf("inputs, and all %d hashes were as recorded", r.hashes)
 	}
-	if r.jumps > 0 {
+	if r.jumped {
 		kind += `, but no input accounts for the world at a "restored"`
 	}
 	fmt.Fprintf(r.out, "Played %.2f s to %.2f s of %s. It ends with %d peers and %d objects.\n",

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/baton/baton/geom"
 	"github.com/baton/baton/rollback"
 	"github.com/baton/baton/scene"
 )
@@ -11,12 +12,23 @@ import (
 // BenchmarkRollback does a session's work for one wrong guess: it restores a
 // world of 100 awake crates, then steps, hashes and keeps each of 8 ticks.
 func BenchmarkRollback(b *testing.B) {
-	for _, height := range []int{1, 4} {
-		b.Run(fmt.Sprintf("stacks_of_%d", height), func(b *testing.B) {
+	for _, layout := range []struct {
+		name  string
+		place func(i int) scene.Body
+	}{
+		{"stacks", func(i int) scene.Body {
+			return crate(fmt.Sprint(i), float64(i/4%10*2), 0.5+float64(i%4), float64(i/40*2))
+		}},
+		{"tumbling_heap", func(i int) scene.Body {
+			body := crate(fmt.Sprint(i), 1.3*float64(i%5)+0.2*float64(i/25), 1+1.5*float64(i/25), 1.3*float64(i/5%5))
+			body.Spin = geom.Vec3{float64(i%3 - 1), float64(i%7 - 3), float64(i%4 - 2)}
+			return body
+		}},
+	} {
+		b.Run(layout.name, func(b *testing.B) {
 			start := &scene.Scene{NoSleep: true, Bodies: []scene.Body{scene.Floor("floor", 400)}}
 			for i := range 100 {
-				stack := i / height
-				start.Bodies = append(start.Bodies, crate(fmt.Sprint(i), float64(stack%10*2), 0.5+float64(i%height), float64(stack/10*2)))
+				start.Bodies = append(start.Bodies, layout.place(i))
 			}
 			a, err := New(start, 60)
 			if err != nil {
