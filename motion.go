@@ -105,7 +105,12 @@ func (s *Session) hear(o *Object, state packet.Stamped) {
 // appear where it is now instead of gliding there.
 func (s *Session) reappears(o *Object, next jitter.Sample) bool {
 	newest, ok := o.track.Newest()
-	return ok && next.Time-newest.Time > time.Second && (!o.InInterest() || s.interest.widenedLately(s.uptime))
+	if !ok || next.Time-newest.Time <= time.Second || o.InInterest() && !s.interest.widenedLately(s.uptime) {
+		return false
+	}
+	// One that has only just woken was silent too, but is about where it was.
+	const unheard = 0.3 // seconds of travel
+	return next.Pos.Dist(o.track.Predict(next.Time).Pos) >= next.Vel.Len()*unheard
 }
 
 // revert returns an object to what its owner last said.

@@ -307,3 +307,19 @@ func TestSteeringFromLockToLockMakesNoJolt(t *testing.T) {
 		f.check(s.room, map[baton.Smoothing]float64{baton.Interpolate: 0.005, baton.Predict: 0.1}[mode])
 	})
 }
+
+func TestAFocusThatCrossesACellBorderDisturbsNothingInSight(t *testing.T) {
+	eachSeed(t, func(t *testing.T, seed uint64) {
+		r, owner, viewer := weightless(t, seed, baton.Interpolate)
+		r.Net.SetConditions(roomsim.Good)
+		r.must(viewer.Focus(baton.Vec3{}))
+		var f film
+		f.shoot(r, "orb", owner, viewer, 4*time.Second, nil)
+		r.must(viewer.Focus(baton.Vec3{200, 0, 0}))
+		f.shoot(r, "orb", owner, viewer, 300*time.Millisecond, nil)
+		r.must(owner.Impulse("orb", baton.Vec3{8, 0, 0}))
+		f.shoot(r, "orb", owner, viewer, time.Second, nil)
+		_, worst, _ := f.errors()
+		r.must(unless(worst < 0.05, "shown %.3f m off", worst))
+	})
+}
