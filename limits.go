@@ -21,6 +21,8 @@ const (
 	maxPacketsPerFrame = 6
 	// maxPeers are remembered, present or not; the longest gone is forgotten first.
 	maxPeers = 512
+	// keptAbsent is how many of them are remembered for more than a minute after they left.
+	keptAbsent = 32
 	// maxGraves of spawned objects, and as many of scene objects; the oldest is forgotten.
 	maxGraves = 1 << 16
 	// maxEarly is how many claims, and snapshots from each peer, may wait for

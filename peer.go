@@ -118,7 +118,7 @@ func (s *Session) admit(who transport.Peer) {
 	}
 	r.members, r.absent = append(r.members, p), without(r.absent, p)
 	s.relink(p)
-	if len(r.known) > maxPeers {
+	for len(r.known) > maxPeers || len(r.absent) > keptAbsent && s.uptime-r.absent[0].contactAt > time.Minute {
 		delete(r.known, r.absent[0].id)
 		r.absent = slices.Delete(r.absent, 0, 1)
 	}
