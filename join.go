@@ -3,6 +3,7 @@ package baton
 import (
 	"errors"
 	"hash/fnv"
+	"math"
 	"slices"
 	"time"
 
@@ -19,6 +20,9 @@ const (
 	smallWorld = 512
 	// donorWait is how long a newcomer waits for links to those owners.
 	donorWait = 500 * time.Millisecond
+	// patchSize is the edge, in metres, of the patches in which a world is sent.
+	// They pack better than rings would.
+	patchSize = 32
 	// foundAfter is how long it waits among peers that have no world to give.
 	foundAfter = 4 * time.Second
 )
@@ -152,9 +156,9 @@ func (s *Session) answerFetch(p *peer, fetch packet.Fetch) {
 	var wanted []ranked
 	for o := range s.world.all {
 		if slices.Contains(fetch.Owners, o.claim.Owner) != fetch.Others {
-			distance := o.logic.Pos.Dist(fetch.Near)
+			distance := patchOf(o.logic.Pos).Dist(fetch.Near)
 			if o.static {
-				distance -= reachOf(&o.body) // a floor is near wherever it is
+				distance -= patchSize + reachOf(&o.body) // a floor is near wherever it is
 			}
 			wanted = append(wanted, ranked{o, float32(-distance)})
 		}
@@ -164,6 +168,12 @@ func (s *Session) answerFetch(p *peer, fetch packet.Fetch) {
 		p.sendRecord(w.object)
 	}
 	p.fetch = fetch
+}
+
+// patchOf returns a point that stands for all those round it. It lies off centre,
+// so that patches are seldom equally far from anywhere.
+func patchOf(pos Vec3) Vec3 {
+	return Vec3{(math.Round(pos[0]/patchSize) + 0.013) * patchSize, 0, (math.Round(pos[2]/patchSize) + 0.002) * patchSize}
 }
 
 func (s *Session) finishFetch(p *peer) {
