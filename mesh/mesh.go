@@ -198,4 +198,7 @@ func (m *Mesh) tick(now time.Time) {
 			m.judge(p, now)
 		}
 	}
+	if now.After(m.settled) {
+		m.doubtServer(now)
+	}
 }

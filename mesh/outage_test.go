@@ -131,7 +131,7 @@ func TestLinksFollowAChangeOfAddress(t *testing.T) {
 		players := l.gather("abc")
 		for _, mover := range players {
 			mover.host.Move()
-			l.within(10*time.Second, "all play", playing(players...))
+			l.within(5*time.Second, "all play", playing(players...))
 			time.Sleep(3 * time.Second)
 		}
 	})

@@ -1,6 +1,7 @@
 package mesh
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,6 +25,10 @@ func dialWithin(ctx context.Context, client *signaling.Client, timeout time.Dura
 type serverState struct {
 	connected bool
 	unsent    chan outgoingSignal
+	// hangUp ends the present connection, and doubted says that it has been used in
+	// this outage.
+	hangUp  context.CancelCauseFunc
+	doubted bool
 	// ice holds the servers for new links. Its edition goes up when they change.
 	ice        []webrtc.ICEServer
 	iceEdition int
@@ -56,14 +61,14 @@ func (m *Mesh) stayConnected(ctx context.Context, client *signaling.Client, conn
 }
 
 func (m *Mesh) serve(ctx context.Context, conn *signaling.Conn) error {
-	ctx, cancel := context.WithCancel(ctx)
+	ctx, cancel := context.WithCancelCause(ctx)
 	var writer sync.WaitGroup
 	defer writer.Wait()
 	defer conn.Close()
-	defer cancel()
+	defer cancel(nil)
 
 	var unsent chan outgoingSignal
-	m.locked(func(time.Time) { unsent = m.server.unsent })
+	m.locked(func(time.Time) { unsent, m.server.hangUp = m.server.unsent, cancel })
 	writer.Go(func() {
 		for {
 			select {
@@ -79,9 +84,29 @@ func (m *Mesh) serve(ctx context.Context, conn *signaling.Conn) error {
 	for {
 		event, err := conn.Receive(ctx)
 		if err != nil {
-			return err
+			return cmp.Or(context.Cause(ctx), err)
 		}
 		m.locked(func(now time.Time) { m.heardFromServer(event, now) })
+	}
+}
+
+var errAllSilent = errors.New("every peer fell silent at once, so this machine's address may have changed")
+
+// doubtServer redials when everybody has fallen silent, although the server says
+// that they are there. After a change of address the socket is dead too, and by
+// the time that its pings were missed, the room would have given this peer up.
+func (m *Mesh) doubtServer(now time.Time) {
+	missed := false
+	for _, p := range m.peers {
+		if p.member && now.Sub(p.confirmed) < muteAfter {
+			m.server.doubted = false
+			return
+		}
+		missed = missed || p.member && p.onServer
+	}
+	if missed && !m.server.doubted && m.server.hangUp != nil {
+		m.server.doubted = true
+		m.server.hangUp(errAllSilent)
 	}
 }
 
