@@ -95,7 +95,7 @@ func (r *room) churn(ctx context.Context, turn int, random *rand.Rand) error {
 	if _, err := r.players[random.IntN(stayers)].ask(litter); err != nil {
 		return err
 	}
-	number := rejoiner + 1 + random.IntN(soakPeers-rejoiner-1)
+	number := rejoiner + 1 + random.IntN(len(r.players)-rejoiner-1)
 	var err error
 	switch turn % 3 {
 	case 0:
