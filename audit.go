@@ -14,8 +14,9 @@ import (
 // in a row, with nothing near that could explain them.
 
 const (
-	// A stretch that is replayed lasts from minStretch to maxStretch.
-	minStretch, maxStretch = 130 * time.Millisecond, 500 * time.Millisecond
+	// A stretch is replayed once gravity would have added fallSpeed, in m/s, within these bounds.
+	minStretch, maxStretch = 90 * time.Millisecond, 500 * time.Millisecond
+	fallSpeed              = 0.9
 	// restStretch is how long an object that fell asleep is given to fall.
 	restStretch = 250 * time.Millisecond
 	// strikes is how many failures in a row make a violation.
@@ -72,7 +73,7 @@ func (s *Session) offerForAudit(o *Object, t *trail) {
 	case !t.last.Sent.Awake || !t.from.Sent.Awake || stretch.Duration() > maxStretch:
 		t.from = t.last
 		return
-	case stretch.Duration() < minStretch:
+	case stretch.Duration() < minStretch, stretch.Duration() < maxStretch*3/4 && stretch.Duration().Seconds()*s.setting.Gravity.Len() < fallSpeed:
 		return
 	default:
 		t.moved = true
@@ -114,6 +115,10 @@ func (s *Session) audit() {
 
 func (s *Session) examine(o *Object, t *trail) {
 	stretch := &t.next
+	if s.unsettled(t.owner) || s.mayBeSupported(o, stretch) {
+		t.strikes = 0
+		return
+	}
 	scenery, known := s.sceneryRound(o, t.owner, stretch)
 	if !known {
 		t.strikes = 0
@@ -122,7 +127,7 @@ func (s *Session) examine(o *Object, t *trail) {
 	replay, err := s.police.lab.Replay(s.Physics(), o.PhysicsID(), scenery, stretch)
 	s.police.steps -= replay.Steps
 	resting := !stretch.To.Sent.Awake
-	if err != nil || !replay.Over() || resting && !s.fell(stretch, replay.End) || s.unsettled(t.owner) || s.mayBeSupported(o, stretch) {
+	if err != nil || !replay.Over() || resting && !s.fell(stretch, replay.End) {
 		t.strikes = 0
 		return
 	}

@@ -60,18 +60,21 @@ type conduct struct {
 
 // scrutiny is what has been noted of an object.
 type scrutiny struct {
-	arrivedAt time.Duration // zero if it came with the world
-	hearsay   bool          // other peers may have another description of it
-	raceUntil time.Duration
-	former    authority.PeerID // its previous owner
-	favours   audit.Allowance
-	doubt     *doubt
-	trail     *trail
+	arrivedAt   time.Duration // zero if it came with the world
+	hearsay     bool          // other peers may have another description of it
+	raceUntil   time.Duration
+	former      authority.PeerID // its previous owner
+	orphanUntil time.Duration    // it was adopted lately
+	overruled   authority.PeerID // whose claim this peer has outbid
+	favours     audit.Allowance
+	doubt       *doubt
+	trail       *trail
 }
 
 // doubt is the best claim on an object that has been refused.
 type doubt struct {
 	claim            authority.Claim
+	parting          packet.Stamped
 	from             *peer
 	since, pressedAt time.Duration
 }
@@ -97,12 +100,15 @@ func (s *Session) admitClaim(p *peer, o *Object, claim authority.Claim, parting 
 		}
 		return false
 	}
-	if rule := s.objection(p, o, claim); rule != "" && !s.seconded(p, o, claim, rule) {
-		s.doubt(p, o, claim)
+	parting.Tick = min(parting.Tick, s.tickAt(s.frame+maxLead))
+	if rule := s.objection(p, o, claim, parting); rule != "" && !s.seconded(p, o, claim, rule) {
+		s.doubt(p, o, claim, parting)
 		return true
 	}
-	if claim.Owner != s.self || parting == nil || !s.mayHandOver(p, o, claim, parting) {
-		parting = nil
+	if claim.Owner == s.self && p.id == o.claim.Owner {
+		last := *parting
+		last.Tag = o.tag
+		s.observe(o, last)
 	}
 	s.merge(o, claim, parting)
 	s.reconsider(o)
@@ -146,18 +152,9 @@ func (s *Session) tooHigh(p *peer, object string, claim authority.Claim) bool {
 	return counter > ceiling(s.frame)
 }
 
-// mayHandOver reports whether the state that comes with a gift is an owner's.
-func (s *Session) mayHandOver(p *peer, o *Object, claim authority.Claim, parting *packet.Stamped) bool {
-	if s.timeOf(min(parting.Tick, s.tick+1<<20)) > s.frame+maxLead {
-		return false
-	}
-	if p.id == o.claim.Owner {
-		state := *parting
-		state.Tag = o.tag
-		s.observe(o, state)
-		return true
-	}
-	// The sender may have taken the object by a claim that never came here.
+// couldHaveHad reports whether the sender of a gift may have been the object's
+// owner, by a claim that never came here.
+func (s *Session) couldHaveHad(o *Object, claim authority.Claim, parting *packet.Stamped) bool {
 	return !follows(claim, o.claim) && (s.rules.Conduct.MaxSpeed == 0 || !s.leap(o.latest(), *parting).Over())
 }
 
@@ -176,7 +173,7 @@ func (s *Session) vacant(o *Object) bool {
 }
 
 // objection returns the rule that a winning claim breaks, as far as this peer knows.
-func (s *Session) objection(p *peer, o *Object, claim authority.Claim) Rule {
+func (s *Session) objection(p *peer, o *Object, claim authority.Claim, parting *packet.Stamped) Rule {
 	old := o.claim
 	switch {
 	case s.barred(claim.Owner, o):
@@ -187,6 +184,10 @@ func (s *Session) objection(p *peer, o *Object, claim authority.Claim) Rule {
 		return RuleReach
 	case p.id == old.Owner, claim.Owner == old.Owner && claim.Rank == old.Rank:
 		return ""
+	case s.rivalAdoption(o, claim), s.wordAgainstWord(p, o):
+		return ""
+	case claim.Owner == s.self && !o.mine && !s.couldHaveHad(o, claim, parting):
+		return RulePolicy // the state that comes with it must be an owner's
 	case o.mine && !o.loose() && claim.Hold == old.Hold && claim.Rank < old.Rank:
 		return "" // merge outbids it at once
 	case claim.Owner == o.scrutiny.former && claim.Rank >= authority.Kept && old.Rank == authority.Hosted && s.uptime < o.scrutiny.raceUntil:
@@ -197,6 +198,19 @@ func (s *Session) objection(p *peer, o *Object, claim authority.Claim) Rule {
 		return ""
 	}
 	return RulePolicy
+}
+
+// rivalAdoption reports whether two hosts may both have adopted an orphan.
+func (s *Session) rivalAdoption(o *Object, claim authority.Claim) bool {
+	old := o.claim
+	return s.uptime < o.scrutiny.orphanUntil && old.Rank == authority.Hosted &&
+		claim.Rank == authority.Hosted && claim.Hold == old.Hold && claim.Touch <= old.Touch+2
+}
+
+// wordAgainstWord reports whether a peer has been outbid and has outbid this one
+// in turn, with nobody to take a side. They would go on for ever.
+func (s *Session) wordAgainstWord(p *peer, o *Object) bool {
+	return o.scrutiny.overruled == p.id && s.flagsFor(p)&packet.InCompany == 0
 }
 
 // inReach reports whether a peer has something near enough to take an object.
@@ -236,7 +250,7 @@ func (s *Session) seconded(p *peer, o *Object, claim authority.Claim, rule Rule)
 	return d != nil && d.from != p && d.claim.Owner == claim.Owner && d.claim.Beats(o.claim) && rule != ruleBarred
 }
 
-func (s *Session) doubt(p *peer, o *Object, claim authority.Claim) {
+func (s *Session) doubt(p *peer, o *Object, claim authority.Claim, parting *packet.Stamped) {
 	d := o.scrutiny.doubt
 	if d == nil {
 		d = &doubt{}
@@ -246,7 +260,7 @@ func (s *Session) doubt(p *peer, o *Object, claim authority.Claim) {
 		d.since = s.uptime
 	}
 	if d.pressedAt = s.uptime; claim.Beats(d.claim) {
-		d.claim, d.from = claim, p
+		d.claim, d.parting, d.from = claim, *parting, p
 	}
 }
 
@@ -256,9 +270,9 @@ func (s *Session) reconsider(o *Object) bool {
 	if d == nil || o.gone || !d.claim.Beats(o.claim) || s.uptime-d.pressedAt > doubtLife {
 		return true
 	}
-	rule := s.objection(d.from, o, d.claim)
+	rule := s.objection(d.from, o, d.claim, &d.parting)
 	if rule == "" {
-		s.merge(o, d.claim, nil)
+		s.merge(o, d.claim, &d.parting)
 		return true
 	}
 	pressed, owner := d.pressedAt-d.since, s.roster.member(o.claim.Owner)
@@ -269,6 +283,7 @@ func (s *Session) reconsider(o *Object) bool {
 		s.complain(d.from, o.Name(), Evidence{Rule: rule})
 	}
 	s.propose(o, d.claim.Seize(o.claim.Owner, o.claim.Rank))
+	o.scrutiny.overruled = d.from.id
 	return true
 }
 
@@ -276,7 +291,10 @@ func (s *Session) reconsider(o *Object) bool {
 func (s *Session) noteClaim(o *Object, old authority.Claim) {
 	sc := &o.scrutiny
 	if o.claim.Owner != old.Owner {
-		sc.former = old.Owner
+		sc.former, sc.overruled = old.Owner, 0
+	}
+	if old.Owner != 0 && old.Owner != s.self && s.silence(old.Owner) >= looseTimeout {
+		sc.orphanUntil = s.uptime + earlyLife
 	}
 	if o.claim.Owner != old.Owner || o.claim.Rank > old.Rank {
 		sc.raceUntil = s.uptime + raceWindow
@@ -290,7 +308,7 @@ func (s *Session) noteClaim(o *Object, old authority.Claim) {
 func (s *Session) tendGuard() {
 	for _, p := range s.roster.members {
 		c := &p.conduct
-		if s.inRoom(p) && !s.hears(p) {
+		if p.contactAt != never && !s.hears(p) {
 			c.quietUntil = s.uptime + unsettledFor
 		}
 		if s.silence(p.id) >= looseTimeout {

@@ -70,6 +70,18 @@ type Evidence struct {
 	Voters []string
 }
 
+// String describes the evidence in a line.
+func (e Evidence) String() string {
+	text := string(e.Rule)
+	if e.Measured != 0 {
+		text += fmt.Sprintf(": %.4g where %.4g is allowed", e.Measured, e.Limit)
+	}
+	if e.End != 0 {
+		text += fmt.Sprintf(", from %.2f at %.2f s to %.2f at %.2f s", e.From.Pos, e.Start.Seconds(), e.To.Pos, e.End.Seconds())
+	}
+	return text
+}
+
 // Rules returns the room's rules, which are those of the peer that founded it.
 func (s *Session) Rules() Rules { return Rules(s.rules.Conduct) }
 

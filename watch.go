@@ -35,6 +35,7 @@ type trail struct {
 	interrupted bool
 	pace        audit.Pace
 	gainFrom    audit.Sample
+	handled     bool // it was held or kept as of last
 	reports     audit.Allowance
 	examination
 
@@ -63,7 +64,10 @@ func (s *Session) observe(o *Object, state packet.Stamped) {
 		return
 	}
 	owner, t := s.roster.member(o.claim.Owner), o.scrutiny.trail
-	if !s.ready || owner == nil || state.Tag != o.tag || t != nil && t.owner == owner && state.Tick <= t.last.Sent.Tick {
+	if !s.ready || owner == nil || state.Tag != o.tag {
+		return
+	}
+	if t != nil && t.owner == owner && (state.Tick < t.last.Sent.Tick || state == t.last.Sent) {
 		return
 	}
 	sample := s.sampleOf(state)
@@ -112,20 +116,26 @@ func (s *Session) startTrail(o *Object, owner *peer, sample audit.Sample) {
 		return
 	}
 	stretch := audit.Stretch{From: s.sampleOf(o.parting), To: sample}
-	if leap := s.leap(o.parting, sample.Sent); leap.Over() && owner.area.has(s.cellOf(stretch.From.Pos)) && !s.unsettled(nil) && !s.barred(s.self, o) {
+	if leap := s.leap(o.parting, sample.Sent); leap.Over() && s.knewWhere(owner, o) && !s.unsettled(nil) && !s.barred(s.self, o) {
 		s.complain(owner, o.Name(), s.evidence(finding{&stretch, leap, RuleHandover}.vote()))
 		t.lawful, t.taintedUntil = stretch.From.Pose(), s.uptime+taintFor
 		s.police.reclaims = append(s.police.reclaims, o)
 	}
 }
 
+// knewWhere reports whether a peer had long had the pose in which this one left an object resting.
+func (s *Session) knewWhere(p *peer, o *Object) bool {
+	st := p.stream(o)
+	if o.parting.Awake || !p.streaming || o.published != o.parting.State {
+		return false
+	}
+	return st.recorded == o.version || p.encoder.Delivered(uint16(o.slot), &o.published) && s.Time()-st.sentAt > raceWindow+p.patience()
+}
+
 // leap compares the distance between two owners' states with what a change of owner can explain.
 func (s *Session) leap(from, to packet.Stamped) audit.Excess {
 	r, stretch := &s.rules.Conduct, audit.Stretch{From: s.sampleOf(from), To: s.sampleOf(to)}
-	travel := time.Second / 2
-	if from.Awake {
-		travel += stretch.Duration().Abs()
-	}
+	travel := time.Second/2 + min(stretch.Duration().Abs(), wakeLoose)
 	return audit.Excess{Measured: stretch.Length(), Limit: r.MaxTeleport + r.MaxSpeed*travel.Seconds()}
 }
 
@@ -164,7 +174,8 @@ func (s *Session) travelTime(o *Object, t *trail, stretch *audit.Stretch) time.D
 
 func (s *Session) checkGain(o *Object, t *trail, last *audit.Stretch) finding {
 	limit := s.rules.Conduct.MaxAcceleration
-	if limit == 0 || o.loose() || !last.From.Sent.Awake || last.Teleports() > 0 {
+	handled := t.handled
+	if t.handled = !o.loose(); limit == 0 || !handled || !t.handled || !last.From.Sent.Awake || last.Teleports() > 0 {
 		t.gainFrom = last.To
 	}
 	if last.To.Time-t.gainFrom.Time < gainWindow {

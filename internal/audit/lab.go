@@ -11,7 +11,7 @@ import (
 // What a replay may be off by. It starts from a rounded state, with cold contacts.
 const (
 	slackMetres = 0.1
-	slackSpeed  = 0.6 // m/s
+	slackSpeed  = 0.5 // m/s
 	// slackShare of the speed covers a bounce that falls a little differently.
 	slackShare = 0.02
 	// tyreGrip, in multiples of gravity, is how far a car's own forces may differ

@@ -63,7 +63,7 @@ func derby(cars int) []baton.Body {
 	for i := range cars {
 		car := scene.Car(fmt.Sprint("car", i))
 		car.Rot = geom.Rotation(baton.Vec3{1: 1.2 * float64(i)})
-		car.Pos = car.Rot.Rotate(baton.Vec3{0, 0.8, -16})
+		car.Pos = car.Rot.Rotate(baton.Vec3{0, 0.8, -13})
 		bodies = append(bodies, car)
 	}
 	return bodies

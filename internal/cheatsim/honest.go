@@ -13,7 +13,7 @@ import (
 )
 
 // honestPlay is how long an honest run lasts.
-const honestPlay = 8 * time.Second
+const honestPlay = 6 * time.Second
 
 // awful is worse than roomsim.Bad, and reorders a lot.
 var awful = netsim.Conditions{Delay: 150 * time.Millisecond, Jitter: 100 * time.Millisecond, Loss: 0.3, Duplication: 0.1}
@@ -30,7 +30,7 @@ type Tally struct {
 // any peer is an error.
 func Honest(seed uint64, tally *Tally) error {
 	h := honest{random: rand.New(rand.NewPCG(seed, 2)), tally: tally, cars: map[*roomsim.Peer]*seat{}}
-	h.size = 3 + h.random.IntN(3)
+	h.size = 3 + h.random.IntN(2)
 	var err error
 	if h.Room, err = gather(seed, derby(h.size), h.size, h.configure); err != nil {
 		return fmt.Errorf("seed %d: %w", seed, err)
@@ -97,7 +97,7 @@ func (h *honest) watch(p *roomsim.Peer, events []baton.Event) {
 			h.tally.Handoffs++
 		}
 		if e.Evidence != nil && h.alarm == nil {
-			h.alarm = fmt.Errorf("at %v %s has a false alarm about %s with %s: %+.3v", h.Net.Elapsed(), p.Name(), e.Peer, e.Object, *e.Evidence)
+			h.alarm = fmt.Errorf("at %v %s has a false alarm about %s with %s: %s", h.Net.Elapsed(), p.Name(), e.Peer, e.Object, e.Evidence)
 		}
 	}
 }
@@ -157,7 +157,8 @@ func (h *honest) play(p *roomsim.Peer) {
 	case 2:
 		st.target = o.Name()
 	case 3, 4, 5:
-		if o.Body().Vehicle == nil || !o.Mine() {
+		// A kick to what it holds or keeps would break MaxAcceleration.
+		if body := o.Body(); !o.Mine() || !o.Held() && body.Vehicle == nil && body.Policy != scene.Locked {
 			_ = p.Impulse(o.Name(), baton.Vec3{h.spread(8), 8 * h.random.Float64(), h.spread(8)}.Scale(o.Body().Mass))
 		}
 	case 6:

@@ -1,0 +1,33 @@
+package cheatsim
+
+import (
+	"testing"
+	"time"
+
+	"github.com/baton/baton/internal/roomsim"
+)
+
+func TestEveryCheatIsCaughtWithinASecond(t *testing.T) {
+	for _, cheat := range Cheats {
+		t.Run(cheat.Name, func(t *testing.T) {
+			t.Parallel()
+			for seed := uint64(1); seed <= 4; seed++ {
+				if took, err := cheat.Run(seed, 2+int(seed), roomsim.Bad); err != nil || took > time.Second {
+					t.Errorf("seed %d: after %v: %v", seed, took, err)
+				}
+			}
+		})
+	}
+}
+
+func TestHonestPlayRaisesNoAlarm(t *testing.T) {
+	var tally Tally
+	for seed := uint64(1); seed <= 12; seed++ {
+		if err := Honest(seed, &tally); err != nil {
+			t.Error(err)
+		}
+	}
+	if tally.Snapshots < 10_000 || tally.Handoffs < 100 || tally.Crashes < 10 {
+		t.Errorf("too little happened: %+v", tally)
+	}
+}
