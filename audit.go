@@ -124,7 +124,7 @@ func (s *Session) examine(o *Object, t *trail) {
 		t.strikes = 0
 		return
 	}
-	replay, err := s.police.lab.Replay(s.Physics(), o.PhysicsID(), scenery, stretch)
+	replay, err := s.police.lab.Replay(s.Physics(), o.PhysicsID(), scenery, stretch, s.rules.Conduct.MaxSpeed)
 	s.police.steps -= replay.Steps
 	resting := !stretch.To.Sent.Awake
 	if err != nil || !replay.Over() || resting && !s.fell(stretch, replay.End) {

@@ -9,6 +9,8 @@ var (
 	ErrNotReady = errors.New("the session is not ready")
 	// ErrClosed means that the session has left its room.
 	ErrClosed = errors.New("the session has left the room")
+	// ErrRemoved means that most hosts voted this peer out of the room.
+	ErrRemoved = errors.New("this peer was removed from the room by a vote of its hosts")
 	// ErrUnknown means that the room has no object or peer of that name.
 	ErrUnknown = errors.New("not in the room")
 	// ErrNameTaken means that another object has the name.

@@ -26,6 +26,9 @@ func (l Liar) Of(object string) (authority.ObjectID, authority.Claim) {
 	return l.S.Object(object).id, l.S.Object(object).claim
 }
 
+// Welcome returns the true description of the room.
+func (l Liar) Welcome() packet.Welcome { return l.S.welcome() }
+
 // Stamp returns a state as of the present tick.
 func (l Liar) Stamp(motion Motion) packet.Stamped {
 	motion.Rot = motion.Rot.Normalize()
@@ -90,10 +93,11 @@ func (l Liar) Seize(object string) {
 	l.S.propose(o, o.claim.Seize(l.S.self, authority.Held))
 }
 
-// Footprint counts the entries in everything that other peers can make a session keep.
+// Footprint counts the entries in everything that other peers can make a session keep,
+// apart from graves and free slots, which have limits of their own.
 func (s *Session) Footprint() int {
 	c := &s.police
-	n := len(s.world.slots) + len(s.world.graves) + len(s.early.list) + len(s.events) + len(s.standing.vouched) +
+	n := len(s.world.byTag) + len(s.world.jointsTo) + len(s.early.list) + len(s.events) + len(s.standing.vouched) +
 		len(c.doubted) + len(c.due) + len(c.verdicts) + len(c.reclaims) + len(s.simulator.followed)
 	for _, p := range s.roster.members {
 		n += len(p.early) + len(p.pending) + len(p.claims) + len(p.records) + len(p.obituaries) + len(p.inFlight) + len(p.asked) + len(p.conduct.hands)

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/baton/baton/authority"
-	"github.com/baton/baton/internal/audit"
 	"github.com/baton/baton/internal/packet"
 	"github.com/baton/baton/physics"
 )
@@ -124,96 +122,4 @@ func checkConduct(rules packet.Rules) error {
 		return errors.New("an audit needs a Precision of at least 0.01 m, 0.05 m/s and 9 rotation bits")
 	}
 	return nil
-}
-
-// The rest of this file keeps an honest peer within the rules, whatever other
-// peers do to its objects. That is what makes a breach its owner's own fault.
-
-const (
-	// favourEvery is the least time between pushes for other peers. An audit bears one kick.
-	favourEvery = time.Second
-	// recentOwner is how long after parting with an object a peer still answers for where it is.
-	recentOwner = 2 * time.Second
-)
-
-// govern holds an owned object's new state to the speed limit.
-func (s *Session) govern(o *Object, before Vec3) {
-	limit := s.rules.Conduct.MaxSpeed
-	if limit == 0 {
-		return
-	}
-	step, longest := o.logic.Pos.Sub(before), limit*s.timeOf(1).Seconds()
-	if o.logic.Vel.Len() > limit || step.Len() > longest*audit.Tolerance {
-		o.logic.Pos, o.logic.Vel = before.Add(capped(step, longest)), capped(o.logic.Vel, limit)
-		s.simulator.engine.place(o)
-	}
-}
-
-func capped(v Vec3, length float64) Vec3 {
-	if v.Len() <= length {
-		return v
-	}
-	return v.Scale(length / v.Len())
-}
-
-// rectify corrects the state that a takeover starts from, if the object got
-// there by breaking the rules.
-func (s *Session) rectify(o *Object) {
-	if t := o.scrutiny.trail; t != nil && s.uptime < t.taintedUntil {
-		o.logic = BodyState{Motion: Motion{Pos: t.lawful.Pos, Rot: t.lawful.Rot}}
-		o.teleports++
-	}
-	o.scrutiny.trail = nil
-	limit := s.rules.Conduct.MaxSpeed
-	if limit == 0 {
-		return
-	}
-	o.logic.Vel = capped(o.logic.Vel, limit)
-	// Hosts that missed the other owner would see one unbroken path, and blame this peer for it.
-	if away := s.Time() - s.timeOf(o.parting.Tick); o.parting.Tag != 0 && away < 2*recentOwner {
-		left := s.rules.Format.Restore(o.parting.Motion).Pos
-		o.logic.Pos = left.Add(capped(o.logic.Pos.Sub(left), limit*max(away, 0).Seconds()))
-	}
-}
-
-// pushFor applies another peer's impulse, as far as the rules allow.
-func (s *Session) pushFor(o *Object, impulse Vec3) {
-	if r := s.Rules(); r.Audit || r.MaxAcceleration != 0 {
-		if !o.scrutiny.favours.Take(s.uptime, 1, 1/favourEvery.Seconds(), 1) {
-			return
-		}
-		if r.MaxAcceleration != 0 && !o.loose() {
-			impulse = capped(impulse, o.body.Mass*r.MaxAcceleration*gainWindow.Seconds()/2)
-		}
-	}
-	s.push(o, impulse)
-}
-
-// mayTake reports why the room would refuse this peer's claim on an object.
-func (s *Session) mayTake(o *Object) error {
-	if s.barred(s.self, o) {
-		return fmt.Errorf("%q is %w: the hosts took it from this peer for breaking the rules", o.Name(), ErrTaken)
-	}
-	reach := s.rules.Conduct.Reach
-	if reach == 0 || o.mine && o.claim.Rank > authority.Hosted {
-		return nil
-	}
-	var err error
-	for hand := range s.world.all {
-		if hand.mine && !hand.loose() {
-			if gapBetween(hand, o) <= reach {
-				return nil
-			}
-			err = ErrRange
-		}
-	}
-	if err != nil {
-		err = fmt.Errorf("%q is %w: the room allows a reach of %g m from what a peer holds or keeps", o.Name(), err, reach)
-	}
-	return err
-}
-
-// gapBetween returns the distance between two objects' bounding spheres.
-func gapBetween(a, b *Object) float64 {
-	return a.logic.Pos.Dist(b.logic.Pos) - reachOf(&a.body) - reachOf(&b.body)
 }

@@ -128,7 +128,7 @@ func (s *Session) readClock() {
 // Ready reports whether the session has the room's clock and world.
 func (s *Session) Ready() bool { return s.ready }
 
-// Err returns why the session will never be ready, or nil.
+// Err returns why the session will never be ready or has had to leave, or nil.
 func (s *Session) Err() error { return s.err }
 
 // Name returns this peer's name.

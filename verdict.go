@@ -225,6 +225,7 @@ func (s *Session) expel(v *verdict) {
 		return
 	}
 	if v.Suspect == s.Name() {
+		s.err = ErrRemoved
 		s.Leave()
 	} else if i := slices.IndexFunc(s.roster.members, func(p *peer) bool { return p.Name == v.Suspect }); i >= 0 {
 		s.farewell(s.roster.members[i])

@@ -92,6 +92,7 @@ func TestMostHostsRemoveAPeer(t *testing.T) {
 		r.Run(time.Second)
 		r.must(unless(len(cheat.Seen(baton.Removed)) == 1, "it was not told"))
 		r.refuse(cheat.Enter("car"), baton.ErrClosed)
+		r.refuse(cheat.Err(), baton.ErrRemoved)
 
 		r.Crash(cheat)
 		back := r.Join("b")
@@ -216,6 +217,7 @@ func TestAJumpAtTheHandoverIsTakenBack(t *testing.T) {
 		cheat := r.others(owner)[0]
 		r.must(cheat.Grab("crate"), cheat.Set("crate", baton.State{Motion: at(300, 0.5, 0)}))
 		r.saw(owner, cheat, baton.RuleHandover)
+		r.Run(time.Second)
 		r.agree(10 * time.Second)
 		r.must(unless(position(cheat, "crate")[0] < 16, "the crate is at %v", position(cheat, "crate")))
 		r.blameless(r.others(cheat)...)

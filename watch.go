@@ -119,7 +119,7 @@ func (s *Session) startTrail(o *Object, owner *peer, sample audit.Sample) {
 	if leap := s.leap(o.parting, sample.Sent); leap.Over() && s.knewWhere(owner, o) && !s.unsettled(nil) && !s.barred(s.self, o) {
 		s.complain(owner, o.Name(), s.evidence(finding{&stretch, leap, RuleHandover}.vote()))
 		t.lawful, t.taintedUntil = stretch.From.Pose(), s.uptime+taintFor
-		s.police.reclaims = append(s.police.reclaims, o)
+		s.police.reclaims, s.hosting.urgent = append(s.police.reclaims, o), true
 	}
 }
 

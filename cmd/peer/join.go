@@ -49,6 +49,8 @@ type joinCommand struct {
 	MinHosts  int     `group:"The room's rules, which its first peer sets" placeholder:"N" help:"The least number of hosts (default 5)."`
 	HostShare float64 `group:"The room's rules, which its first peer sets" placeholder:"SHARE" help:"The share of a large room that hosts (default 0.2)."`
 
+	Rules ruleFlags `embed:"" group:"Against cheats, in the state mode. The first peer sets all but the last"`
+
 	Link linkFlags `embed:"" prefix:"link-" group:"A bad link, for testing"`
 }
 
@@ -56,6 +58,8 @@ func (c *joinCommand) Validate() error {
 	switch {
 	case c.Delay != 0 && c.Smoothing == "predict":
 		return errors.New("--delay needs --smoothing interpolate: predict shows the present")
+	case c.Rules != ruleFlags{} && c.Mode.SendsInputs():
+		return errors.New("the rules against cheats need --mode state: the input modes compare hashes instead")
 	case c.Spectate && !c.Mode.SendsInputs():
 		return errors.New("--spectate needs an input mode, such as --mode rollback")
 	case c.SyncTest != 0 && !c.Mode.SendsInputs():
@@ -68,6 +72,7 @@ func (c *joinCommand) Validate() error {
 		inRange("sync-test", c.SyncTest, 0, 200),
 		inRange("send-rate", c.SendRate, 1, physics.MaxStepRate),
 		inRange("budget", c.Budget, 1, 1_000_000),
+		c.Rules.Validate(),
 		c.Link.Validate(),
 		c.checkView(),
 	)
@@ -118,13 +123,15 @@ func (c *joinCommand) options() (headless.Options, error) {
 		Session: baton.Config{
 			Scene: world, TickRate: c.TickRate, CellSize: c.CellSize, MinHosts: c.MinHosts, HostShare: c.HostShare,
 			FitnessBias: c.Fitness - 0.5, SendRate: c.SendRate, Budget: c.Budget, UploadLimit: c.UploadLimit, Delay: c.Delay,
+			Rules: c.Rules.rules(),
 		},
-		Players:    c.Players,
-		InputDelay: c.InputDelay,
-		Spectate:   c.Spectate,
-		SyncTest:   c.SyncTest,
-		Link:       c.Link.conditions(),
-		Record:     c.Record,
+		RemoveCheats: c.Rules.RemoveCheats,
+		Players:      c.Players,
+		InputDelay:   c.InputDelay,
+		Spectate:     c.Spectate,
+		SyncTest:     c.SyncTest,
+		Link:         c.Link.conditions(),
+		Record:       c.Record,
 	}
 	if c.Smoothing == "predict" {
 		options.Session.Smoothing = baton.Predict

@@ -140,6 +140,8 @@ func TestBadCommandsNameTheCause(t *testing.T) {
 		"--delay needs":         join("d", "--delay", "100ms", "--smoothing", "predict"),
 		"--metrics":             join("e", "--metrics", "127.0.0.1"),
 		"cannot record":         join("f", "--record", missing),
+		"--max-teleport needs":  join("g", "--max-teleport", "5"),
+		"need --mode state":     join("g", "--audit", "--mode", "rollback"),
 		"--spectate needs":      join("g", "--spectate"),
 		missing:                 {"demo", "--scene", missing},
 		"--peers is 0":          {"demo", "--peers", "0"},

@@ -36,14 +36,15 @@ type Replay struct {
 }
 
 // Replay simulates a body of the live world over a stretch, with nothing but
-// some static bodies for company. It leaves the live world as it is.
-func (l *Lab) Replay(live *physics.World, body physics.BodyID, scenery []physics.BodyID, s *Stretch) (Replay, error) {
+// some static bodies for company. It leaves the live world as it is. The
+// speed limit, if not zero, is the one that its owner holds it to.
+func (l *Lab) Replay(live *physics.World, body physics.BodyID, scenery []physics.BodyID, s *Stretch, limit float64) (Replay, error) {
 	defer l.clear()
 	id, err := l.stage(live, body, scenery, s.From.Motion)
 	if err != nil {
 		return Replay{}, err
 	}
-	replay := Replay{Steps: int((s.Duration()*time.Duration(l.config.StepRate) + time.Second/2) / time.Second)}
+	replay := Replay{End: s.From.Motion, Steps: int((s.Duration()*time.Duration(l.config.StepRate) + time.Second/2) / time.Second)}
 	_, car := l.world.Controls(id)
 	onWheels := false
 	for step := range replay.Steps {
@@ -57,15 +58,34 @@ func (l *Lab) Replay(live *physics.World, body physics.BodyID, scenery []physics
 			}
 		}
 		l.world.Step()
+		if err := l.read(id, &replay.End, limit); err != nil {
+			return Replay{}, err
+		}
 		if car && !onWheels {
 			l.contacts = l.world.AppendContactsOf(l.contacts[:0], id)
 			onWheels = len(l.contacts) > 0
 		}
 	}
-	end, _ := l.world.State(id)
-	replay.End = geom.Motion{Pos: end.Position.Floats(), Rot: end.Rotation.Floats(), Vel: end.Velocity.Floats(), Spin: end.Spin.Floats()}
 	replay.Excess = l.compare(s, replay.End, onWheels)
 	return replay, nil
+}
+
+// read moves a motion on to the step just taken.
+func (l *Lab) read(id physics.BodyID, motion *geom.Motion, limit float64) error {
+	state, _ := l.world.State(id)
+	before := motion.Pos
+	*motion = geom.Motion{Pos: state.Position.Floats(), Rot: state.Rotation.Floats(), Vel: state.Velocity.Floats(), Spin: state.Spin.Floats()}
+	if Govern(motion, before, limit, 1/float64(l.config.StepRate)) {
+		return l.world.SetState(id, stateOf(*motion))
+	}
+	return nil
+}
+
+func stateOf(m geom.Motion) physics.State {
+	return physics.State{
+		Position: fixed.Vec3FromFloats(m.Pos), Rotation: fixed.QuatFromFloats(m.Rot),
+		Velocity: fixed.Vec3FromFloats(m.Vel), Spin: fixed.Vec3FromFloats(m.Spin),
+	}
 }
 
 func (l *Lab) compare(s *Stretch, end geom.Motion, onWheels bool) Excess {
@@ -109,10 +129,7 @@ func (l *Lab) stage(live *physics.World, body physics.BodyID, scenery []physics.
 	if !ok {
 		return id, physics.ErrNotFound
 	}
-	def.Kind, def.State = physics.Dynamic, physics.State{
-		Position: fixed.Vec3FromFloats(start.Pos), Rotation: fixed.QuatFromFloats(start.Rot),
-		Velocity: fixed.Vec3FromFloats(start.Vel), Spin: fixed.Vec3FromFloats(start.Spin),
-	}
+	def.Kind, def.State = physics.Dynamic, stateOf(start)
 	if id, err = l.world.AddBody(def); err == nil {
 		l.bodies = append(l.bodies, id)
 	}

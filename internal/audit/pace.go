@@ -14,7 +14,26 @@ const (
 	teleportRate, teleportBurst = 1, 2
 )
 
-// Pace holds one object to a speed limit. It keeps a running account, so that
+// Govern holds the outcome of one step, which began at before, to a speed limit.
+// It reports whether that changed anything. A limit of zero is none.
+func Govern(m *geom.Motion, before geom.Vec3, limit, seconds float64) bool {
+	step := m.Pos.Sub(before)
+	if limit == 0 || m.Vel.Len() <= limit && step.Len() <= limit*seconds*Tolerance {
+		return false
+	}
+	m.Pos, m.Vel = before.Add(Capped(step, limit*seconds)), Capped(m.Vel, limit)
+	return true
+}
+
+// Capped returns v, shortened to a length if it is longer.
+func Capped(v geom.Vec3, length float64) geom.Vec3 {
+	if v.Len() <= length {
+		return v
+	}
+	return v.Scale(length / v.Len())
+}
+
+// Pace checks one object against a speed limit. It keeps a running account, so that
 // many small gains are caught as surely as one large one.
 type Pace struct {
 	lead      float64 // metres ahead of the limit

@@ -181,6 +181,7 @@ var errStateModeOnly = fmt.Errorf("only --mode %s has this op: here every peer s
 func (r *inputRoom) Grab(string) error                 { return errStateModeOnly }
 func (r *inputRoom) Release(string) error              { return errStateModeOnly }
 func (r *inputRoom) Set(string, protocol.Change) error { return errStateModeOnly }
+func (r *inputRoom) Remove(string) error               { return errStateModeOnly }
 func (r *inputRoom) Focus(geom.Vec3) error             { return errStateModeOnly }
 
 func (r *inputRoom) State(s *protocol.State, names []string, now time.Time) {

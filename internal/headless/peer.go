@@ -39,6 +39,8 @@ type Options struct {
 	// Session has the settings of the state mode. The input modes use its Scene,
 	// TickRate and Budget.
 	Session baton.Config
+	// RemoveCheats votes to remove every peer that is convicted.
+	RemoveCheats bool
 	// Players is how many peers tick 0 waits for, in the input modes.
 	Players int
 	// InputDelay is the least ticks by which they hold local input back.

@@ -17,13 +17,14 @@ import (
 // stateRoom is a baton.Session as a protocol.Room. Most ops are the session's own.
 type stateRoom struct {
 	*baton.Session
-	observer protocol.Observer // of the Update that is running
-	recorder *recording.Writer // or nil
-	stopped  error             // why the recording ended early
+	observer     protocol.Observer // of the Update that is running
+	removeCheats bool
+	recorder     *recording.Writer // or nil
+	stopped      error             // why the recording ended early
 }
 
 func openState(network transport.Transport, options Options, record io.Writer) (_ protocol.Room, err error) {
-	room, config := &stateRoom{}, options.Session
+	room, config := &stateRoom{removeCheats: options.RemoveCheats}, options.Session
 	if record != nil {
 		if room.recorder, err = recording.NewWriter(record); err != nil {
 			return nil, err
@@ -57,6 +58,9 @@ func (r *stateRoom) Update(now time.Time, observer protocol.Observer) error {
 		if translated, ok := r.translate(event); ok {
 			observer.Event(translated)
 		}
+		if event.Kind == baton.Convicted && r.removeCheats {
+			_ = r.Remove(event.Peer) // refused only if it is this peer, or one that it never met
+		}
 	}
 	return r.Err()
 }
@@ -79,12 +83,26 @@ func (r *stateRoom) translate(e baton.Event) (protocol.Event, bool) {
 		return protocol.Revoked(e.Object, e.Peer, fmt.Sprint(e.Err)), true
 	case baton.Message:
 		return protocol.Message(e.Peer, e.Data), true
+	case baton.Violation:
+		return protocol.Violation(e.Peer, e.Object, evidenceOf(e.Evidence)), true
+	case baton.Convicted:
+		return protocol.Convicted(e.Peer, e.Object, evidenceOf(e.Evidence), e.Evidence.Voters), true
+	case baton.Removed:
+		return protocol.Removed(e.Peer, e.Evidence.Voters), true
 	default:
 		if e.Err == nil {
 			return protocol.Event{}, false
 		}
 		return protocol.Error("", e.Err), true
 	}
+}
+
+func evidenceOf(e *baton.Evidence) protocol.Evidence {
+	evidence := protocol.Evidence{Rule: string(e.Rule), Measured: e.Measured, Limit: e.Limit}
+	if e.End != 0 {
+		evidence.From, evidence.To = protocol.Sighted(e.Start, e.From.Motion), protocol.Sighted(e.End, e.To.Motion)
+	}
+	return evidence
 }
 
 func (r *stateRoom) NextUpdate() time.Time { return r.NextTick() }

@@ -119,9 +119,10 @@ func (e Event) String() string {
 	var text strings.Builder
 	text.WriteString(e.Kind)
 	for _, f := range e.fields {
-		if s, ok := f.value.(string); ok {
-			fmt.Fprintf(&text, " %s=%q", f.name, s)
-		} else {
+		switch f.value.(type) {
+		case string, []string:
+			fmt.Fprintf(&text, " %s=%q", f.name, f.value)
+		default:
 			fmt.Fprintf(&text, " %s=%v", f.name, f.value)
 		}
 	}

@@ -87,6 +87,7 @@ func (r *fakeRoom) Grab(o string) error                 { return r.note("grab", 
 func (r *fakeRoom) Release(o string) error              { return r.note("release", o) }
 func (r *fakeRoom) Drive(o string, c Controls) error    { return r.note("drive", o, c) }
 func (r *fakeRoom) Impulse(o string, v geom.Vec3) error { return r.note("impulse", o, v) }
+func (r *fakeRoom) Remove(peer string) error            { return r.note("remove", peer) }
 func (r *fakeRoom) Focus(v geom.Vec3) error             { return r.note("focus", "on", v) }
 func (r *fakeRoom) Send(to string, data []byte) error   { return r.note("send", to, string(data)) }
 

@@ -50,6 +50,10 @@ type (
 		Data string `json:"data" is:"required"`
 		To   string `json:"to" is:"nullable"`
 	}
+	removeOp struct {
+		bare
+		Peer string `json:"peer" is:"required"`
+	}
 	selection struct {
 		bare
 		Objects []string `json:"objects" is:"nullable"`
@@ -74,6 +78,7 @@ var parsers = map[string]func(line []byte) (action, error){
 	"set":     parser(func(c *Client, op *setOp) error { return c.room.Set(op.Object, op.Change) }),
 	"focus":   parser(func(c *Client, op *focusOp) error { return c.room.Focus(op.Pos) }),
 	"send":    parser(func(c *Client, op *sendOp) error { return c.room.Send(op.To, []byte(op.Data)) }),
+	"remove":  parser(func(c *Client, op *removeOp) error { return c.room.Remove(op.Peer) }),
 	"state":   parser((*Client).state),
 	"watch":   parser((*Client).startWatch),
 	"bodies":  parser((*Client).bodies),

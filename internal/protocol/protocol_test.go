@@ -30,6 +30,7 @@ var goodLines = [][2]string{
 	{`{"op":"set","object":"car","vel":[0,0,0],"spin":[0,1,0],"state":0,"teleport":true}`, "set car {[0 0 0] [0 0 0 0] [0 0 0] [0 1 0]} 0 old true"},
 	{`{"op":"release","object":"car"}`, "release car"},
 	{`{"op":"impulse","object":"car","impulse":[1,2,3]}`, "impulse car [1 2 3]"},
+	{`{"op":"remove","peer":"red"}`, "remove red"},
 	{`{"op":"focus","pos":[4,5,6]}`, "focus on [4 5 6]"},
 	{`{"op":"send","to":"you","data":"h\u00e9"}`, "send you hé"},
 	{`{"op":"send","to":null,"data":"all"}`, "send  all"},

@@ -48,6 +48,7 @@ type Actor interface {
 	Set(object string, change Change) error
 	Focus(pos geom.Vec3) error
 	Send(to string, data []byte) error
+	Remove(peer string) error
 }
 
 // Observer hears what happens in an Update.
