@@ -218,6 +218,7 @@ func (n *neighbourhood) has(centre Vec3, radius float64) bool {
 // visit calls found for each column that a circle may overlap, until it returns true.
 func (n *neighbourhood) visit(centre Vec3, radius float64, found func(word *uint64, bit uint64) bool) bool {
 	const columnWidth, side = 8, 256
+	radius = min(radius, columnWidth*side/2) // which is everywhere
 	column := func(x float64) int { return int(math.Floor(x / columnWidth)) }
 	for x := column(centre[0] - radius); x <= column(centre[0]+radius); x++ {
 		for z := column(centre[2] - radius); z <= column(centre[2]+radius); z++ {

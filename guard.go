@@ -100,7 +100,7 @@ func (s *Session) admitClaim(p *peer, o *Object, claim authority.Claim, parting 
 		}
 		return false
 	}
-	parting.Tick = min(parting.Tick, s.tickAt(s.frame+maxLead))
+	s.confine(parting)
 	if rule := s.objection(p, o, claim, parting); rule != "" && !s.seconded(p, o, claim, rule) {
 		s.doubt(p, o, claim, parting)
 		return true
@@ -113,6 +113,15 @@ func (s *Session) admitClaim(p *peer, o *Object, claim authority.Claim, parting 
 	s.merge(o, claim, parting)
 	s.reconsider(o)
 	return true
+}
+
+// confine brings a state that came outside a snapshot within the ranges of one.
+func (s *Session) confine(state *packet.Stamped) {
+	format := &s.rules.Format
+	if _, err := format.AppendState(s.scratch.payload[:0], &state.State); err != nil {
+		state.Motion, _ = format.Quantise(format.Restore(state.Motion))
+	}
+	state.Tick = min(state.Tick, s.tickAt(s.frame+maxLead))
 }
 
 func (s *Session) allow(allowance *audit.Allowance, cost float64, rate int) bool {

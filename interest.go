@@ -101,7 +101,7 @@ func (s *Session) wantedArea() area {
 		}
 		last = [2]packet.Cell{from, to}
 		for x := from[0]; x <= to[0] && len(in.spare) <= packet.MaxCells; x++ {
-			for z := from[1]; z <= to[1]; z++ {
+			for z := from[1]; z <= to[1] && len(in.spare) <= packet.MaxCells; z++ {
 				in.spare[packet.Cell{x, z}] = struct{}{}
 			}
 		}

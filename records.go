@@ -128,7 +128,7 @@ func (s *Session) takeRecords(p *peer, records packet.Records) {
 		record := &records[i]
 		id := record.Birth.ID(record.Name)
 		record.State.Tag = record.Claim.Tag(id)
-		record.State.Tick = min(record.State.Tick, s.tickAt(s.frame+maxLead))
+		s.confine(&record.State)
 		if o := s.world.byID[id]; o != nil {
 			s.admitClaim(p, o, record.Claim, &record.State)
 			if !o.static && o.claim == record.Claim && o.claim.Owner == p.id {
