@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/baton/baton/fixed"
 	"github.com/baton/baton/physics"
 )
 
@@ -29,6 +30,13 @@ func BenchmarkStep(b *testing.B) {
 		{"chains", func(l lab) {
 			for z := range 20 {
 				l.chain(10, 1, float64(z))
+			}
+		}},
+		{"hills", func(l lab) {
+			d := newDice(5)
+			l.add(body(terrain(100, 1, hills), 0, fixed.Vec3{}))
+			for i := range 400 {
+				l.add(turned(body(anyGeometry(d), 4, vec(float64(i%20*3-30), 4, float64(i/20*3-30))), d.rotation()))
 			}
 		}},
 		{"mixed", func(l lab) { l.pit(1000, 8, anyGeometry) }},

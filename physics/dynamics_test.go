@@ -32,6 +32,11 @@ func TestStacksStand(t *testing.T) {
 	l.near("the tower's move", moved, 0, 0.08)
 	l.near("its move 1,900 km out", far.farthestMove(20, far.tower(20, vec(1.9e6, 0, -1.9e6))), moved, 0)
 
+	finer := restless(1)
+	finer.Substeps = 8
+	l = newLab(t, finer)
+	l.near("the move of a taller one, with more substeps,", l.farthestMove(10, l.tower(30, fixed.Vec3{})), 0, 0.05)
+
 	l = newLab(t, restless(1), floor(), body(box(1, 1, 1), 1, vec(0, 0.5, 0)))
 	l.near("the move of 100 kg on 1 kg", l.farthestMove(10, []physics.BodyID{l.add(body(box(1, 1, 1), 100, vec(0.01, 1.5, 0)))}), 0, 0.04)
 }

@@ -117,3 +117,47 @@ func TestJointsShareWakingAndGoWithTheirBodies(t *testing.T) {
 	_, exists := l.Joint(id)
 	l.expect("the joint is gone", !exists && len(l.AppendJoints(nil)) == 0)
 }
+
+func TestAWeldedBeamStopsSwaying(t *testing.T) {
+	l := onEarth(t)
+	last, frame := l.post(), physics.Pose{}
+	for i := range 5 {
+		piece := l.add(body(box(1, 0.3, 0.3), 5, vec(0.5+float64(i), 0, 0)))
+		l.join(physics.JointDef{Kind: physics.FixedJoint, A: last, B: piece, FrameA: frame, FrameB: anchor(-0.5, 0, 0)})
+		last, frame = piece, anchor(0.5, 0, 0)
+	}
+	l.run(5)
+	l.near("the sag of its end", l.at(last).Y.Float(), 0, 0.15)
+	l.expect("it sleeps", l.state(last).Asleep)
+}
+
+func TestACartOnMotorsRunsStraight(t *testing.T) {
+	l := onEarth(t, floor())
+	cart := l.add(body(box(1.2, 0.3, 3), 300, vec(0, 0.4, 0)))
+	for i := range 4 {
+		x, z := float64(i%2)*2-1, float64(i/2)*2.4-1.2
+		wheel := l.add(body(sphere(0.4), 15, vec(x, 0.4, z)))
+		l.join(physics.JointDef{Kind: physics.HingeJoint, A: cart, B: wheel, FrameA: anchor(x, 0, z), Motor: physics.Motor{Speed: num(100), MaxTorque: num(150)}})
+	}
+	l.run(12)
+	l.nearVec("the velocity", l.state(cart).Velocity, vec(0, 0, 40), 0.05)
+}
+
+func TestARagDollFallsAndSleeps(t *testing.T) {
+	for seed := range uint64(4) {
+		l, d := onEarth(t, floor()), newDice(seed)
+		torso := l.add(body(box(0.4, 0.6, 0.2), 30, vec(0, 2, 0)))
+		for i := range 4 {
+			x, y := float64(i%2)*0.6-0.3, float64(i/2)*0.6-0.3
+			def := body(capsule(0.06, 0.3), 3, vec(x, 1.8+y, 0))
+			def.Velocity = d.vec(-3, 3)
+			upper, lower := l.add(def), l.add(body(capsule(0.05, 0.3), 1.5, vec(x, 1.4+y, 0)))
+			l.join(physics.JointDef{Kind: physics.BallJoint, A: torso, B: upper, FrameA: anchor(x, y, 0), FrameB: anchor(0, 0.2, 0)})
+			l.join(physics.JointDef{
+				Kind: physics.HingeJoint, A: upper, B: lower, FrameA: anchor(0, -0.2, 0), FrameB: anchor(0, 0.2, 0), Limited: true, Max: num(2.3),
+			})
+		}
+		l.run(20)
+		l.expect("it lies asleep", l.Stats().Awake == 0 && l.at(torso).Y < num(0.4))
+	}
+}

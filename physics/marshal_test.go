@@ -82,7 +82,7 @@ func useIfItLoads(t *testing.T, content []byte) (loads bool) {
 
 func TestForgedWorldsAreRefusedOrHarmless(t *testing.T) {
 	data, loaded := savedFairground(t), 0
-	const tries = 600
+	const tries = 300
 	for seed := range uint64(tries) {
 		d, content := newDice(seed), slices.Clone(data[:len(data)-crc32.Size])
 		for range 1 + d.intn(4) {

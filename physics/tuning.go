@@ -30,10 +30,11 @@ const (
 	stillWeight = 3
 
 	// Contacts and joints are springs that make this part of a cycle in one substep.
-	// More damping mends errors so late that a tall pile starts to sway by itself.
+	// More damping mends contacts so late that a tall pile starts to sway by
+	// itself, and less leaves a row of joints swinging.
 	springCycles   = fixed.One / 4
 	contactDamping = fixed.Half
-	jointDamping   = fixed.One
+	jointDamping   = 5 * fixed.One
 
 	// speedLimit and spinLimit lie just inside the working range, so that rounding stays inside.
 	speedLimit = int64(MaxSpeed>>(fixed.FracBits-qmath.MeasureBits)) - 2

@@ -92,6 +92,7 @@ func (m *Manifold) leave(shape *Placed) {
 type Collider struct {
 	first, second Polytope
 	polygon       polygon
+	leans         []int64
 }
 
 // Collide fills m with the gap between a and b, and with the points where they

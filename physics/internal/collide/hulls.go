@@ -28,12 +28,19 @@ func bestFace(a, b *Polytope) (best *Face, gap int64) {
 }
 
 // bestEdges returns the crossing edges that lie farthest apart.
-func bestEdges(a, b *Polytope) (edgeA, edgeB segment, axis vec, gap int64) {
+func (c *Collider) bestEdges(a, b *Polytope) (edgeA, edgeB segment, axis vec, gap int64) {
 	gap = math.MinInt64
-	for i := range a.Edges {
-		for j := range b.Edges {
-			ea, eb := &a.Edges[i], &b.Edges[j]
-			sign := a.facing(ea, eb.Direction)
+	for j := range b.Edges {
+		eb := &b.Edges[j]
+		// Each face is met by several edges, so its lean is found once.
+		leans := c.leans[:0]
+		for i := range a.Faces {
+			leans = append(leans, a.Faces[i].Normal.WideDot(eb.Direction))
+		}
+		c.leans = leans
+		for i := range a.Edges {
+			ea := &a.Edges[i]
+			sign := facing(leans[ea.Left], leans[ea.Right])
 			if sign == 0 || sign != b.facing(eb, ea.Direction) {
 				continue
 			}
@@ -64,7 +71,7 @@ func (c *Collider) hulls(a, b *Polytope, margin int64, m *Manifold) {
 	if m.separate(faceB.Normal.Neg(), gapB, margin) {
 		return
 	}
-	edgeA, edgeB, axis, gapEdges := bestEdges(a, b)
+	edgeA, edgeB, axis, gapEdges := c.bestEdges(a, b)
 	if m.separate(axis, gapEdges, margin) {
 		return
 	}

@@ -70,7 +70,11 @@ func (p *Polytope) segment(e *Edge) segment {
 // facing returns the sign that makes e.Direction × d point out of the polytope
 // at that edge, or 0 if the edge is extreme in neither sense.
 func (p *Polytope) facing(e *Edge, d vec) int64 {
-	left, right := p.Faces[e.Left].Normal.WideDot(d), p.Faces[e.Right].Normal.WideDot(d)
+	return facing(p.Faces[e.Left].Normal.WideDot(d), p.Faces[e.Right].Normal.WideDot(d))
+}
+
+// facing does the same from how far the normals on each side of the edge lean toward d.
+func facing(left, right int64) int64 {
 	switch {
 	case left >= 0 && right <= 0:
 		return 1

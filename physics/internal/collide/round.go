@@ -161,6 +161,9 @@ func nearestFeature(hull *Polytope, core *segment, normal, centre vec, depth int
 	for i := range hull.Edges {
 		edge := hull.segment(&hull.Edges[i])
 		onEdge, onCore := nearest(&edge, core)
+		if onCore.Sub(onEdge).Bound()*4/5 > depth {
+			continue // farther, as even a rough length shows
+		}
 		if direction, d := onCore.Sub(onEdge).Normalize(); d < depth && d > 0 {
 			normal, centre, depth = direction, onCore, d
 		}
