@@ -55,7 +55,7 @@ func skims(met *collide.Manifold, direction qmath.Vec, length, radius int64) boo
 
 // freeTravel returns how much of a shift a body can make before its core strikes
 // something static. Contacts foresee only the velocity that a body starts the
-// step with; this catches one that is knocked or deflected toward a wall.
+// step with; this catches one that is knocked, deflected or pressed toward a wall.
 func (w *World) freeTravel(h *hand, b *body, shift qmath.Vec) (free qmath.Vec, blocked bool) {
 	thickest := &b.model.parts[b.model.core]
 	core := coreOf(thickest)
@@ -69,7 +69,15 @@ func (w *World) freeTravel(h *hand, b *body, shift qmath.Vec) (free qmath.Vec, b
 	return c.direction.Scale(hit.distance), hit.body >= 0
 }
 
-// restrainSwift does the same between moving bodies that are fast enough to pass
+// markSunk has freeTravel watch the bodies that are deep in something static,
+// however slow: a great weight would press them through.
+func (w *World) markSunk() {
+	for _, slot := range w.gather(func(h *hand) []int32 { return h.sunk }) {
+		w.activities[slot].sunk = w.activities[slot].dynamic
+	}
+}
+
+// restrainSwift does what freeTravel does between moving bodies that are fast enough to pass
 // through each other, as one that is struck at a corner would by spinning out of
 // the way. The lighter is held back, and their contact does the rest in the next step.
 func (w *World) restrainSwift() {

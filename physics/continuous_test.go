@@ -156,3 +156,27 @@ func TestFastBodiesMeetEachOtherAndMissWhatTheyPass(t *testing.T) {
 	l.run(2.0 / 60)
 	l.expect("a body that is knocked at a wall stays before it", l.at(knocked).X < fixed.One)
 }
+
+func TestNoWeightPressesABodyThroughTheGround(t *testing.T) {
+	grounds := []physics.BodyDef{body(box(100, 0.1, 100), 0, vec(0, -0.05, 0)), body(terrain(10, 8, flat), 0, fixed.Vec3{})}
+	for seed := range uint64(48) {
+		l, d := onEarth(t, grounds[seed%2]), newDice(seed)
+		geometry := [...]physics.Geometry{box(0.5, 0.5, 0.5), sphere(0.25)}[d.intn(2)]
+		id := l.add(body(geometry, 1, fixed.Vec3{X: d.between(-0.5, 0.5), Y: num(0.25), Z: d.between(-0.5, 0.5)}))
+		l.add(body(box(3, 1, 3), math.Pow10(2+d.intn(4)), fixed.Vec3{Y: d.between(1.1, 5)}))
+		l.run(2, func() {
+			if l.at(id).Y < num(0.05) {
+				t.Fatalf("seed %d: a %T sank to %v", seed, geometry, l.at(id).Y)
+			}
+		})
+	}
+}
+
+func TestABodyPlacedInTheGroundRisesOutGently(t *testing.T) {
+	for name, geometry := range sliders {
+		l := onEarth(t, floor())
+		id := l.add(surfaced(moving(body(geometry, 1, vec(0, -0.3, 0)), 2, -1, 0), 0, 0))
+		l.run(1, func() { l.expect("a "+name+" is not flung", l.at(id).Y < num(0.52)) })
+		l.nearVec("a "+name, l.at(id), vec(2, 0.5, 0), 0.01)
+	}
+}

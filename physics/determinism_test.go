@@ -23,7 +23,7 @@ func TestPinnedHashes(t *testing.T) {
 		{"pit", func(l lab) { l.pit(200, 7, anyGeometry) }, 75, 0x1989e9a31d4e7657},
 		{"far", func(l lab) { l.tower(10, vec(1e6, 0, -1e6)) }, 120, 0x401c0b9f4db71b7c},
 		{"chains", func(l lab) { l.chain(100, 5, 0); l.chain(100, 1, 1) }, 20, 0xfe7802481f79ab8c},
-		{"wild", func(l lab) { l.wild(1) }, 60, 0x97029aae06f32945},
+		{"wild", func(l lab) { l.wild(1) }, 60, 0xa7e98af5aa78142},
 		{"fairground", lab.fairground, 240, 0x774ff65c04499b0},
 	} {
 		for _, workers := range []int{1, 3} {

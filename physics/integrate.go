@@ -40,7 +40,7 @@ func (w *World) loadBody(index int) *body {
 		*mass = solver.Mass{}
 	}
 	w.solved[index].Velocity.Set(velocity, spin)
-	w.activities[slot] = activity{velocity.Scale(w.step).Pack(), int32(m.swing(w.angleInStep(spin))), int32(index), b.kind == Dynamic}
+	w.activities[slot] = activity{velocity.Scale(w.step).Pack(), int32(m.swing(w.angleInStep(spin))), int32(index), b.kind == Dynamic, false}
 	return b
 }
 
@@ -97,7 +97,7 @@ func (w *World) finishBody(h *hand, index int) {
 	b, solved := &w.bodies[slot], &w.solved[index].Velocity
 	move, angles := w.travel(&w.courses[index])
 	shift := qmath.Measures(move)
-	if m := b.model; b.kind == Dynamic && m.core >= 0 && shift.Bound() > m.parts[m.core].inner/2 {
+	if m := b.model; b.kind == Dynamic && m.core >= 0 && (w.activities[slot].sunk || shift.Bound() > m.parts[m.core].inner/2) {
 		if free, blocked := w.freeTravel(h, b, shift); blocked {
 			shift, move = free, free.MeasureVec3()
 		}

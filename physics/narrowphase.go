@@ -35,7 +35,7 @@ func drift(a, b *activity) int64 {
 // touch brings one share of the active pairs up to date.
 func (w *World) touch(part int) {
 	h := &w.hands[part]
-	h.wakers, h.parted, h.swift = h.wakers[:0], h.parted[:0], h.swift[:0]
+	h.wakers, h.parted, h.swift, h.sunk = h.wakers[:0], h.parted[:0], h.swift[:0], h.sunk[:0]
 	for stint := range w.heaps.For(part) {
 		w.touchPairs(h, w.activePairs[stint.From:stint.To])
 	}
@@ -97,6 +97,10 @@ func (w *World) collide(h *hand, slot int32) {
 		ahead = h.foresee(move, graze, near)
 	}
 
+	sunk := a.kind == Static && gap < -partB.inner/4
+	if sunk {
+		h.sunk = append(h.sunk, p.b)
+	}
 	if found.Count == 0 {
 		p.points, p.slack = 0, slackOf(gap-contactMargin)
 		return
@@ -112,7 +116,7 @@ func (w *World) collide(h *hand, slot int32) {
 		m.Offset = qmath.Measures(origin.Sub(a.centre())).Add(ahead).Sub(found.Normal.Scale(max(gap, 0) + found.Normal.Dot(ahead))).Pack()
 	}
 	p.points, p.slack = uint8(found.Count), int32(min(maxReuse, inner/32))
-	if gap > contactMargin || ahead != (qmath.Vec{}) {
+	if gap > contactMargin || sunk || ahead != (qmath.Vec{}) {
 		p.slack = 0
 	}
 }

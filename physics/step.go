@@ -52,6 +52,7 @@ type activity struct {
 	swing   int32       // how far turning moves a point of it, likewise
 	index   int32       // in the solver
 	dynamic bool
+	sunk    bool // deep in something static
 }
 
 // hand is the storage of one part of a job.
@@ -68,7 +69,7 @@ type hand struct {
 	partners                []bool // by body slot
 	keys, known             []pairKey
 
-	cars, rebounded, lost                []int32 // bodies
+	cars, sunk, rebounded, lost          []int32 // bodies
 	wakers, parted, swift, changed, idle []int32 // pairs
 
 	_ [64]byte // keeps hands off each other's cache lines
@@ -93,6 +94,7 @@ func (w *World) Step() {
 	w.spreadWaking()
 	w.solve()
 	w.restrainSwift()
+	w.markSunk()
 	w.runOnMovers(w.jobs.finish)
 	w.runOnPairs(w.jobs.review)
 	w.report()
