@@ -4,6 +4,8 @@ import (
 	"bufio"
 	"bytes"
 	"io"
+	"net/http"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -123,6 +125,33 @@ func TestPeersPlayLeaveAndReplay(t *testing.T) {
 	replay.succeeds()
 }
 
+func TestTheDemoAndItsRecordingServeAView(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("a process cannot be interrupted there")
+	}
+	record := filepath.Join(t.TempDir(), "demo.rec")
+	for _, args := range [][]string{{"demo", "--peers", "1", "--record", record}, {"replay", record}} {
+		p := start(t, append(args, "--view")...)
+		p.await("Open the view at http://127.0.0.1:")
+		address, err := url.Parse(strings.Fields(p.lines.Text())[4])
+		if err != nil {
+			t.Fatal(err)
+		}
+		response, err := http.Get(address.String())
+		if err != nil {
+			t.Fatal(err)
+		}
+		if response.Body.Close(); response.StatusCode != http.StatusOK {
+			t.Errorf("%s served status %d", args[0], response.StatusCode)
+		}
+		start(t, "demo", "--view", "--view-port", address.Port()).fails("--view-port: listen")
+		if err := p.Process.Signal(os.Interrupt); err != nil {
+			t.Fatal(err)
+		}
+		p.succeeds()
+	}
+}
+
 func TestAPeerLeavesWhenItsOutputCloses(t *testing.T) {
 	p := start(t, room(t)("a", "--json")...)
 	p.await("ready")
@@ -144,6 +173,8 @@ func TestBadCommandsNameTheCause(t *testing.T) {
 		"need --mode state":     join("g", "--audit", "--mode", "rollback"),
 		"--spectate needs":      join("g", "--spectate"),
 		missing:                 {"demo", "--scene", missing},
+		"--view-port needs":     {"demo", "--view-port", "8000"},
+		"--view only shows":     {"replay", "main.go", "--view", "--json"},
 		"--peers is 0":          {"demo", "--peers", "0"},
 		"not a Baton recording": {"replay", "main.go"},
 	} {

@@ -1,12 +1,16 @@
 package demo
 
 import (
+	"errors"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/baton/baton/geom"
+	"github.com/baton/baton/internal/headless"
 	"github.com/baton/baton/internal/protocol"
+	"github.com/baton/baton/scene"
 )
 
 func TestCompareFindsEachKindOfDisagreement(t *testing.T) {
@@ -65,6 +69,42 @@ func TestPeersCrashIntoTheWallAndAgreeThoughOneDies(t *testing.T) {
 			t.Fatalf("%v; the report lacks %q:\n%s", err, want, &out)
 		}
 	}
+}
+
+func TestRestackPutsThePileBack(t *testing.T) {
+	for _, mode := range []headless.Mode{headless.State, headless.Rollback} {
+		world := Showground(2)
+		d, err := Start(t.Context(), Options{Peers: 2, Mode: mode, Scene: world, Wait: true})
+		if err != nil {
+			t.Fatal(err)
+		}
+		red, blue := d.Member("red"), d.Member("blue")
+		await := func(what string, done func(astray int) bool) {
+			for deadline := time.Now().Add(time.Minute); !done(astray(blue, world)); time.Sleep(botPeriod) {
+				if time.Now().After(deadline) {
+					t.Fatalf("in the %s mode, %d objects are astray after %s", mode, astray(blue, world), what)
+				}
+			}
+		}
+		err = blue.With(func(room protocol.Room) error { return room.Impulse("crate0", geom.Vec3{100, 0, 100}) })
+		await("a push", func(astray int) bool { return astray > 1 })
+		err = errors.Join(err, red.Restack())
+		await("restacking", func(astray int) bool { return astray == 0 })
+		if err := errors.Join(err, d.Close()); err != nil {
+			t.Error(err)
+		}
+	}
+}
+
+// astray counts the loose bodies that a member lacks, or has away from their start.
+func astray(member *Member, world *scene.Scene) (bodies int) {
+	state, _ := member.State()
+	for _, body := range looseBodies(world) {
+		bodies += count(!slices.ContainsFunc(state.Objects, func(o protocol.Object) bool {
+			return o.Name == body.Name && o.Pos.Dist(body.Pos) < 0.1
+		}))
+	}
+	return bodies
 }
 
 func knockedOver(member *Member) (crates int) {

@@ -15,9 +15,8 @@ func Yard(peers int) *scene.Scene {
 
 // Showground is a yard with more to look at and play with.
 func Showground(peers int) *scene.Scene {
-	bodies := append(grounds(peers, 5), wall("crate", 20, 5, 0, 8)...)
+	bodies := append(grounds(peers, 5), columns()...)
 	bodies = append(bodies, wall("west", 4, 4, -20, 22)...)
-	bodies = append(bodies, wall("north", 4, 4, 6, 27)...)
 	wedge := []geom.Vec3{{-3, 0, -5}, {3, 0, -5}, {-3, 0, 4}, {3, 0, 4}, {-3, 1.7, 4}, {3, 1.7, 4}}
 	bodies = append(bodies, scene.Hull("ramp", wedge, 0).At(22, 0, 12))
 	for i := range 4 {
@@ -47,15 +46,35 @@ func grounds(peers int, lane float64) []scene.Body {
 
 // wall returns rows of crates along x, each one shorter than the one below.
 func wall(name string, length, rows int, x, z float64) (crates []scene.Body) {
-	const spacing, mass = 1.05, 10
 	for row := range rows {
 		count := length - row
 		for i := range count {
-			crate := scene.Box(fmt.Sprintf("%s%d-%d", name, row, i), geom.Vec3{1, 1, 1}, mass)
-			crates = append(crates, crate.At(x+centred(i, count)*spacing, 0.5+float64(row), z))
+			crates = append(crates, crate(fmt.Sprintf("%s%d-%d", name, row, i), x+centred(i, count)*spacing, row, z))
 		}
 	}
 	return crates
+}
+
+// columns returns a pile whose stacks stand apart. Ownership would cross a bonded
+// wall in an instant, but spreads through these as they topple.
+func columns() (crates []scene.Body) {
+	heights := []int{2, 3, 4, 5, 4, 3, 4, 5, 4, 3, 4, 5, 4, 2}
+	for depth := range 2 {
+		for i, height := range heights {
+			for row := range height - 1 + depth {
+				x, z := centred(i, len(heights))*1.25-2.5, 7+float64(depth)*spacing
+				crates = append(crates, crate(fmt.Sprintf("crate%d", len(crates)), x, row, z))
+			}
+		}
+	}
+	return crates
+}
+
+// spacing is between the centres of neighbouring crates.
+const spacing = 1.05
+
+func crate(name string, x float64, row int, z float64) scene.Body {
+	return scene.Box(name, geom.Vec3{1, 1, 1}, 10).At(x, 0.5+float64(row), z)
 }
 
 // centred returns the place of item i in a row of n about zero.

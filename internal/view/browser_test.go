@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"image"
 	"math"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 	"time"
@@ -17,6 +19,7 @@ import (
 	"github.com/baton/baton/internal/browsertest"
 	"github.com/baton/baton/internal/demo"
 	"github.com/baton/baton/internal/headless"
+	"github.com/baton/baton/internal/protocol"
 	"github.com/baton/baton/scene"
 )
 
@@ -36,12 +39,20 @@ func TestInABrowserAPersonPlays(t *testing.T) {
 	browsertest.Run(t, func(ctx context.Context) {
 		const name = `<img src=x onerror="document.title='taken'">`
 		world := smallWorld()
-		world.Bodies[2].Pos, world.Bodies[3].Pos = geom.Vec3{-6, 1, 0}, geom.Vec3{-3, 0.5, 0} // the crate is in the middle
+		world.Bodies[2].Pos, world.Bodies[3].Pos = geom.Vec3{-16, 1, 0}, geom.Vec3{-8, 0.5, 0} // the crate is in the middle
 		peer, _ := join(t, name, world, headless.Options{})
 		page := open(ctx, t, serve(t, Peer(peer)))
 
-		page.click(".picture canvas", 0.5)
-		until(t, "a click has pushed the crate", func() bool { return objectOf(peer, "crate").Pos.Dist(world.Bodies[3].Pos) > 1 })
+		x, y := page.spot(".picture canvas", 0.5, 0.5)
+		page.drag(x, y, x, y+60) // the camera looks along +z
+		until(t, "a drag has pulled the crate nearer", func() bool { return objectOf(peer, "crate").Pos[2] < -1 })
+		must(t, peer.With(func(room protocol.Room) error {
+			return room.Set("crate", protocol.Change{Pos: &world.Bodies[3].Pos, Vel: &geom.Vec3{}, Spin: &geom.Vec3{}, Teleport: true})
+		}))
+		until(t, "a click has pushed the crate away", func() bool {
+			page.click(".picture canvas", 0.5)
+			return objectOf(peer, "crate").Pos[2] > 1
+		})
 
 		page.key(input.DispatchKeyEventTypeKeyDown, "KeyW")
 		until(t, "W drives a car", func() bool { return objectOf(peer, "car").Vel[2] > 3 })
@@ -114,6 +125,30 @@ func TestInABrowserARecordingPlays(t *testing.T) {
 		page.await(share + ` > 0.4`)
 		if took := time.Since(start); took < time.Second {
 			t.Errorf("at a tenth of the speed, over 0.1 s played in %v", took)
+		}
+	})
+}
+
+func TestInABrowserAnotherSiteIsKeptOutEvenWithTheToken(t *testing.T) {
+	browsertest.Run(t, func(ctx context.Context) {
+		s, _ := servePeer(t)
+		connects := fmt.Sprintf(`new Promise((resolve) => Object.assign(new WebSocket("ws://%s/socket?token=%s"),
+			{ onopen: () => resolve(true), onerror: () => resolve(false) }))`, s.listener.Addr(), s.token)
+		site := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			fmt.Fprintf(w, `<!doctype html><iframe src="%s"></iframe>`, s.URL())
+		}))
+		defer site.Close()
+		must(t, chromedp.Do(ctx, chromedp.Navigate(site.URL)))
+		if evaluate[bool](tab{t, ctx}, connects) {
+			t.Error("another site's socket was let in")
+		}
+		s.mu.Lock()
+		if s.pages != 0 {
+			t.Error("the view runs in another site's frame")
+		}
+		s.mu.Unlock()
+		if !evaluate[bool](open(ctx, t, s), connects) {
+			t.Error("the same script is refused on the view's own page")
 		}
 	})
 }

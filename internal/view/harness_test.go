@@ -25,7 +25,7 @@ import (
 // patience is generous, for a loaded machine that draws in software.
 const patience = 90 * time.Second
 
-func must(t *testing.T, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -50,7 +50,7 @@ func smallWorld() *scene.Scene {
 
 // join runs a peer alone in a room until it quits or the test ends. The channel
 // is closed once it has left.
-func join(t *testing.T, name string, world *scene.Scene, options headless.Options) (*headless.Peer, <-chan struct{}) {
+func join(t testing.TB, name string, world *scene.Scene, options headless.Options) (*headless.Peer, <-chan struct{}) {
 	t.Helper()
 	signal, err := server.Listen("127.0.0.1:0", server.Config{})
 	must(t, err)

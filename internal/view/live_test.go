@@ -184,3 +184,20 @@ func TestTheErrorLeavesOutTheDelay(t *testing.T) {
 		}
 	}
 }
+
+// BenchmarkPicture gives what one screen costs the peer's process.
+func BenchmarkPicture(b *testing.B) {
+	world := &scene.Scene{}
+	for i := range 1000 {
+		world.Bodies = append(world.Bodies, scene.Point(fmt.Sprint("point", i)))
+	}
+	peer, _ := join(b, "red", world, headless.Options{})
+	visit := Peer(peer).visit()
+	defer visit.close()
+	visit.look(request{})
+	for b.Loop() {
+		message, err := visit.look(request{}).encode()
+		must(b, err)
+		b.SetBytes(int64(len(message)))
+	}
+}

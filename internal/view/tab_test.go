@@ -26,6 +26,8 @@ func open(ctx context.Context, t *testing.T, s *Server) tab {
 	must(t, chromedp.Do(ctx, chromedp.EmulateViewport(900, 560), chromedp.Navigate(s.URL())))
 	page := tab{t, ctx}
 	page.await(`document.querySelector(".legend li") !== null`)
+	// Its first picture has come, and the next frame draws it.
+	evaluate[bool](page, `new Promise((resolve) => requestAnimationFrame(() => resolve(true)))`)
 	return page
 }
 
@@ -67,6 +69,15 @@ func (p tab) spot(selector string, across, down float64) (x, y float64) {
 func (p tab) click(selector string, across float64) {
 	p.t.Helper()
 	must(p.t, chromedp.Do(p.ctx, chromedp.MouseClickXY(p.spot(selector, across, 0.5))))
+}
+
+func (p tab) drag(fromX, fromY, toX, toY float64) {
+	p.t.Helper()
+	must(p.t, chromedp.Do(p.ctx,
+		chromedp.MouseEvent(input.DispatchMouseEventTypeMousePressed, fromX, fromY, chromedp.ButtonLeft, chromedp.ClickCount(1)),
+		chromedp.MouseEvent(input.DispatchMouseEventTypeMouseMoved, toX, toY, chromedp.ButtonLeft),
+		chromedp.MouseEvent(input.DispatchMouseEventTypeMouseReleased, toX, toY, chromedp.ButtonLeft, chromedp.ClickCount(1)),
+	))
 }
 
 func (p tab) key(kind input.DispatchKeyEventType, code string) {

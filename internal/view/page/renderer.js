@@ -7,7 +7,7 @@ import { Mesh, Program, attributeBuffer } from "./gl.js";
 import { ZERO, add, dot, looking, measuring, scale, unit } from "./math.js";
 import { SOURCES } from "./shaders.js";
 
-const SUN = unit([-0.62, 0.7, -0.36]);
+const SUN = unit([-0.7, 0.64, -0.3]);
 const SHADOW_SIZE = 2048;
 
 /** Layer keeps on the GPU the geometries that are in use. */

@@ -128,7 +128,7 @@ void main() {
   vec3 light = colour * (ambient + SUNLIGHT * facing * sunlit);
   light += SUNLIGHT * sunlit * gloss * 0.25 * pow(max(dot(n, normalize(sun + toEye)), 0.0), 120.0);
   light += sky(reflect(-toEye, n)) * gloss * (0.02 + 0.3 * pow(1.0 - max(dot(n, toEye), 0.0), 5.0));
-  light = finish == LAMP ? colour * 1.5 : light + tint.a * (colour * 0.35 + 0.07);
+  light = finish == LAMP ? colour * 1.5 : light + tint.a * (colour * 0.5 + 0.035);
   float far = distance(eye, pos) * haze;
   pixel = vec4(develop(mix(sky(-toEye), light, exp(-far * far * far))), 1.0);
 }`;
