@@ -1,6 +1,7 @@
 package baton
 
 import (
+	"math"
 	"slices"
 	"time"
 
@@ -120,7 +121,8 @@ func (s *Session) examine(o *Object, t *trail) {
 		return
 	}
 	scenery, known := s.sceneryRound(o, t.owner, stretch)
-	if !known {
+	// How a whirling body bounces depends on more digits than a snapshot has.
+	if whirling := stretch.From.Spin.Len()*stretch.Duration().Seconds() > math.Pi; !known || whirling && len(scenery) > 0 {
 		t.strikes = 0
 		return
 	}

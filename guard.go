@@ -60,15 +60,17 @@ type conduct struct {
 
 // scrutiny is what has been noted of an object.
 type scrutiny struct {
-	arrivedAt   time.Duration // zero if it came with the world
-	hearsay     bool          // other peers may have another description of it
-	raceUntil   time.Duration
-	former      authority.PeerID // its previous owner
-	orphanUntil time.Duration    // it was adopted lately
-	overruled   authority.PeerID // whose claim this peer has outbid
-	favours     audit.Allowance
-	doubt       *doubt
-	trail       *trail
+	arrivedAt    time.Duration // zero if it came with the world
+	hearsay      bool          // other peers may have another description of it
+	raceUntil    time.Duration
+	former       authority.PeerID // its previous owner
+	orphanUntil  time.Duration    // it was adopted lately
+	overruled    authority.PeerID // whose claim this peer has outbid
+	jostled      uint32           // jostledBit or zero, while this peer owns it
+	jostledUntil time.Duration    // on the room clock
+	favours      audit.Allowance
+	doubt        *doubt
+	trail        *trail
 }
 
 // doubt is the best claim on an object that has been refused.

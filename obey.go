@@ -16,12 +16,48 @@ const (
 	favourEvery = time.Second
 	// recentOwner is how long after parting with an object a peer still answers for where it is.
 	recentOwner = 2 * time.Second
+
+	// jostledBit, in a snapshot's input, says that another peer's object has
+	// touched this one within jostledFor, which outlasts any stretch that is judged.
+	jostledBit = 1 << 24
+	jostledFor = maxStretch + 100*time.Millisecond
+	// strangeFor is how long other peers may be without an object that arrived here.
+	strangeFor = 5 * time.Second
 )
 
 // govern holds an owned object's new state to the speed limit.
 func (s *Session) govern(o *Object, before Vec3) {
 	if limit := s.rules.Conduct.MaxSpeed; limit != 0 && audit.Govern(&o.logic.Motion, before, limit, s.timeOf(1).Seconds()) {
 		s.simulator.engine.place(o)
+	}
+}
+
+// noteJostling marks the owned objects that another peer's have touched, directly
+// or not. That peer may have shown its object there to nobody else.
+func (s *Session) noteJostling() {
+	if r := &s.rules.Conduct; !r.Audit && r.MaxAcceleration == 0 {
+		return
+	}
+	now := s.Time()
+	jostle := func(o, by *Object) {
+		until := by.scrutiny.jostledUntil
+		if arrived := by.scrutiny.arrivedAt; !by.mine || arrived != 0 && by.birth.Spawner != s.self && s.uptime-arrived < strangeFor {
+			until = now + jostledFor
+		}
+		if o.mine {
+			o.scrutiny.jostledUntil = max(o.scrutiny.jostledUntil, until)
+		}
+	}
+	for _, pair := range s.simulator.contacts {
+		jostle(pair[0], pair[1])
+		jostle(pair[1], pair[0])
+	}
+	for _, o := range s.simulator.own {
+		if !o.logic.Asleep {
+			if o.scrutiny.jostled = 0; now < o.scrutiny.jostledUntil {
+				o.scrutiny.jostled = jostledBit
+			}
+		}
 	}
 }
 

@@ -129,7 +129,7 @@ func (o *Object) quantised() (compress.State, compress.Clamped) {
 	motion, clamped := o.session.rules.Format.Quantise(o.logic.Motion)
 	return compress.State{
 		Motion: motion, Tag: o.tag, Awake: !o.logic.Asleep,
-		Word: o.word, Data: o.data, Input: o.controls.pack(), Teleports: o.teleports,
+		Word: o.word, Data: o.data, Input: o.controls.pack() | o.scrutiny.jostled, Teleports: o.teleports,
 	}, clamped
 }
 

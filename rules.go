@@ -44,10 +44,11 @@ const (
 	RuleWall         Rule = "wall"         // metres past the surface
 )
 
-// The rules that each peer enforces for itself, by refusal. There is no vote on
-// them, since a third peer could make an honest one seem to break them.
+// The rules that are never voted on, since a third peer could make an honest one
+// seem to break them. Each peer refuses what it can for itself.
 const (
 	RuleHandover  Rule = "handover" // the object jumped as it was taken; metres
+	RuleContact   Rule = "contact"  // physics was defied, and the owner blames a contact that was not seen here
 	RuleReach     Rule = "reach"
 	RulePolicy    Rule = "policy"
 	RuleCounter   Rule = "counter" // a claim too high to outbid

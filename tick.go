@@ -124,6 +124,7 @@ func (s *Session) step() {
 	for _, o := range sim.followed {
 		s.advanceRemote(o)
 	}
+	s.noteJostling()
 	s.spreadTouch(keepState)
 	for _, pair := range sim.contacts {
 		s.noteBump(pair[0], pair[1])

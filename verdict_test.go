@@ -192,6 +192,32 @@ func TestALiarCannotMakeAnHonestPeerBreakTheRules(t *testing.T) {
 	}
 }
 
+func TestALiftThatOnlyItsVictimSeesConvictsNobody(t *testing.T) {
+	eachSeed(t, func(t *testing.T, seed uint64) {
+		r := gather(t, seed, lot(), "abc")
+		victim, witness, cheat := r.Peer("a"), r.Peer("b"), liar(r.Peer("c"))
+		lift := scene.Box("lift", baton.Vec3{6, 1, 6}, 1).At(200, -1, 0)
+		lift.Kinematic = true
+		r.must(cheat.S.Spawn(lift), cheat.S.Grab("lift"), victim.Enter("car"))
+		r.agree(5 * time.Second)
+		r.Run(6 * time.Second)
+
+		_, claim := cheat.Of("lift")
+		car, _ := cheat.Of("car")
+		phantom := baton.Motion{Pos: baton.Vec3{0, -1, 0}, Vel: baton.Vec3{0, 2, 0}}
+		r.each(3*time.Second, func() error {
+			phantom.Pos[1] += 2.0 / 60
+			cheat.Snapshot("a", "lift", claim, cheat.Stamp(phantom))
+			cheat.Tell("", packet.Vote{Suspect: "a", Object: car, Rule: "physics"})
+			return nil
+		})
+		r.must(unless(position(victim, "car")[1] > 4, "the car is not lifted: %v", position(victim, "car")))
+		r.saw(witness, victim, baton.RuleContact)
+		r.must(unless(len(witness.Seen(baton.Convicted)) == 0, "%v", witness.Seen(baton.Convicted)))
+		r.owns(victim, "car", true)
+	})
+}
+
 func TestACrateCannotSleepInTheAir(t *testing.T) {
 	eachSeed(t, func(t *testing.T, seed uint64) {
 		r := gather(t, seed, lot(), "abc")

@@ -35,7 +35,8 @@ type trail struct {
 	interrupted bool
 	pace        audit.Pace
 	gainFrom    audit.Sample
-	handled     bool // it was held or kept as of last
+	handled     bool          // it was held or kept as of last
+	jostledAt   time.Duration // the latest sample that says so
 	reports     audit.Allowance
 	examination
 
@@ -75,6 +76,7 @@ func (s *Session) observe(o *Object, state packet.Stamped) {
 		s.startTrail(o, owner, sample)
 		return
 	}
+	t.noteJostling(&sample)
 	stretch := &s.police.stretch
 	*stretch = audit.Stretch{From: t.last, To: sample}
 	if t.interrupted {
@@ -97,6 +99,12 @@ func (s *Session) observe(o *Object, state packet.Stamped) {
 	s.offerForAudit(o, t)
 }
 
+func (t *trail) noteJostling(sample *audit.Sample) {
+	if sample.Sent.Input&jostledBit != 0 {
+		t.jostledAt = sample.Time
+	}
+}
+
 func (s *Session) sampleOf(state packet.Stamped) audit.Sample {
 	c := unpackControls(state.Input)
 	return audit.Sample{
@@ -109,6 +117,7 @@ func (s *Session) startTrail(o *Object, owner *peer, sample audit.Sample) {
 	first := o.scrutiny.trail == nil
 	t := &trail{owner: owner, last: sample, gainFrom: sample, kept: [2]audit.Sample{sample, sample}}
 	t.restart(sample)
+	t.noteJostling(&sample)
 	o.scrutiny.trail = t
 
 	// Only the previous owner knows where the object really was, so only it can object.
@@ -175,7 +184,7 @@ func (s *Session) travelTime(o *Object, t *trail, stretch *audit.Stretch) time.D
 func (s *Session) checkGain(o *Object, t *trail, last *audit.Stretch) finding {
 	limit := s.rules.Conduct.MaxAcceleration
 	handled := t.handled
-	if t.handled = !o.loose(); limit == 0 || !handled || !t.handled || !last.From.Sent.Awake || last.Teleports() > 0 {
+	if t.handled = !o.loose(); limit == 0 || !handled || !t.handled || !last.From.Sent.Awake || last.Teleports() > 0 || last.Duration() > maxStretch {
 		t.gainFrom = last.To
 	}
 	if last.To.Time-t.gainFrom.Time < gainWindow {
@@ -199,6 +208,12 @@ func (s *Session) judge(o *Object, t *trail, found finding) {
 		}
 	}
 	if found.rule == "" || o.gone {
+		return
+	}
+	forced := found.rule == RulePhysics || found.rule == RuleWall || found.rule == RuleAcceleration
+	if forced && t.jostledAt >= found.From.Time {
+		found.rule = RuleContact
+		s.complain(t.owner, o.Name(), s.evidence(found.vote()))
 		return
 	}
 	if s.uptime >= t.taintedUntil {
