@@ -16,7 +16,8 @@ import (
 type election struct {
 	term        term
 	highestTerm int
-	// synced is true once this term's sealer has sent a frame or a world.
+	// synced is true once this term's sealer has sent a frame, or is seen to have
+	// the same log.
 	synced bool
 	// distrusted is a term whose sealer sent bad or conflicting frames. If it
 	// is still sealing at pardonAt, the rest of the room is content with it, and

@@ -3,6 +3,10 @@ package rollback
 // finalise makes final the frames that every player holds.
 func (s *Session) finalise() {
 	l := s.ledger
+	// Without this, a sealer that has no new frame could never check a full log.
+	if leader := s.leader(); leader != nil && leader.status.matched == l.at(l.matched).position {
+		s.synced = true
+	}
 	if !s.synced {
 		return
 	}

@@ -207,3 +207,23 @@ func TestAPlayerThatWakesAddsNoLag(t *testing.T) {
 		}
 	})
 }
+
+// A new sealer can write no frame until the old one, which is out of history,
+// learns from everyone that the last frames are final.
+func TestAHandoverNeedsNoNewFrame(t *testing.T) {
+	tb := newTable(t, 1, Config{Players: 3}, goodLink)
+	tb.join("a", func(c *Config, _ *tally) { c.History = 8 })
+	for _, name := range []string{"b", "c"} {
+		tb.join(name, func(c *Config, _ *tally) { c.InputDelay = 20 })
+	}
+	tb.chatter(5)
+	tb.settle()
+	tb.net.CutOneWay("b", "a")
+	tb.net.CutOneWay("c", "a")
+	tb.run(300 * time.Millisecond)
+	tb.net.Isolate("a")
+	tb.until("b takes over", time.Second, func() bool { return tb.players[2].Sealer() == "b" })
+	tb.net.HealAll()
+	tb.settle()
+	undisturbed(t, tb.players...)
+}
