@@ -29,6 +29,9 @@ func (l Liar) Of(object string) (authority.ObjectID, authority.Claim) {
 // Welcome returns the true description of the room.
 func (l Liar) Welcome() packet.Welcome { return l.S.welcome() }
 
+// SetRules changes the rules that it plays by, and tells newcomers.
+func (l Liar) SetRules(rules Rules) { l.S.rules.Conduct = packet.Conduct(rules) }
+
 // Stamp returns a state as of the present tick.
 func (l Liar) Stamp(motion Motion) packet.Stamped {
 	motion.Rot = motion.Rot.Normalize()

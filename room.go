@@ -26,6 +26,7 @@ func (s *Session) welcome() packet.Welcome {
 
 func (s *Session) takeWelcome(p *peer, welcome packet.Welcome) {
 	p.welcome = welcome
+	s.checkWelcome(p)
 	// The first scene brought to a room without one counts. Of two, the lower.
 	theirs, mine := welcome.Setting.Scene, s.setting.Scene
 	if welcome.Room == s.room && theirs != 0 && (mine == 0 || theirs < mine) && s.admitScene() {

@@ -94,6 +94,35 @@ func (s *Session) mayPlayBy(rules packet.Rules) error {
 	return nil
 }
 
+// checkWelcome corrects the rules that a newcomer was given, if more peers give
+// others. Its own, if it has any, count as one peer's.
+func (s *Session) checkWelcome(p *peer) {
+	const newFor = 10 * time.Second
+	welcome := p.welcome
+	if welcome.Room != s.room || welcome.Rules == s.rules || s.ready && s.frame-s.readyAt > newFor {
+		return
+	}
+	if founder := s.ready && s.readyAt == 0; founder || s.config.Rules.any() && s.rules == s.config.rules() {
+		return
+	}
+	backers := func(rules packet.Rules) (n int) {
+		if s.config.Rules.any() && packet.Conduct(s.config.Rules) == rules.Conduct {
+			n++
+		}
+		for _, other := range s.roster.members {
+			if other.welcome.Room == s.room && other.welcome.Rules == rules {
+				n++
+			}
+		}
+		return n
+	}
+	if backers(welcome.Rules) > max(backers(s.rules), 1) && s.establish(welcome.Rules, welcome.Setting) == nil {
+		for _, other := range s.roster.members {
+			other.broken = true // its snapshots were in the wrong format
+		}
+	}
+}
+
 // admitScene reports whether another peer's scene may set gravity and the like.
 // In a room with rules, only the first may: told to one owner alone, a second
 // would make it seem to fly.

@@ -135,7 +135,9 @@ func TestALiarCannotMakeAnHonestPeerBreakTheRules(t *testing.T) {
 				cheat.Claim("a", "crate", claim.Pass(cheat.ID("a"), authority.Touched), baton.Motion{Pos: baton.Vec3{15, 0.5, 0}, Vel: baton.Vec3{300, 50, 0}})
 				return unless(victim.Object("crate").Mine(), "the gift is not taken")
 			})
-			r.until(time.Second, func() error { return unless(speed(victim, "crate") > 10, "it is slow") })
+			r.until(time.Second, func() error {
+				return unless(speed(victim, "crate") > 10 || len(victim.Seen(baton.Violation)) > 0, "it is neither fast nor stopped for that")
+			})
 		},
 		"pushes that would lift a parked car": func(r room, cheat baton.Liar, victim *peer) {
 			r.must(victim.Exit("car"))
@@ -215,6 +217,20 @@ func TestALiftThatOnlyItsVictimSeesConvictsNobody(t *testing.T) {
 		r.saw(witness, victim, baton.RuleContact)
 		r.must(unless(len(witness.Seen(baton.Convicted)) == 0, "%v", witness.Seen(baton.Convicted)))
 		r.owns(victim, "car", true)
+	})
+}
+
+func TestANewcomerSeesThroughFalseRules(t *testing.T) {
+	eachSeed(t, func(t *testing.T, seed uint64) {
+		r := gather(t, seed, lot(), "ab")
+		liar(r.Peer("b")).SetRules(baton.Rules{})
+		r.Net.Cut("a", "new")
+		victim := r.Join("new")
+		r.until(10*time.Second, func() error { return unless(victim.Ready(), "it is not ready") })
+		r.must(unless(victim.Rules() == baton.Rules{}, "it was not fooled"))
+		r.Net.HealAll()
+		r.agree(10 * time.Second)
+		r.must(unless(victim.Rules() == strict && r.Peer("a").Rules() == strict, "the rules are %+v", victim.Rules()))
 	})
 }
 
