@@ -16,6 +16,8 @@ import (
 	"time"
 
 	"github.com/coder/websocket"
+
+	"github.com/baton/baton/signaling/internal/wire"
 	"go.uber.org/goleak"
 )
 
@@ -28,7 +30,7 @@ func TestBadArguments(t *testing.T) {
 		{"ws://signal.test/", "a", "", "names no room"},
 		{"ws://signal.test/yard", "", "", "name is empty"},
 		{"ws://signal.test/yard", "\xff", "", "UTF-8"},
-		{"ws://signal.test/yard", strings.Repeat("a", MaxName+1), "", "over the limit"},
+		{"ws://signal.test/yard", strings.Repeat("a", wire.MaxName+1), "", "over the limit"},
 		{"ws://signal.test/yard", "a", strings.Repeat("t", 1<<13), "token"},
 	} {
 		if _, err := NewClient(c.url, c.name, c.token); err == nil || !strings.Contains(err.Error(), c.says) {

@@ -6,12 +6,8 @@ import (
 	"github.com/baton/baton/signaling/internal/wire"
 )
 
-const (
-	// MaxName is the longest name of a peer or a room, in bytes.
-	MaxName = wire.MaxName
-	// MaxPayload is the largest payload that Send takes, in bytes.
-	MaxPayload = wire.MaxPayload
-)
+// MaxPayload is the largest payload that Send takes, in bytes.
+const MaxPayload = wire.MaxPayload
 
 const (
 	// maxEvents wait for Receive. Beyond that the connection stops reading,
