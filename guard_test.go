@@ -213,6 +213,23 @@ func TestOnePeerCannotSpeedUpTheClock(t *testing.T) {
 	})
 }
 
+func TestPloughingThroughAHugePileRaisesNoAlarm(t *testing.T) {
+	t.Parallel()
+	bodies := []baton.Body{scene.Car("car")}
+	for i := range 900 {
+		body := crate(fmt.Sprint("crate", i), float64(i%15-7)*1.05, 0.5+float64(i/300), 12+float64(i/15%20)*1.05)
+		body.Mass, body.Asleep = 1, true
+		bodies = append(bodies, body)
+	}
+	r := gather(t, 1, ruled(onFloor(bodies...), baton.Rules{MaxSpeed: 45, MaxAcceleration: 12, Reach: 3, Audit: true}), "abc")
+	driver := r.others(r.ownerOf("crate0"))[0]
+	r.drive(driver, "car", baton.Controls{Throttle: 1})
+	most := 0
+	r.each(5*time.Second, func() error { most = max(most, driver.Stats().Owned); return nil })
+	r.must(unless(most > 300, "the driver took only %d", most))
+	r.blameless(r.Peers...)
+}
+
 func TestTheDefaultsLetAWholeWorldChangeHands(t *testing.T) {
 	t.Parallel()
 	var bodies []baton.Body
