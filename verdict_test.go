@@ -128,7 +128,7 @@ func TestALiarsVotesPunishNobody(t *testing.T) {
 func TestALiarCannotMakeAnHonestPeerBreakTheRules(t *testing.T) {
 	tricks := map[string]func(r room, cheat baton.Liar, victim *peer){
 		"a gift that is far too fast": func(r room, cheat baton.Liar, victim *peer) {
-			r.Net.SetLink("c", "a", netsim.Conditions{}) // or a true snapshot could overtake the gift
+			r.Net.SetLink("c", "a", netsim.Conditions{Delay: 80 * time.Millisecond}) // or a true snapshot could overtake the gift
 			r.must(cheat.S.Grab("crate"))
 			r.owns(r.Peer("c"), "crate", true)
 			_, claim := cheat.Of("crate")
