@@ -1,7 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"log/slog"
 	"net/netip"
 	"os"
@@ -25,7 +27,7 @@ type serveCommand struct {
 	LogLevel  slog.Level    `default:"info" help:"Log from this level up: debug, info, warn or error."`
 	LogFormat string        `default:"text" enum:"text,json" help:"Log as text or json."`
 
-	SecretFile string         `group:"Access" placeholder:"F" help:"Admit only peers with a token signed by this file's content."`
+	SecretFile *string        `group:"Access" placeholder:"F" help:"Admit only peers with a token signed by this file's content."`
 	TLSCert    string         `group:"Access" placeholder:"F" and:"tls" help:"Serve wss:// with this PEM certificate chain, read again when it changes."`
 	TLSKey     string         `group:"Access" placeholder:"F" and:"tls" help:"The certificate's PEM key."`
 	Origin     []string       `group:"Access" placeholder:"PATTERN" help:"Admit web pages only from these origins, such as https://*.example.org."`
@@ -61,6 +63,23 @@ func limitDefaults() kong.Vars {
 	}
 }
 
+// Validate refuses settings that would silently do nothing.
+func (c *serveCommand) Validate() error {
+	switch {
+	case c.SecretFile != nil && *c.SecretFile == "": // an unset variable in a script
+		return errors.New("--secret-file is empty: name a file, or leave it out to admit anyone")
+	case !c.TURN.IsValid() && (c.TURNPublicIP.IsValid() || c.TURNMaxPort != 0 || len(c.TURNAllow) > 0):
+		return errors.New("--turn-public-ip, --turn-min-port, --turn-max-port and --turn-allow need --turn")
+	case len(c.ICE) == 0 && (c.ICEUsername != "" || c.ICESecretFile != ""):
+		return errors.New("--ice-username and --ice-secret-file need --ice")
+	case min(c.MaxPeers, c.MaxRooms, c.MaxConnections, c.MaxPerAddress, c.JoinRate, c.MessageRate) < 1:
+		return errors.New("--max-peers, --max-rooms, --max-connections, --max-per-address, --join-rate and --message-rate must be at least 1")
+	case min(c.Ping, c.CredentialTTL) <= 0:
+		return errors.New("--ping and --credential-ttl must be positive")
+	}
+	return nil
+}
+
 func (c *serveCommand) Run(ctx context.Context) error {
 	config, err := c.config()
 	if err != nil {
@@ -74,7 +93,7 @@ func (c *serveCommand) Run(ctx context.Context) error {
 }
 
 func (c *serveCommand) config() (signald.Config, error) {
-	secret, err := signald.ReadSecret(c.SecretFile)
+	secret, err := signald.ReadSecret(*cmp.Or(c.SecretFile, new("")))
 	if err != nil {
 		return signald.Config{}, err
 	}

@@ -3,6 +3,7 @@ package main
 import (
 	"log/slog"
 	"net/netip"
+	"strings"
 	"testing"
 
 	"github.com/alecthomas/kong"
@@ -40,5 +41,17 @@ func TestTheEnvironmentSetsWhatFlagsDoNot(t *testing.T) {
 	if c.TURN.Address != netip.MustParseAddrPort("127.0.0.1:3478") || len(c.TURN.Allow) != 2 ||
 		c.Rooms.Log.Enabled(t.Context(), slog.LevelInfo) || c.Rooms.Limits.PeersPerRoom != 6 {
 		t.Errorf("%+v", c)
+	}
+}
+
+func TestASettingThatWouldDoNothingIsAnError(t *testing.T) {
+	for _, argument := range []string{
+		"--secret-file=", "--turn-public-ip=203.0.113.7", "--turn-allow=10.0.0.0/8", "--turn-min-port=50000 --turn-max-port=50100",
+		"--ice-username=u", "--ice-secret-file=f", "--max-peers=0", "--max-per-address=0", "--join-rate=0", "--ping=0s",
+	} {
+		flag, _, _ := strings.Cut(argument, "=")
+		if _, err := kong.Must(&serveCommand{}, environment, limitDefaults()).Parse(strings.Fields(argument)); err == nil || !strings.Contains(err.Error(), flag) {
+			t.Errorf("%s: got %v", argument, err)
+		}
 	}
 }

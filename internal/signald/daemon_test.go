@@ -202,11 +202,13 @@ func TestTLSFollowsItsFiles(t *testing.T) {
 	config := Config{TLSCert: write(t, filepath.Join(folder, "cert"), cert), TLSKey: write(t, filepath.Join(folder, "key"), key)}
 	d := start(t, config)
 
+	// The last step keeps the time of the one before, as mending a file's owner does.
 	for i, step := range []struct {
-		file  string
-		chain int
-	}{{string(cert), 1}, {"half written", 1}, {string(cert) + string(cert), 2}} {
-		if err := os.Chtimes(write(t, config.TLSCert, []byte(step.file)), time.Time{}, time.Unix(int64(i+1), 0)); err != nil {
+		file     string
+		modified int64
+		chain    int
+	}{{string(cert), 1, 1}, {strings.Repeat(string(cert), 2), 2, 2}, {"half written", 3, 2}, {strings.Repeat(string(cert), 3), 3, 3}} {
+		if err := os.Chtimes(write(t, config.TLSCert, []byte(step.file)), time.Time{}, time.Unix(step.modified, 0)); err != nil {
 			t.Fatal(err)
 		}
 		response := must(donor.Client().Get("https://" + d.Addr().String() + "/healthz")) //nolint:bodyclose // It is, on the next line.

@@ -40,9 +40,10 @@ type certificate struct {
 	certFile, keyFile string
 	log               *slog.Logger
 
-	mu       sync.Mutex
-	current  *tls.Certificate
-	modified [2]time.Time
+	mu      sync.Mutex
+	current *tls.Certificate
+	loaded  [2]time.Time // the files' times when current was read
+	failing bool
 }
 
 func tlsConfig(certFile, keyFile string, log *slog.Logger) (*tls.Config, error) {
@@ -56,22 +57,24 @@ func tlsConfig(certFile, keyFile string, log *slog.Logger) (*tls.Config, error) 
 func (c *certificate) get(*tls.ClientHelloInfo) (*tls.Certificate, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if err := c.refresh(); err != nil {
+	err := c.refresh()
+	if err != nil && !c.failing {
 		c.log.Warn("keeping the old TLS certificate", "error", err)
 	}
+	c.failing = err != nil
 	return c.current, nil
 }
 
-// refresh loads the files if either has changed since it last tried.
+// refresh loads the files if either has changed since they were loaded. A
+// failure is tried again, since mending a file's owner does not change its time.
 func (c *certificate) refresh() error {
 	modified := [2]time.Time{modTime(c.certFile), modTime(c.keyFile)}
-	if c.current != nil && modified == c.modified {
+	if c.current != nil && modified == c.loaded {
 		return nil
 	}
-	c.modified = modified
-	loaded, err := tls.LoadX509KeyPair(c.certFile, c.keyFile)
+	pair, err := tls.LoadX509KeyPair(c.certFile, c.keyFile)
 	if err == nil {
-		c.current = &loaded
+		c.current, c.loaded = &pair, modified
 	}
 	return err
 }

@@ -6,6 +6,13 @@ const (
 	maxAllocationsPerUser = 128
 	// maxAllocations bounds the sockets in all. Further ones get error 486.
 	maxAllocations = 10_000
+	// maxDestinations is the IP addresses that one allocation may have
+	// permission for. A link needs one for each address of its other end.
+	// Further ones are refused.
+	maxDestinations = 64
+	// maxChannels is far more than a link binds. An allocation that has so many
+	// is refused any permission or channel until some expire.
+	maxChannels = 128
 	// maxBytesPerSecond is what one allocation may send, with a second's worth
 	// as its burst: 30 times a link's default budget. The rest is dropped.
 	maxBytesPerSecond = 1 << 20

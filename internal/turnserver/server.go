@@ -34,10 +34,11 @@ type Config struct {
 
 // Server relays UDP for the holders of its credentials.
 type Server struct {
-	turn    *turn.Server
-	relays  *relays
-	address netip.AddrPort
-	secret  []byte
+	turn         *turn.Server
+	destinations destinations
+	relays       *relays
+	address      netip.AddrPort
+	secret       []byte
 
 	mu      sync.Mutex
 	now     func() time.Time
@@ -66,12 +67,18 @@ func Listen(config Config) (*Server, error) {
 		now:     time.Now,
 		holders: map[netip.AddrPort]string{},
 		held:    map[string]int{},
+
+		destinations: destinations{of: map[netip.AddrPort]*reach{}},
 	}
 	s.turn, err = turn.NewServer(turn.ServerConfig{
 		Realm:        realm,
 		AuthHandler:  s.authenticate,
 		QuotaHandler: s.withinQuota,
-		EventHandler: turn.EventHandler{OnAllocationCreated: s.allocated, OnAllocationDeleted: s.freed},
+		EventHandler: turn.EventHandler{
+			OnAllocationCreated: s.allocated, OnAllocationDeleted: s.freed,
+			OnPermissionCreated: s.destinations.permitted, OnPermissionDeleted: s.destinations.lapsed,
+			OnChannelCreated: s.destinations.bound, OnChannelDeleted: s.destinations.unbound,
+		},
 		// Pion logs each stray packet, with which anyone could fill a disk.
 		LoggerFactory: &logging.DefaultLoggerFactory{DefaultLogLevel: logging.LogLevelDisabled},
 		// The default family follows the socket, which is IPv6 when bound to 0.0.0.0.
@@ -79,9 +86,8 @@ func Listen(config Config) (*Server, error) {
 		PacketConnConfigs: []turn.PacketConnConfig{{
 			PacketConn:            socket,
 			RelayAddressGenerator: s.relays,
-			PermissionHandler: func(_ net.Addr, peer net.IP) bool {
-				to, _ := netip.AddrFromSlice(peer) // An invalid address is not permitted.
-				return s.relays.guard.permits(to)
+			PermissionHandler: func(client net.Addr, peer net.IP) bool {
+				return s.relays.guard.permits(addr(peer)) && s.destinations.fits(client, peer)
 			},
 		}},
 	})

@@ -144,6 +144,50 @@ func TestEachUserHasAQuota(t *testing.T) {
 	check(t, err)
 }
 
+func TestEachRelayHasAQuotaOfDestinations(t *testing.T) {
+	s := start(t, Config{})
+	client, relay, err := allocate(t, s, credentials(s, "a", time.Hour))
+	check(t, err)
+	// A permission sends nothing to its address.
+	permit := func(i int) error {
+		return client.CreatePermission(&net.UDPAddr{IP: net.IPv4(127, 0, 0, byte(1+i)), Port: 9})
+	}
+	for i := range maxDestinations + 1 {
+		if err := permit(i); (err == nil) != (i < maxDestinations) {
+			t.Fatalf("destination %d: %v", i, err)
+		}
+	}
+	check(t, permit(0)) // Those that it has can be renewed.
+
+	check(t, relay.Close())
+	_, other, err := allocate(t, s, credentials(s, "a", time.Hour)) // The server takes requests in order.
+	check(t, err)
+	carries(t, other, socket(t))
+	s.destinations.mu.Lock()
+	defer s.destinations.mu.Unlock()
+	if len(s.destinations.of) != 1 {
+		t.Errorf("with one relay left, it remembers %v", s.destinations.of)
+	}
+}
+
+func TestEachRelayHasAQuotaOfChannels(t *testing.T) {
+	s := start(t, Config{})
+	client, relay, err := allocate(t, s, credentials(s, "a", time.Hour))
+	check(t, err)
+	first := socket(t)
+	carries(t, relay, first) // The client binds a channel to each, in the background.
+	for range maxChannels - 2 {
+		carries(t, relay, socket(t))
+	}
+	check(t, client.CreatePermission(first.LocalAddr()))
+	carries(t, relay, socket(t))
+	for deadline := time.Now().Add(20 * time.Second); client.CreatePermission(first.LocalAddr()) == nil; {
+		if time.Now().After(deadline) {
+			t.Fatal("it may bind more")
+		}
+	}
+}
+
 func TestCredentialsFollowTheRESTScheme(t *testing.T) {
 	username, password := Credentials([]byte("secret"), "a", time.Now().Add(time.Hour))
 	_, key, ok := turn.LongTermTURNRESTAuthHandler("secret", nil)(&turn.RequestAttributes{Username: username, Realm: realm})

@@ -2,11 +2,12 @@ package server
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"io"
 	"log/slog"
 	"net/netip"
-	"strconv"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -21,12 +22,13 @@ import (
 // conn is one client's connection. Other goroutines may call send, ping and
 // refuse, none of which waits.
 type conn struct {
-	server  *Server
-	socket  *websocket.Conn
-	address netip.Addr
-	room    string
-	peer    wire.Peer
-	outbox  outbox
+	server   *Server
+	socket   *websocket.Conn
+	address  netip.Addr
+	room     string
+	peer     wire.Peer
+	outbox   outbox
+	unlogged bool
 
 	alive   context.Context // ending it drops the socket
 	hangUp  context.CancelCauseFunc
@@ -188,11 +190,18 @@ func (c *conn) credentials(kind wire.Type, now time.Time) wire.Message {
 		m.Pass = newPass(config.Secret, c.room, c.peer, now)
 	}
 	if config.ICEServers != nil {
-		for _, server := range config.ICEServers(strconv.FormatUint(c.peer.Instance, 16), now.Add(config.CredentialLifetime)) {
+		for _, server := range config.ICEServers(c.user(), now.Add(config.CredentialLifetime)) {
 			m.ICE = append(m.ICE, wire.ICEServer(server))
 		}
 	}
 	return m
+}
+
+// user names the peer to TURN servers. It leaves out the instance, which a
+// client picks, so that one token has one quota.
+func (c *conn) user() string {
+	sum := sha256.Sum256([]byte(c.room + "\x00" + c.peer.Name))
+	return hex.EncodeToString(sum[:12])
 }
 
 // ping sends a ping and returns its ID.
@@ -220,7 +229,7 @@ func (c *conn) refuse(refusal *signaling.Refusal) {
 }
 
 func (c *conn) log(event string, details ...any) {
-	if log := c.server.config.Log; log.Enabled(context.Background(), slog.LevelInfo) {
+	if log := c.server.config.Log; !c.unlogged && log.Enabled(context.Background(), slog.LevelInfo) {
 		log.Info(event, append([]any{"room", c.room, "peer", c.peer.Name, "address", c.address}, details...)...)
 	}
 }

@@ -107,18 +107,22 @@ func clientAddress(r *http.Request, proxies []netip.Prefix) netip.Addr {
 	address := remoteIP(r.RemoteAddr)
 	hops := strings.Split(strings.Join(r.Header.Values("X-Forwarded-For"), ","), ",")
 	for _, hop := range slices.Backward(hops) {
-		earlier, err := netip.ParseAddr(strings.TrimSpace(hop))
-		if err != nil || !within(proxies, address) {
+		earlier := remoteIP(strings.TrimSpace(hop))
+		if !earlier.IsValid() || !within(proxies, address) {
 			break
 		}
-		address = earlier.Unmap()
+		address = earlier
 	}
 	return address
 }
 
-func remoteIP(hostPort string) netip.Addr {
-	remote, _ := netip.ParseAddrPort(hostPort) // Whatever is not TCP counts as one address.
-	return remote.Addr().Unmap()
+// remoteIP reads an address with or without a port: proxies write both.
+func remoteIP(text string) netip.Addr {
+	if remote, err := netip.ParseAddrPort(text); err == nil {
+		return remote.Addr().Unmap()
+	}
+	address, _ := netip.ParseAddr(text) // Whatever is not IP counts as one address.
+	return address.Unmap()
 }
 
 func within(networks []netip.Prefix, address netip.Addr) bool {

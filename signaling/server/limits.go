@@ -52,13 +52,18 @@ func (l Limits) withDefaults() (Limits, error) {
 		PeersPerRoom:          cmp.Or(l.PeersPerRoom, d.PeersPerRoom),
 		Rooms:                 cmp.Or(l.Rooms, d.Rooms),
 		Connections:           cmp.Or(l.Connections, d.Connections),
-		ConnectionsPerAddress: cmp.Or(l.ConnectionsPerAddress, d.ConnectionsPerAddress),
+		ConnectionsPerAddress: min(cmp.Or(l.ConnectionsPerAddress, d.ConnectionsPerAddress), boundless),
 		JoinsPerSecond:        cmp.Or(l.JoinsPerSecond, d.JoinsPerSecond),
-		MessagesPerSecond:     cmp.Or(l.MessagesPerSecond, d.MessagesPerSecond),
+		MessagesPerSecond:     min(cmp.Or(l.MessagesPerSecond, d.MessagesPerSecond), boundless),
 	}, nil
 }
 
 const (
+	// boundless stands in for any larger limit, so that its burst fits an int.
+	boundless = 1 << 27
+	// excessLinesPerSecond are logged about connections that are over a limit.
+	// Stats counts them all.
+	excessLinesPerSecond = 1
 	// messageUnit is the bytes that count as one more message.
 	messageUnit = 1 << 10
 	// maxQueuedBytes wait for one peer to read them; beyond that it is cut off.

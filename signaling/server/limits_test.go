@@ -3,6 +3,8 @@ package server
 import (
 	"errors"
 	"io"
+	"log/slog"
+	"math"
 	"net/http"
 	"net/netip"
 	"strconv"
@@ -54,6 +56,35 @@ func TestJoinRate(t *testing.T) {
 		s.refuses(newClient("yard", "a", ""), signaling.ErrRate)
 		time.Sleep(time.Second)
 		s.join("yard", "a")
+	})
+}
+
+func TestTheLargestLimitsMeanNone(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const most = math.MaxInt
+		s := newSite(t, Config{Limits: Limits{Rooms: most, Connections: most, ConnectionsPerAddress: most, JoinsPerSecond: most, MessagesPerSecond: most}})
+		a, b := s.join("yard", "a"), s.join("yard", "b")
+		for range 100 {
+			a.tell(t, b.self, "offer")
+		}
+		if got := len(b.take()); got != 100 {
+			t.Errorf("%d of 100 arrived: %v", got, a.ended())
+		}
+	})
+}
+
+func TestAnAddressOverItsLimitDoesNotFillTheLog(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var log strings.Builder
+		s := newSite(t, Config{Limits: Limits{ConnectionsPerAddress: 1}, Log: slog.New(slog.NewTextHandler(&log, nil))})
+		s.join("yard", "a")
+		for range 50 {
+			s.refuses(newClient("yard", "b", ""), signaling.ErrRate)
+			time.Sleep(30 * time.Millisecond)
+		}
+		if lines, counted := strings.Count(log.String(), "code=rate"), s.Stats().Refusals[signaling.ErrRate]; lines != 2 || counted != 50 {
+			t.Errorf("in 1.5 s, %d refusals were logged and %d counted", lines, counted)
+		}
 	})
 }
 
@@ -180,6 +211,8 @@ func TestOnlyTrustedProxiesNameTheClient(t *testing.T) {
 		{"10.0.0.1:9", "", "10.0.0.1"},
 		{"10.0.0.1:9", "198.51.100.1, 192.0.2.1", "192.0.2.1"},
 		{"[::ffff:10.0.0.1]:9", "192.0.2.1, 10.0.0.2", "192.0.2.1"},
+		{"10.0.0.1:9", "192.0.2.1:5678", "192.0.2.1"},
+		{"10.0.0.1:9", "[2001:db8::1]:5678, 10.0.0.2:80", "2001:db8::1"},
 		{"10.0.0.1:9", "192.0.2.1, nonsense", "10.0.0.1"},
 	} {
 		request := &http.Request{RemoteAddr: c.remote, Header: http.Header{"X-Forwarded-For": {c.forwarded}}}
@@ -193,6 +226,8 @@ func TestBadConfigs(t *testing.T) {
 	for says, config := range map[string]Config{
 		"secret":     {Secret: []byte{}},
 		"origin":     {Origins: []string{"example.org"}},
+		"org/":       {Origins: []string{"https://example.org/"}},
+		"twice":      {PingInterval: time.Minute, CredentialLifetime: time.Minute},
 		"ping":       {PingInterval: -1},
 		"credential": {CredentialLifetime: -1},
 		"negative":   {Limits: Limits{Rooms: -1}},

@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"github.com/coder/websocket"
+	"golang.org/x/time/rate"
 
 	"github.com/baton/baton/signaling"
 	"github.com/baton/baton/signaling/internal/wire"
@@ -36,7 +37,8 @@ type Config struct {
 	Proxies []netip.Prefix
 	// ICEServers, if set, returns the STUN and TURN servers for an admitted
 	// peer, with credentials that last until expiry. The user is an opaque name
-	// for that peer. It is called from many goroutines and must not block.
+	// for its room and name, to count quotas by. It is called from many
+	// goroutines and must not block.
 	ICEServers func(user string, expiry time.Time) []signaling.ICEServer
 	// CredentialLifetime is an hour by default. Credentials are renewed when
 	// half of it has passed.
@@ -57,7 +59,9 @@ func (c Config) withDefaults() (Config, error) {
 		}
 	}
 	for _, pattern := range c.Origins {
-		if _, err := path.Match(pattern, ""); err != nil || !strings.Contains(pattern, "://") {
+		// An origin has no path, so a pattern with one would match nothing.
+		_, host, _ := strings.Cut(pattern, "://")
+		if _, err := path.Match(pattern, ""); err != nil || host == "" || strings.Contains(host, "/") {
 			return c, fmt.Errorf("the origin %q is not of the form https://example.org or https://*.example.org", pattern)
 		}
 	}
@@ -67,8 +71,9 @@ func (c Config) withDefaults() (Config, error) {
 	if c.PingInterval < time.Millisecond || c.PingInterval > time.Hour {
 		return c, fmt.Errorf("the ping interval %v is not between 1ms and 1h", c.PingInterval)
 	}
-	if c.CredentialLifetime < time.Second {
-		return c, fmt.Errorf("the credential lifetime %v is under 1s", c.CredentialLifetime)
+	// Renewals go out with pings.
+	if c.CredentialLifetime < max(time.Second, 2*c.PingInterval) {
+		return c, fmt.Errorf("the credential lifetime %v is under 1s, or under twice the ping interval of %v", c.CredentialLifetime, c.PingInterval)
 	}
 	var err error
 	c.Limits, err = c.Limits.withDefaults()
@@ -81,6 +86,8 @@ type Server struct {
 	gate     *gate
 	hub      *hub
 	counters counters
+	// excessLines paces the log of connections that the gate refused.
+	excessLines *rate.Limiter
 
 	mu       sync.Mutex // orders running.Add before running.Wait
 	running  sync.WaitGroup
@@ -94,7 +101,7 @@ func New(config Config) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Server{config: config, gate: newGate(config.Limits)}
+	s := &Server{config: config, gate: newGate(config.Limits), excessLines: rate.NewLimiter(excessLinesPerSecond, 1)}
 	if s.hub, err = newHub(config); err != nil {
 		return nil, err
 	}
@@ -145,6 +152,9 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	c := newConn(s, socket, address)
 	if refusal == nil {
 		c.room, c.peer, refusal = s.identify(r)
+	} else {
+		// No limit holds these back, so a line for each could fill a disk.
+		c.unlogged = !s.excessLines.Allow()
 	}
 	// Returning lets net/http free the request, which outweighs the connection.
 	go func() {

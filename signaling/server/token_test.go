@@ -83,3 +83,23 @@ func TestAPassServesOnlyItsOwnInstanceAndRoom(t *testing.T) {
 		t.Error("the pass let another instance in")
 	}
 }
+
+func TestOneTokenIsOneTURNUserHoweverOftenItJoins(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := newSite(t, Config{Secret: testSecret, ICEServers: func(user string, _ time.Time) []signaling.ICEServer {
+			return []signaling.ICEServer{{URLs: []string{"turn:turn.test"}, Username: user}}
+		}})
+		user := func(room, name string) string {
+			g := s.admits(newClient(room, name, sign(testSecret, room, name, time.Now().Add(time.Minute))))
+			defer g.Close()
+			return g.welcome.ICEServers[0].Username
+		}
+		first := user("yard", "ab")
+		if again := user("yard", "ab"); again != first {
+			t.Errorf("first %s, then %s", first, again)
+		}
+		if user("yard", "b") == first || user("garage", "ab") == first || user("yarda", "b") == first {
+			t.Errorf("another peer is %s too", first)
+		}
+	})
+}
