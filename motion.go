@@ -30,8 +30,9 @@ func (s *Session) newPlayout() *jitter.Playout {
 	return jitter.NewPlayout(0)
 }
 
-// Shown returns the pose to draw in this frame. It never jumps, unless the
-// owner teleported the object.
+// Shown returns the pose to draw in this frame. It jumps only when the owner
+// teleported the object, when the object comes back into sight, or for a
+// correction of over 8 m.
 func (o *Object) Shown() Pose {
 	pose, _ := o.ShownAt(o.session.shownAt)
 	return pose

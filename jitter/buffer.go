@@ -72,6 +72,9 @@ func (b *Buffer[T]) Pop(now time.Duration) (payload T, stamp time.Duration, ok b
 	if len(b.waiting) == 0 || b.waiting[0].stamp > b.senderTime(now)-b.playout.Delay(now) {
 		return payload, 0, false
 	}
+	if b.skew != nil {
+		b.skew.playing = true
+	}
 	oldest := b.shift()
 	return oldest.payload, oldest.stamp, true
 }

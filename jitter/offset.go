@@ -54,7 +54,7 @@ func (o *Offset) absorb(now time.Duration, before, after geom.Motion, shortest f
 	length := slowFade + (quickFade-slowFade)*min(distance/largeError, 1)
 	length = min(max(length, gentleFade(distance, speed, maxFadeAccel), shortest), longestFade)
 	o.moving, o.turning = fade{now, length}, fade{now, max(length, gentleFade(o.turn.Len(), 0, maxFadeTurnAccel))}
-	if distance+speed*length*peakOfRate > snapDistance {
+	if distance+speed*length*peakOfRate > snapDistance || math.IsNaN(distance+speed+o.turn.Len()+o.spin.Len()) {
 		o.Clear()
 	}
 }

@@ -1,6 +1,7 @@
 package jitter_test
 
 import (
+	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -106,6 +107,23 @@ func TestUnsyncedBufferFollowsAnyClockForAnHour(t *testing.T) {
 	}
 }
 
+func TestUnsyncedBufferIsNotMisledByABacklogAtTheStart(t *testing.T) {
+	const every, listening = 20 * ms, 5 * time.Second
+	buffer := jitter.NewUnsyncedBuffer[time.Duration](jitter.NewPlayout(every))
+	var sent, latest time.Duration
+	for now := listening; now < listening+time.Second; now += every {
+		for ; sent <= now; sent += every {
+			if !buffer.Push(sent, now, sent) {
+				t.Fatalf("dropped what was sent at %v", sent)
+			}
+		}
+		for at, _, ok := buffer.Pop(now); ok; at, _, ok = buffer.Pop(now) {
+			latest = at
+		}
+	}
+	atMost(t, "delay after a second", sent-latest, 100*ms)
+}
+
 func TestBufferIsBounded(t *testing.T) {
 	buffer := jitter.NewBuffer[int](jitter.NewPlayout(0))
 	if buffer.Push(time.Hour, 0, 0) {
@@ -132,6 +150,17 @@ func TestOffsetFadesSoonerWhenLargeAndSnapsWhenHuge(t *testing.T) {
 	atLeast(t, "frames for 30 cm", framesToFade(0.3), 5)
 	atMost(t, "frames for 30 cm", framesToFade(0.3), framesToFade(0.01)-2)
 	atMost(t, "frames for 20 m", framesToFade(20), 0)
+}
+
+func TestOffsetDropsWhatIsNotANumber(t *testing.T) {
+	origin, nan := geom.Motion{Rot: geom.Identity()}, geom.Vec3{math.NaN()}
+	for _, broken := range []geom.Motion{{Pos: nan, Rot: origin.Rot}, {Spin: nan, Rot: origin.Rot}} {
+		var offset jitter.Offset
+		offset.Absorb(0, broken, origin)
+		if got := offset.Apply(tick, origin.Pose()); got != origin.Pose() {
+			t.Errorf("after %+v it draws %+v", broken, got)
+		}
+	}
 }
 
 func TestOffsetIsContinuousInPositionAndVelocity(t *testing.T) {

@@ -17,6 +17,7 @@ type skew struct {
 	quickest, before time.Duration // in this window and the last
 	opened, updated  time.Duration
 	started          bool
+	playing          bool // a payload has been handed out, so the offset may not jump
 }
 
 func (s *skew) observe(stamp, arrived time.Duration) {
@@ -28,6 +29,10 @@ func (s *skew) observe(stamp, arrived time.Duration) {
 		s.before, s.quickest, s.opened = s.quickest, transit, arrived
 	}
 	s.quickest = min(s.quickest, transit)
+	// The first packets may be a backlog, each of which waited less than the last.
+	if !s.playing && s.offset-transit <= maxAhead {
+		s.offset = min(s.offset, transit)
+	}
 	if passed := arrived - s.updated; passed > 0 {
 		limit := passed / skewDivisor
 		s.offset += min(max(min(s.quickest, s.before)-s.offset, -limit), limit)

@@ -177,6 +177,8 @@ func (t *Track) Shown(now time.Duration) (pose geom.Pose, moment time.Duration) 
 	if len(shown.knots) == 0 {
 		return geom.Pose{Rot: geom.Identity()}, now
 	}
+	// A frame from far ahead was a stray read, or on a clock that has been set since.
+	t.last.valid = t.last.valid && t.last.now-now <= unwatched
 	if t.last.valid && now < t.last.now {
 		back := now - t.last.now
 		return t.offset.Apply(now, t.last.drawn().Advance(back.Seconds()).Pose()), t.last.moment + back

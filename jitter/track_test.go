@@ -245,6 +245,14 @@ func TestResetAppearsWhereItIsNow(t *testing.T) {
 	}
 }
 
+func TestOneReadFarAheadDoesNotSpoilLaterFrames(t *testing.T) {
+	truth := circle(geom.Vec3{})
+	r := newRig(1, truth, goodLink, jitter.NewPinnedPlayout(100*ms))
+	r.run(time.Second)
+	r.track.Shown(time.Hour)
+	atMost(t, "error", worstError(r.run(time.Second), truth), 0.001)
+}
+
 func TestOrderOfArrivalDoesNotMatter(t *testing.T) {
 	truth := dropped(0.6)
 	rapid.Check(t, func(t *rapid.T) {
