@@ -156,7 +156,7 @@ func (s *Session) applyClaim(o *Object, start takeover) {
 	s.noteClaim(o, old)
 
 	if o.claim.Owner != old.Owner {
-		o.pusher, o.bumpedAt = nil, 0
+		o.pusher, o.bumpedAt, o.leaning = nil, 0, 0
 		if o.mine {
 			s.takeOver(o, start)
 		} else {

@@ -8,10 +8,6 @@ import (
 	"github.com/baton/baton/internal/packet"
 )
 
-// bumpAllowance is how long a collision with another peer's object may play out
-// here before that peer's snapshots show it.
-const bumpAllowance = 500 * time.Millisecond
-
 // simulator runs the engine. Its lists keep the work of a tick in proportion to
 // what moves, however much is asleep.
 type simulator struct {
@@ -138,7 +134,7 @@ func (s *Session) placeFollowed() {
 	sim := &s.simulator
 	sim.placing = sim.placing[:0]
 	sim.followed = slices.DeleteFunc(sim.followed, func(o *Object) bool {
-		if !o.gone && !o.mine && s.reviseRemote(o) {
+		if !o.gone && !o.mine && s.reviseRemote(o) && !s.leans(o) {
 			sim.placing = append(sim.placing, o)
 		}
 		o.followed = !o.gone && !o.mine && (!o.logic.Asleep || o.bumpedAt != 0)
@@ -179,24 +175,6 @@ func (s *Session) readContacts() {
 			sim.contacts = append(sim.contacts, [2]*Object{a, b})
 		}
 	}
-}
-
-// noteBump lets an object that a touch could not take recoil here. Put back on
-// its old course every tick, it would hit again and again.
-func (s *Session) noteBump(a, b *Object) {
-	if a.mine && !b.mine && b.bumpedAt == 0 && !b.body.Kinematic && (a.moving() || b.moving()) {
-		b.bumpedAt = s.tick
-		s.simulator.markFollowed(b)
-	}
-}
-
-// recoiling reports whether the engine here knows better than the object's
-// owner has yet said.
-func (s *Session) recoiling(o *Object) bool {
-	if o.bumpedAt != 0 && (o.heard.Tick > o.bumpedAt+1 || s.Time()-s.timeOf(o.bumpedAt) > bumpAllowance) {
-		o.bumpedAt, o.revised = 0, true
-	}
-	return o.bumpedAt != 0
 }
 
 // moved follows up a change to the logic state of an owned object.
