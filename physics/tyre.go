@@ -24,7 +24,8 @@ const (
 	// maxSpringAcceleration bounds the suspension's kick, in m/s².
 	maxSpringAcceleration = 100 * fixed.One
 	// lightestGround is how many times lighter than its car a wheel's ground seems, at most.
-	// A car's whole weight would shoot a pebble through the floor.
+	// A car's whole weight would shoot a pebble through the floor. Ground that the chassis
+	// touches keeps its true mass, or unequal forces would rock the two for ever.
 	lightestGround = 16
 	// tyreRounds is how often the four wheels are solved in each substep, so that none is favoured.
 	tyreRounds = 3
@@ -85,19 +86,21 @@ func (w *World) findGround(slot int32) (grounds [wheels]int32) {
 	return grounds
 }
 
-// markWheel flags the pair that stands for a wheel's contact.
-func (w *World) markWheel(car int32, f *footing) {
+// markWheel flags the pair that stands for a wheel's contact, and reports whether the car's own shapes meet that ground too.
+func (w *World) markWheel(car int32, f *footing) (grounded bool) {
 	key, normal := pairKey{a: f.body, b: car, triangle: f.triangle, partA: uint8(f.part)}, f.normal
 	if a, _ := w.inPairOrder(f.body, car); a == car {
 		key, normal = pairKey{a: car, b: f.body, partB: uint8(f.part)}, normal.Neg()
 	}
-	for edge := range w.pairGraph.Edges(car) {
+	for edge, other := range w.pairGraph.Edges(car) {
+		grounded = grounded || other == f.body && w.pairs[edge].points > 0
 		if p, m := &w.pairs[edge], &w.manifolds[edge]; p.pairKey == key {
 			if p.flags |= p.wheelFlag(car); p.points == 0 {
 				m.Normal, m.Centre = normal.Pack(), qmath.Measures(f.spot.Sub(w.bodies[p.b].centre())).Pack()
 			}
 		}
 	}
+	return grounded
 }
 
 func (w *World) prepareCars() {
@@ -108,7 +111,6 @@ func (w *World) prepareCars() {
 		c := &w.cars[i]
 		for wheel := range c.tyres {
 			if t := &c.tyres[wheel]; t.body >= 0 {
-				w.markWheel(c.slot, &t.footing)
 				w.prepareTyre(t, c.slot, wheel)
 			}
 		}
@@ -126,8 +128,10 @@ func (w *World) prepareTyre(t *tyre, slot int32, wheel int) {
 	b, ground := &w.bodies[slot], &w.bodies[t.body]
 	v, controls := b.model.def.Vehicle, b.wideControls()
 	under := w.party(t.body)
-	t.groundMass = solver.Mass{Inverse: min(under.Mass.Inverse, lightestGround*b.model.inverseMass), Agility: under.Mass.Agility}
-	under.Mass = &t.groundMass
+	if grounded := w.markWheel(slot, &t.footing); !grounded {
+		t.groundMass = solver.Mass{Inverse: min(under.Mass.Inverse, lightestGround*b.model.inverseMass), Agility: under.Mass.Agility}
+		under.Mass = &t.groundMass
+	}
 	t.strut.Set(w.party(slot), under)
 
 	var axes qmath.Mat

@@ -202,3 +202,14 @@ func TestAKinematicCarsWheelsRoll(t *testing.T) {
 	l.nearVec("the turn of a wheel", axis.Scale(angle), vec(0.7/wheels[3].Radius.Float(), 0, 0), 0.001)
 	l.nearVec("the car", l.at(id), vec(0, 0.69, 0.7), 1e-5)
 }
+
+func TestACarThatLandsOnACrateComesToRest(t *testing.T) {
+	for i := range 80 {
+		z := 1.2 + float64(i/2)*0.025
+		l := onEarth(t, floor(), crate(0.6, 0.5, z))
+		l.drive(l.add(car(0, 3, 0)), 0, 0, float64(i%2))
+		if l.run(15); l.Stats().Awake > 0 {
+			t.Errorf("with the crate at z = %.3f and the brake at %d, they are still awake", z, i%2)
+		}
+	}
+}
