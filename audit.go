@@ -190,7 +190,7 @@ func (s *Session) checkWalls(o *Object, t *trail, stretch *audit.Stretch) findin
 	if jumped || stretch.Duration() > maxStretch || stretch.Length() == 0 || !s.audits(o, t) {
 		return found
 	}
-	point, _, hit := scenery{o}.Cast(stretch.From.Pos, stretch.To.Pos)
+	point, _, hit := o.track.Body.Scenery.Cast(stretch.From.Pos, stretch.To.Pos)
 	if !hit {
 		return found
 	}

@@ -106,6 +106,39 @@ func TestFallingBodyStaysAboveTheFloorInAnOutage(t *testing.T) {
 	}
 }
 
+func TestAGuessMeetsOnlyTheWallsThatItsObjectDoes(t *testing.T) {
+	t.Parallel()
+	zero, one := []int{0}, []int{1}
+	for _, c := range []struct {
+		wallMask, layers, mask []int
+		part                   scene.Part
+		stops                  bool
+	}{
+		{stops: true},
+		{mask: one},
+		{wallMask: one},
+		{wallMask: one, layers: one, stops: true},
+		{part: scene.Part{Mask: one}},
+		{wallMask: one, part: scene.Part{Layers: one}, stops: true},
+		{mask: one, part: scene.Part{Mask: zero}, stops: true},
+	} {
+		c.part.Box = baton.Vec3{1, 1, 1}
+		wall, box := scene.Box("wall", baton.Vec3{1, 10, 10}, 0).At(10, 20, 0), scene.Compound("box", 1, c.part).At(0, 20, 0)
+		wall.Mask = c.wallMask
+		box.NoGravity, box.Layers, box.Mask = true, c.layers, c.mask
+		r := gather(t, 1, onFloor(wall, box), "ab")
+		owner, viewer := r.Peers[0], r.Peers[1]
+		r.must(owner.Grab("box"), owner.Impulse("box", baton.Vec3{10, 0, 0}))
+		r.Run(700 * time.Millisecond)
+		r.Net.Cut("a", "b")
+		r.Run(700 * time.Millisecond)
+		truth, shown := position(owner, "box")[0], viewer.Object("box").Shown().Pos[0]
+		if (truth < 10) != c.stops || (shown < 10) != c.stops {
+			t.Errorf("%+v: it is at %.1f and shown at %.1f", c, truth, shown)
+		}
+	}
+}
+
 func TestFiftyHertzWorldIsSmoothAt144Hertz(t *testing.T) {
 	config := onFloor(scene.Car("car"))
 	config.TickRate = 50

@@ -1,6 +1,7 @@
 package baton
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/baton/baton/fixed"
@@ -33,7 +34,7 @@ func isSolid(body *Body) bool { return !body.Point && !body.Sensor && !body.Kine
 // out of the static bodies.
 func solidOf(o *Object) jitter.Body {
 	body := &o.body
-	solid := jitter.Body{Scenery: scenery{o}, Restitution: body.Restitution, Friction: body.Friction}
+	solid := jitter.Body{Scenery: scenery{o, obstaclesOf(body)}, Restitution: body.Restitution, Friction: body.Friction}
 	if body.Vehicle != nil {
 		solid.Friction = 0 // it lands on its wheels
 	}
@@ -48,11 +49,34 @@ func solidOf(o *Object) jitter.Body {
 	return solid
 }
 
+// obstaclesOf returns a filter for the static shapes that stop any part of a body.
+func obstaclesOf(body *Body) physics.Filter {
+	bits := func(layers []int) (set uint32) {
+		for _, layer := range layers {
+			set |= 1 << layer
+		}
+		return set
+	}
+	filter := physics.Filter{StaticOnly: true}
+	for _, part := range partsOf(body) {
+		if shaped := part.Box != (Vec3{}) || part.Sphere != 0 || part.Capsule != nil || len(part.Hull) > 0; shaped && !part.Sensor {
+			filter.Layers |= cmp.Or(bits(part.Layers), bits(body.Layers), 1)
+			filter.Mask |= cmp.Or(bits(part.Mask), bits(body.Mask), math.MaxUint32)
+		}
+	}
+	return filter
+}
+
+// partsOf returns a body's own shape, which may be empty, and its others.
+func partsOf(body *Body) []scene.Part {
+	return append([]scene.Part{{Shape: body.Shape}}, body.Shapes...)
+}
+
 // halfSizeOf returns a box about a body's origin that stands in for its shapes.
 // On each axis it reaches as far as they do on their shorter side.
 func halfSizeOf(body *Body) Vec3 {
 	var ahead, behind Vec3
-	for _, part := range append([]scene.Part{{Shape: body.Shape}}, body.Shapes...) {
+	for _, part := range partsOf(body) {
 		if part.Sensor {
 			continue
 		}
@@ -81,7 +105,10 @@ func support(shape *scene.Shape, along Vec3) float64 {
 }
 
 // scenery is the static bodies that stop one object.
-type scenery struct{ of *Object }
+type scenery struct {
+	of     *Object
+	filter physics.Filter
+}
 
 func (sc scenery) Cast(from, to Vec3) (point, normal Vec3, hit bool) {
 	world, body := sc.of.session.Physics(), &sc.of.body
@@ -91,11 +118,7 @@ func (sc scenery) Cast(from, to Vec3) (point, normal Vec3, hit bool) {
 	if world == nil || !isSolid(body) {
 		return point, normal, false
 	}
-	filter := physics.Filter{StaticOnly: true}
-	for _, layer := range body.Mask {
-		filter.Mask |= 1 << layer
-	}
 	// A cast that is out of the engine's range finds nothing.
-	found, err := world.CastRay(fixed.Vec3FromFloats(from), fixed.Vec3FromFloats(to.Sub(from)), filter)
+	found, err := world.CastRay(fixed.Vec3FromFloats(from), fixed.Vec3FromFloats(to.Sub(from)), sc.filter)
 	return found.Point.Floats(), found.Normal.Floats(), err == nil && found.Found() && found.Fraction > 0
 }

@@ -12,6 +12,7 @@ import (
 // Filter narrows a query. The zero value finds every solid shape.
 type Filter struct {
 	Mask       uint32 // the layers to find; 0 means all
+	Layers     uint32 // find only shapes whose Mask has one of these; 0 means any shape
 	StaticOnly bool
 	Sensors    bool // find sensors too
 	Ignore     BodyID
@@ -217,7 +218,8 @@ func (w *World) candidates(h *hand, c *cast, visit func(slot int32, part int)) {
 }
 
 func (c *cast) finds(p *part) bool {
-	return p.layers&maskOf(c.filter.Mask) != 0 && (!p.sensor || c.filter.Sensors) && (c.mover == nil || p.mask&c.layers != 0)
+	return p.layers&maskOf(c.filter.Mask) != 0 && p.mask&maskOf(c.filter.Layers) != 0 &&
+		(!p.sensor || c.filter.Sensors) && (c.mover == nil || p.mask&c.layers != 0)
 }
 
 // approach finds how far the cast can go before it may touch a ball, and reports whether it ever may.
