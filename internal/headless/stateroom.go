@@ -169,7 +169,7 @@ func (r *stateRoom) Bodies() (bodies []scene.Body) {
 func (r *stateRoom) Stats() protocol.Stats {
 	from := r.Session.Stats()
 	stats := protocol.Stats{
-		Tick:     uint64(from.Tick),
+		Tick:     from.Tick,
 		TickTime: from.TickTime.Seconds(),
 		Owned:    from.Owned,
 		Links:    make([]protocol.LinkStats, len(from.Links)),
