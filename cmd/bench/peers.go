@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"os"
 	"os/exec"
 	"time"
@@ -16,7 +17,7 @@ type peersCommand struct {
 }
 
 func (c *peersCommand) Run(ctx context.Context) error {
-	launch, err := playerLauncher()
+	launch, err := playerLauncher(slog.LevelWarn)
 	if err != nil {
 		return err
 	}
@@ -34,21 +35,26 @@ func (c *peersCommand) Run(ctx context.Context) error {
 type soakCommand struct {
 	Duration time.Duration `default:"30m" help:"How long the churn lasts."`
 	Seed     uint64        `default:"1" help:"Chooses who leaves."`
+	Log      slog.Level    `default:"warn" help:"The least level that the peers log at: debug, info or warn."`
 }
 
 func (c *soakCommand) Run(ctx context.Context) error {
-	launch, err := playerLauncher()
+	launch, err := playerLauncher(c.Log)
 	if err != nil {
 		return err
 	}
 	return peerbench.Soak(ctx, launch, c.Duration, c.Seed, os.Stdout)
 }
 
-type playerCommand struct{}
+type playerCommand struct {
+	Log slog.Level `help:"The least level to log."`
+}
 
-func (playerCommand) Run(ctx context.Context) error { return peerbench.Play(ctx, os.Stdin, os.Stdout) }
+func (c *playerCommand) Run(ctx context.Context) error {
+	return peerbench.Play(ctx, os.Stdin, os.Stdout, slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: c.Log})))
+}
 
-func playerLauncher() (peerbench.Launcher, error) {
+func playerLauncher(log slog.Level) (peerbench.Launcher, error) {
 	self, err := os.Executable()
-	return func() *exec.Cmd { return exec.Command(self, "player") }, err
+	return func() *exec.Cmd { return exec.Command(self, "player", "--log", log.String()) }, err
 }

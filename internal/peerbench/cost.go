@@ -46,7 +46,7 @@ func Measure(ctx context.Context, launch Launcher, peers int, span time.Duration
 	var cost Cost
 	for i, after := range readings[1] {
 		before, n := readings[0][i], float64(peers)
-		if !after.Driving || after.Peers != peers || after.Sent < before.Sent {
+		if !after.Driving || len(after.Peers) != peers || after.Sent < before.Sent {
 			return Cost{}, fmt.Errorf("%s lost its car or a peer meanwhile; the machine may be overloaded", r.players[i].name)
 		}
 		seconds := after.at.Sub(before.at).Seconds()

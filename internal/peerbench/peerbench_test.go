@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"log/slog"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -18,7 +19,7 @@ const playArgument = "play"
 func TestMain(m *testing.M) {
 	if len(os.Args) != 2 || os.Args[1] != playArgument {
 		m.Run()
-	} else if err := Play(context.Background(), os.Stdin, os.Stdout); err != nil {
+	} else if err := Play(context.Background(), os.Stdin, os.Stdout, slog.New(slog.DiscardHandler)); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}

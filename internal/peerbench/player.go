@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"time"
 
 	"github.com/baton/baton"
@@ -37,7 +38,8 @@ const (
 
 type status struct {
 	Driving bool
-	Peers   int
+	// Peers are those in the room, and Links describe what the transport reaches.
+	Peers, Links []string
 	// Sent is the bytes on the wire to the present peers.
 	Sent  uint64
 	Usage usage
@@ -45,8 +47,8 @@ type status struct {
 
 // Play is the work of one peer's process. It drives a car in circles and answers
 // orders, until in ends.
-func Play(ctx context.Context, in io.Reader, out io.Writer) error {
-	var p player
+func Play(ctx context.Context, in io.Reader, out io.Writer, log *slog.Logger) error {
+	p := player{log: log}
 	input := json.NewDecoder(in)
 	if err := input.Decode(&p.seat); err != nil {
 		return fmt.Errorf("reading the seat: %w", err)
@@ -82,6 +84,7 @@ func Play(ctx context.Context, in io.Reader, out io.Writer) error {
 
 type player struct {
 	seat
+	log      *slog.Logger
 	room     *baton.Session
 	car      string
 	driving  bool
@@ -89,7 +92,8 @@ type player struct {
 }
 
 func (p *player) join(ctx context.Context) error {
-	links, err := mesh.Join(ctx, p.URL, mesh.Options{Name: fmt.Sprint("peer", p.Number), Loopback: true})
+	name := fmt.Sprint("peer", p.Number)
+	links, err := mesh.Join(ctx, p.URL, mesh.Options{Name: name, Loopback: true, Logger: p.log.With("self", name)})
 	if err != nil {
 		return err
 	}
@@ -108,7 +112,11 @@ func (p *player) leave() error {
 }
 
 func (p *player) frame() {
-	p.room.Update(time.Now())
+	for _, event := range p.room.Update(time.Now()) {
+		if event.Kind == baton.Joined || event.Kind == baton.Left || event.Err != nil {
+			p.log.Debug(event.Kind.String(), "self", p.room.Name(), "peer", event.Peer, "error", event.Err)
+		}
+	}
 	p.driving = p.room.Drive(p.car, baton.Controls{Throttle: 0.5, Steer: 0.6}) == nil
 	if !p.driving {
 		_ = p.room.Enter(p.car) // It is tried again in the next frame.
@@ -129,9 +137,10 @@ func (p *player) obey(ctx context.Context, o order) (answer status, err error) {
 	if err != nil {
 		return answer, err
 	}
-	answer.Driving, answer.Peers = p.driving, len(p.room.Peers())
+	answer.Driving, answer.Peers = p.driving, p.room.Peers()
 	for _, link := range p.room.Stats().Links {
 		answer.Sent += link.BytesSent
+		answer.Links = append(answer.Links, fmt.Sprintf("%s:%s:%.0f%%", link.Peer, link.Path, 100*link.Loss))
 	}
 	return answer, nil
 }

@@ -79,10 +79,10 @@ func (r *room) awaitWhole(ctx context.Context) error {
 		switch {
 		case err != nil:
 			return err
-		case s.Driving && s.Peers == len(r.players):
+		case s.Driving && len(s.Peers) == len(r.players):
 			waiting = waiting[1:]
 		case time.Now().After(deadline):
-			return fmt.Errorf("after %v, %s has %d of %d peers, and its car: %v", patience, waiting[0].name, s.Peers, len(r.players), s.Driving)
+			return fmt.Errorf("after %v, %s has the peers %v, the links %v, and its car: %v", patience, waiting[0].name, s.Peers, s.Links, s.Driving)
 		default:
 			if err := pause(ctx, 100*time.Millisecond); err != nil {
 				return err
