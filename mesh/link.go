@@ -81,6 +81,8 @@ func (m *Mesh) dropLink(l *link) {
 		p.attempt = nil
 	} else if l == p.link {
 		p.link, p.direct = nil, path{}
+	} else if l == p.previous {
+		p.previous = nil
 	}
 	delete(m.links, l)
 	l.conn.Close()
@@ -117,7 +119,12 @@ func (l *link) Found(candidate string) {
 }
 
 func (l *link) Received(message []byte) {
-	l.handle(func(now time.Time) { l.mesh.receive(l.peer, message, now) })
+	l.handle(func(now time.Time) {
+		if l == l.peer.link {
+			l.peer.previous = nil
+		}
+		l.mesh.receive(l.peer, message, now)
+	})
 }
 
 func (l *link) Opened() {
@@ -129,7 +136,7 @@ func (l *link) Opened() {
 		if p.link != nil {
 			p.link.expires = now.Add(retireAfter)
 		}
-		l.opened, p.link, p.attempt = now, l, nil
+		l.opened, p.previous, p.link, p.attempt = now, p.link, l, nil
 		p.reached, p.dialing = opened, dialing{lastOffer: p.lastOffer}
 		l.mesh.log.Debug("link opened", "peer", p.Name, "after", now.Sub(l.started), "path", l.conn.Path())
 		// The handshake has just shown that we hear the peer.

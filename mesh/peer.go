@@ -21,6 +21,8 @@ type peer struct {
 
 	// link is open. attempt is not yet, and will replace it.
 	link, attempt *link
+	// previous also carries what is sent, until link proves open at the other end too.
+	previous *link
 	// running also counts the links that are retired or still closing.
 	running int
 	dialing

@@ -18,6 +18,9 @@ func (m *Mesh) transmitFlagged(p *peer, way *path, bits flags, f frame, now time
 		if p.link != nil {
 			m.outer = m.compose(m.outer[:0], rtc.MaxMessage, p, way, bits, f, now)
 			p.link.conn.Send(m.outer, now.Sub(way.confirmed) > outageAfter)
+			if p.previous != nil {
+				p.previous.conn.Send(m.outer, true)
+			}
 		}
 		return
 	}

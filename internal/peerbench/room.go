@@ -72,21 +72,27 @@ func (r *room) start(number int) error {
 }
 
 // awaitWhole waits until everybody drives, and has everybody else in the room.
+// It must hold twice in a row, lest a killed peer be taken for its successor.
 func (r *room) awaitWhole(ctx context.Context) error {
 	deadline := time.Now().Add(patience)
-	for waiting := r.players; len(waiting) > 0; {
-		s, err := waiting[0].ask(report)
-		switch {
-		case err != nil:
-			return err
-		case s.Driving && len(s.Peers) == len(r.players):
-			waiting = waiting[1:]
-		case time.Now().After(deadline):
-			return fmt.Errorf("after %v, %s has the peers %v, the links %v, and its car: %v", patience, waiting[0].name, s.Peers, s.Links, s.Driving)
-		default:
-			if err := pause(ctx, 100*time.Millisecond); err != nil {
+	for held := 0; held < 2; {
+		var lacks []error
+		for _, p := range r.players {
+			s, err := p.ask(report)
+			if err != nil {
 				return err
 			}
+			if !s.Driving || len(s.Peers) != len(r.players) {
+				lacks = append(lacks, fmt.Errorf("%s has the peers %v, the links %v, and its car: %v", p.name, s.Peers, s.Links, s.Driving))
+			}
+		}
+		if held++; len(lacks) > 0 {
+			if held = 0; time.Now().After(deadline) {
+				return fmt.Errorf("the room is not whole after %v: %w", patience, errors.Join(lacks...))
+			}
+		}
+		if err := pause(ctx, 100*time.Millisecond); err != nil {
+			return err
 		}
 	}
 	return nil
