@@ -94,7 +94,9 @@ func (c *conn) attend() *signaling.Refusal {
 	c.mu.Unlock()
 
 	err := c.read(seat)
-	if c.alive.Err() != nil {
+	if sent := c.refusal.Load(); sent != nil {
+		err = sent // The client hung up because it was told to.
+	} else if c.alive.Err() != nil {
 		err = context.Cause(c.alive)
 	}
 	c.log("left", "cause", err)

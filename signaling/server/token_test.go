@@ -41,8 +41,9 @@ func TestOnlyAValidTokenGetsInAndNoneIsLogged(t *testing.T) {
 		}
 		s.admits(newClient("yard", "a", signed(jwt.SigningMethodHS256, testSecret, soon.Unix())))
 		s.Close()
-		// Every JWT, and the hello around it, begins with `{"` in base64.
-		if text := log.String(); strings.Contains(text, "eyJ") || !strings.Contains(text, "joined") {
+		// Every JWT, and the hello around it, begins with `{"` in base64. A peer
+		// that was sent away has left for that cause, not for an EOF.
+		if text := log.String(); strings.Contains(text, "eyJ") || !strings.Contains(text, "joined") || strings.Contains(text, "EOF") {
 			t.Errorf("the log is:\n%s", text)
 		}
 	})
