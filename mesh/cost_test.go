@@ -20,6 +20,7 @@ func TestRouteAccountsForEveryByteOnTheWire(t *testing.T) {
 	}{
 		{"at rest", good, 20, 100 * time.Millisecond, 15},
 		{"at rest on a bad link", bad, 20, 100 * time.Millisecond, 24},
+		{"every tick", good, 60, time.Second / 60, 100},
 		{"every tick on a bad link", bad, 60, time.Second / 60, 140},
 		{"full datagrams", good, transport.MaxDatagram, 50 * time.Millisecond, 205},
 		{"full datagrams on a bad link", bad, transport.MaxDatagram, 50 * time.Millisecond, 256},
