@@ -21,6 +21,17 @@ func vecOf[T int32 | int64](a *[3]T) vec { return vec{int64(a[0]), int64(a[1]), 
 func (v vec) array() [3]int64  { return [3]int64{v.x, v.y, v.z} }
 func (v vec) narrow() [3]int32 { return [3]int32{int32(v.x), int32(v.y), int32(v.z)} }
 
+func (v *vec) at(axis uint8) int64 {
+	component := v.x
+	if axis == 1 {
+		component = v.y
+	}
+	if axis == 2 {
+		component = v.z
+	}
+	return component
+}
+
 func (v vec) add(w vec) vec   { return vec{v.x + w.x, v.y + w.y, v.z + w.z} }
 func (v vec) sub(w vec) vec   { return vec{v.x - w.x, v.y - w.y, v.z - w.z} }
 func (v vec) shl(n uint) vec  { return vec{v.x << n, v.y << n, v.z << n} }
@@ -36,6 +47,9 @@ func (v vec) cross(w vec) vec { return vec{v.y*w.z - v.z*w.y, v.z*w.x - v.x*w.z,
 
 // size is a cheap length: the sum of the components' magnitudes.
 func (v vec) size() int64 { return abs(v.x) + abs(v.y) + abs(v.z) }
+
+// sweep returns how a small turn moves the end of an arm.
+func sweep(turn, arm vec) vec { return turn.cross(arm).shr(unitBits - 1) }
 
 // quat is a rotation, with unitBits fractional bits.
 type quat struct{ x, y, z, w int64 }
@@ -54,15 +68,14 @@ func (q quat) mul(r quat) quat {
 	}
 }
 
-// turnFrom returns the shortest turn that takes r to q.
-func (q quat) turnFrom(r quat) vec {
-	d := q.mul(r.inverse())
-	factor := unit * unit / (unit + abs(d.w))
-	if d.w < 0 {
+// turn returns the shortest turn that makes the rotation.
+func (q quat) turn() vec {
+	factor := unit * unit / max(unit+abs(q.w), 1)
+	if q.w < 0 {
 		factor = -factor
 	}
 	// t is as long as the tangent of a quarter of the angle; a Padé fraction gives its arctangent.
-	t := d.axis().scale(factor, unitBits)
+	t := q.axis().scale(factor, unitBits)
 	tt := t.dot(t) >> unitBits
 	return t.scale((15*unit+4*tt)<<unitBits/max(15*unit+9*tt, 1), unitBits-1)
 }

@@ -168,8 +168,8 @@ func (e *Encoder) writeBatch(batch []Entry) {
 		known = e.base.slots
 	}
 	e.split(batch, known)
-	if 4*len(e.repeated) < len(known) {
-		e.split(batch, nil) // too few to pay for a flag each
+	if !worthFlags(len(e.repeated), len(known)) {
+		e.split(batch, nil)
 	}
 	e.writeRun(repeatedRun, e.repeated)
 	e.writeRun(listedRun, e.listed)
@@ -200,19 +200,20 @@ func (e *Encoder) writeRun(kind runKind, entries []Entry) {
 
 // checkpoint is a point in a packet that the Encoder can go back to.
 type checkpoint struct {
-	output         entropy.Mark
-	learned        learned
-	records, crowd int
+	output                entropy.Mark
+	learned               learned
+	records, slots, crowd int
 }
 
 func (e *Encoder) mark() checkpoint {
-	return checkpoint{e.coder.Mark(), *e.learned, len(e.packet.records), e.crowd.len()}
+	return checkpoint{e.coder.Mark(), *e.learned, len(e.packet.records), len(e.packet.slots), e.crowd.len()}
 }
 
 func (e *Encoder) rewind(to *checkpoint) {
 	e.coder.Rewind(to.output)
 	*e.learned = to.learned
 	e.truncate(e.packet, to.records)
+	e.packet.slots = e.packet.slots[:to.slots]
 	e.crowd.truncate(to.crowd)
 }
 

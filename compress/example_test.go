@@ -64,3 +64,27 @@ func ExampleBitWriter() {
 	fmt.Printf("%d bytes: x %.2f, heading %.3f, error %v\n", len(w.Bytes()), x, headings.Restore(uint32(r.Read(headings.Bits))), r.Err())
 	// Output: 5 bytes: x 819.75, heading 1.500, error <nil>
 }
+
+// A rotation takes four bytes.
+func ExampleSmallestThree() {
+	rotations := compress.SmallestThree{Bits: 10}
+	code, _ := rotations.Quantise(geom.Rotation(geom.Vec3{0, 1, 0}))
+
+	var w compress.BitWriter
+	rotations.Write(&w, code)
+
+	var r compress.BitReader
+	r.Reset(w.Bytes())
+	fmt.Printf("%d bits: %.2f\n", w.Len(), rotations.Restore(rotations.Read(&r)))
+	// Output: 32 bits: [0.00 0.48 0.00 0.88]
+}
+
+// A value beyond the format's range becomes the nearest one within it, and is reported.
+func ExampleFormat_Quantise() {
+	format := compress.DefaultFormat()
+	format.MaxVelocity = 100
+
+	motion, clamped := format.Quantise(geom.Motion{Rot: geom.Identity(), Vel: geom.Vec3{-900, 0.25, 0}})
+	fmt.Println(format.Restore(motion).Vel, "clamped:", clamped)
+	// Output: [-100 0.25 0] clamped: velocity
+}

@@ -14,7 +14,7 @@ type learned struct {
 	runKind   [3]entropy.Odds
 	runLength [6]entropy.Odds
 	slotGap   [2][8]entropy.Odds
-	repeat    [livelinesses][2]entropy.Odds
+	repeat    [livelinesses][2][2]entropy.Odds
 
 	fieldsChanged [3]entropy.Odds
 	field         [5]entropy.Odds

@@ -70,7 +70,9 @@ func (c *codec) codeClose(spread *int16, value, expected vec) vec {
 	scale := int64(*spread >> 2)
 	values := value.array()
 	for axis, centre := range expected.array() {
-		mixture := entropy.Mixture{Narrow: centre, Wide: centre, NarrowScale: scale, WideScale: scale + 24, Doubt: -900}
+		mixture := entropy.Mixture{
+			Centres: [...]int64{centre, centre, centre}, Scales: [...]int64{scale, scale + 24, scale}, Doubt: -900, Faith: entropy.NoFaith,
+		}
 		values[axis] = c.coder.Value(&mixture, values[axis])
 	}
 	// The spread settles where half of the misses, summed over the axes, exceed 1.75 widths.

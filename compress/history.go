@@ -38,7 +38,7 @@ type packet struct {
 	base      uint64    // the highest ack that it was built on, or never
 	since     uint64    // the first packet known to be built on this one, or never
 	records   []*record // until they are settled or dropped
-	slots     []uint16  // of its states, ascending
+	slots     []uint16  // that a later packet may repeat, ascending
 	learned   learned   // what the models knew at its end
 }
 
@@ -137,6 +137,7 @@ func (h *history) keep(p *packet) {
 		}
 	}
 	slices.Sort(p.slots)
+	p.slots = slices.Compact(p.slots)
 }
 
 // settle notes that every packet from now on is built on p.

@@ -8,17 +8,18 @@ import (
 
 // memo is what both ends work out about a state, for when it is a baseline.
 type memo struct {
-	ground
+	floor                      int64    // the centre's height when lying flat, in steps
 	rotation                   [4]int32 // as a quat
 	tip                        int16
-	moveSurprise, turnSurprise uint8 // the magnitudes of the misses
+	moveSurprise, turnSurprise uint8    // the magnitudes of the misses
+	gaps                       [2]uint8 // features: how near it came to its closest neighbours
 	coasting                   bool
 	fieldsChanged              bool
 }
 
 func (m *memo) orient(u *units, r *Rotation) {
 	q := u.quat(r)
-	m.rotation, m.tip = [4]int32{int32(q.x), int32(q.y), int32(q.z), int32(q.w)}, int16(u.tip(q))
+	m.rotation, m.tip = [4]int32{int32(q.x), int32(q.y), int32(q.z), int32(q.w)}, u.tip(q)
 }
 
 func (m *memo) quat() quat {
@@ -42,8 +43,7 @@ type motionOdds struct {
 	firstSize  [4][2]entropy.Odds
 	lastSize   [4][3]uint8
 
-	touching int64 // see touch; with 8 fractional bits
-	reach    int64 // the usual ground.reach, for objects that have not tipped yet
+	size size
 }
 
 // livelinesses counts the results of liveliness.
@@ -78,50 +78,33 @@ func (c *codec) codeMotion(r, previous *record) {
 		return
 	}
 
-	base := c.past[0]
+	base, u, t := c.past[0], &c.units, &c.outset.trend
 	place, lively, company := vecOf(&base.state.Pos), c.lively, 0
-	if c.units.posesOnly {
-		c.crowd.nearest(&c.near, place, 192)
+	if u.posesOnly {
+		c.findTrend(t, r)
+		c.crowd.nearest(&c.near, place.add(t.move.steady.shr(fraction+1)), searched)
 		company = index(c.near[0].awake) + index(c.near[1].awake)
 	}
 	s.Awake = c.coder.Flag(&odds.awake[lively][company], s.Awake)
+	r.memo.floor = base.memo.floor
 	// If something else has changed, that may be the only reason for sending it.
 	excused := s.Awake != base.state.Awake || r.memo.fieldsChanged
 	if c.coder.Flag(&odds.unmoved[lively/2][index(excused)], s.Motion == base.state.Motion) {
-		s.Motion = base.state.Motion
-		r.memo = memo{ground: base.memo.ground, rotation: base.memo.rotation, tip: base.memo.tip, fieldsChanged: r.memo.fieldsChanged}
-		r.memo.observe(place.dot(c.units.up), int64(r.memo.tip), true)
+		s.Motion, r.memo.rotation, r.memo.tip = base.state.Motion, base.memo.rotation, base.memo.tip
+		c.observe(&r.memo, place.dot(u.up), true)
 		return
 	}
 
-	if r.memo.ground = base.memo.ground; r.memo.reach == 0 {
-		r.memo.reach = odds.reach
-	}
 	m := member{awake: s.Awake}
-	if c.units.posesOnly {
+	if u.posesOnly {
 		c.codePose(r, &m)
-	} else {
-		c.codeFullMotion(r, &m)
-	}
-	if !r.memo.coasting {
+		c.crowd.join(place.add(m.move.shr(fraction+1)), &m)
+	} else if c.codeFullMotion(r, &m); !r.memo.coasting {
 		c.crowd.join(place, &m)
 	}
 	r.memo.moveSurprise, r.memo.turnSurprise = magnitude(m.moveMiss.size()), magnitude(m.turnSurprise)
-
-	height, reach := vecOf(&s.Pos).dot(c.units.up), r.memo.reach
-	r.memo.observe(height, int64(r.memo.tip), height == place.dot(c.units.up))
-	switch {
-	case r.memo.reach == reach:
-	case odds.reach == 0:
-		odds.reach = r.memo.reach
-	case r.memo.reach > odds.reach: // small steps settle on the median
-		odds.reach += odds.reach / 64
-	default:
-		odds.reach -= odds.reach / 64
-	}
-	if reach == odds.reach && r.memo.reach == reach {
-		r.memo.reach = base.memo.reach // it was only borrowed
-	}
+	height := vecOf(&s.Pos).dot(u.up)
+	c.observe(&r.memo, height, height == place.dot(u.up))
 }
 
 // codeFirstMotion codes an object without a baseline, against the object before
@@ -160,21 +143,3 @@ func (c *codec) codeDifference(part int, value, from vec) vec {
 	}
 	return from.add(vecOf(&difference))
 }
-
-// friction returns a change that opposes the horizontal part of a motion, as
-// large as most, but never more than stops it.
-func (u *units) friction(motion vec, most int64) vec {
-	level := u.level(motion)
-	x, y, z := abs(level.x), abs(level.y), abs(level.z)
-	speed := (3*max(x, y, z) + 2*(x+y+z)) / 5
-	return level.scale(-min(most, speed)<<12/max(speed, 1), 12)
-}
-
-// count turns a small number of ticks into a feature.
-func count(ticks int64) uint8 { return magnitude(ticks << fraction) }
-
-// spacing turns a squared distance into a feature, in half octaves of the distance.
-func spacing(squared int64) uint8 { return uint8(min(max(bits.Len64(uint64(squared))-8, 0), 24)) }
-
-// flags packs up to four truths into a feature.
-func flags(a, b, c, d bool) uint8 { return uint8(index(a) | index(b)<<1 | index(c)<<2 | index(d)<<3) }

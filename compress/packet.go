@@ -23,7 +23,8 @@ type codec struct {
 	track    *track
 	past     []*record // its baselines, newest first
 	lively   int       // their liveliness
-	near     [3]neighbour
+	near     [neighbours]neighbour
+	outset   outset
 	forecast forecast
 }
 
@@ -130,18 +131,25 @@ func (c *codec) codeRepeated(entries []Entry) error {
 			entry, entries = entries[0], entries[1:]
 		}
 		c.recall(slot)
-		odds := &c.learned.repeat[c.lively][index(present)]
+		recent := len(c.past) > 0 && c.past[0].seq == c.base.seq
+		odds := &c.learned.repeat[c.lively][index(recent)][index(present)]
 		if present = c.coder.Flag(odds, entry.State != nil); present {
 			if err := c.codeEntry(entry, false); err != nil {
 				return err
 			}
+		} else if len(c.past) > 0 && c.past[0].state.Awake && len(c.packet.slots) < MaxEntries {
+			c.packet.slots = append(c.packet.slots, slot) // it will probably be back
 		}
 	}
-	if len(c.packet.records) == before {
-		return fmt.Errorf("%w: a run is empty", ErrMalformed)
+	if !worthFlags(len(c.packet.records)-before, len(c.base.slots)) {
+		return fmt.Errorf("%w: a run repeats too few slots", ErrMalformed)
 	}
 	return nil
 }
+
+// worthFlags reports whether a repeated run may have so few of the base packet's
+// slots. The rule also bounds the flags that a packet can make a Decoder read.
+func worthFlags(repeated, of int) bool { return repeated > 0 && 8*repeated >= of }
 
 var errTooManyEntries = fmt.Errorf("%w: it has more than %d objects", ErrMalformed, MaxEntries)
 

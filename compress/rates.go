@@ -10,7 +10,7 @@ func (c *codec) codeFullMotion(r *record, m *member) {
 	vel, spin := vecOf(&base.state.Vel), vecOf(&base.state.Spin)
 	pull := u.pull.scale(ticks, rateBits-fraction)
 	travel := u.travel * ticks
-	height := r.memo.clearance(vecOf(&base.state.Pos).dot(u.up)<<fraction, int64(base.memo.tip))
+	height := clearance(r.memo.floor, odds.size.reach(), vecOf(&base.state.Pos).dot(u.up)<<fraction, base.memo.tip)
 	landing := height + vel.shl(fraction).add(pull.shr(1)).dot(u.up)*travel>>(rateBits+8)
 
 	if c.codeCoasting(r, pull, index(landing > 0)+index(landing > 0 && height > 4<<fraction)) {
@@ -52,7 +52,7 @@ func (c *codec) codeRates(r *record, m *member, ticks int64, pull vec, height, l
 	newSpin, miss := c.codeVector(vecOf(&s.Spin))
 	s.Spin, m.turnSurprise = newSpin.narrow(), miss.size()
 
-	rolling := newSpin.shl(fraction).sub(spin).cross(u.up).scale(r.memo.reach*u.roll>>fraction, rateBits+8)
+	rolling := newSpin.shl(fraction).sub(spin).cross(u.up).scale(c.learned.motion.size.reach()*u.roll>>fraction, rateBits+8)
 	f.begin(prior.Velocity, vel, [prior.MaxShared]uint8{
 		timing, signed(landing >> 2), magnitude(height), base.memo.moveSurprise,
 		magnitude(m.turnSurprise), magnitude(newSpin.size() << fraction), spacing(near.distance),
@@ -62,6 +62,9 @@ func (c *codec) codeRates(r *record, m *member, ticks int64, pull vec, height, l
 	f.term(2, velTrend)
 	f.term(3, near.moveChange)
 	f.guide(u.level(vel), rolling)
+	if f.exact = pull; landing <= 0 {
+		f.exact = u.level(rolling).sub(vel.sub(u.level(vel))) // it stays on the floor
+	}
 	newVel, miss := c.codeVector(vecOf(&s.Vel))
 	s.Vel, m.moveMiss = newVel.narrow(), miss
 }
@@ -78,7 +81,7 @@ func (c *codec) codeIntegrals(r *record, m *member, ticks int64, pull vec, heigh
 	jolt := m.turnChange.scale(twist, 9)
 	in := c.codeChart(r.state.Rot.Largest, from.turned(turn), jolt.size())
 	back, jolted := in.towards(from), in.along(jolt)
-	f.begin(prior.Rotation, in.kept(in.at), [prior.MaxShared]uint8{
+	f.beginRotation(prior.Rotation, &in, [prior.MaxShared]uint8{
 		status, timing, magnitude(jolted.size()), magnitude(back.size()),
 		magnitude(m.turnSurprise), magnitude(m.moveMiss.size()), magnitude(int64(base.memo.tip) << 2),
 	})
@@ -92,7 +95,7 @@ func (c *codec) codeIntegrals(r *record, m *member, ticks int64, pull vec, heigh
 	start, travel := vecOf(&base.state.Pos).shl(fraction), u.travel*ticks>>8
 	move := m.move.sub(m.moveChange.shr(1)).scale(travel, rateBits)
 	jolt = m.moveChange.sub(pull).scale(travel, rateBits+1)
-	contact := -r.memo.clearance(start.add(move).dot(u.up), int64(r.memo.tip))
+	contact := -clearance(r.memo.floor, c.learned.motion.size.reach(), start.add(move).dot(u.up), r.memo.tip)
 	f.begin(prior.Position, start.add(move), [prior.MaxShared]uint8{
 		status, timing, magnitude(jolt.size()), magnitude(height),
 		magnitude(turnMiss), magnitude(m.moveMiss.size()), magnitude(int64(r.memo.tip) << 2),
@@ -102,6 +105,7 @@ func (c *codec) codeIntegrals(r *record, m *member, ticks int64, pull vec, heigh
 	f.term(2, u.up.scale(contact, 0))
 	f.term(3, m.moveChange.scale(u.travel, rateBits+9)) // an integrator's lag, of up to a tick
 	f.guide(u.level(jolt), jolt)
+	f.exact = u.up.scale(contact, 0)
 	pos, _ := c.codeVector(vecOf(&r.state.Pos))
 	r.state.Pos = pos.array()
 }

@@ -217,6 +217,19 @@ func TestAPacketLeftFarBehindIsStale(t *testing.T) {
 	}
 }
 
+// Such runs cost a sender almost no bytes, and the receiver a flag for every slot.
+func TestARunOfTooFewRepeatsIsRefused(t *testing.T) {
+	s := newStream(t, newWorld(DefaultFormat(), 1, 20, 0))
+	s.run(10)
+	e := s.encoder
+	e.writeHeader(s.seq+1, s.tick)
+	e.writeRun(repeatedRun, s.offer(nil, 0, 1)[:2])
+	e.codeRunKind(endOfPacket)
+	if _, err := s.decoder.Decode(s.seq+1, s.tick, e.coder.Finish(nil)); !errors.Is(err, ErrMalformed) || !strings.Contains(err.Error(), "too few") {
+		t.Errorf("got %v", err)
+	}
+}
+
 // FuzzDecode puts any bytes in place of one packet of a stream. If they are
 // refused, the stream must go on as if they had never come.
 func FuzzDecode(f *testing.F) {

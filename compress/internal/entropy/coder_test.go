@@ -29,10 +29,11 @@ func symbols() *rapid.Generator[symbol] {
 		s := symbol{kind: rapid.IntRange(0, 3).Draw(t, "kind"), width: rapid.IntRange(0, 64).Draw(t, "width")}
 		s.value = rapid.Uint64().Draw(t, "value") & (1<<s.width - 1)
 		scales := rapid.Int64Range(2*MinScale, 2*MaxScale)
-		s.mixture = Mixture{
-			rapid.Int64().Draw(t, "narrow"), rapid.Int64().Draw(t, "wide"),
-			scales.Draw(t, "narrow scale"), scales.Draw(t, "wide scale"), rapid.Int64Range(-4096, 4096).Draw(t, "doubt"),
+		for bell := range Bells {
+			s.mixture.Centres[bell], s.mixture.Scales[bell] = rapid.Int64().Draw(t, "centre"), scales.Draw(t, "scale")
 		}
+		shares := rapid.Int64Range(-8192, 8192)
+		s.mixture.Faith, s.mixture.Doubt = shares.Draw(t, "faith"), shares.Draw(t, "doubt")
 		return s
 	})
 }
@@ -77,7 +78,7 @@ func TestAGoodModelCostsItsEntropy(t *testing.T) {
 	}{
 		"a flag set one time in ten": {0.469, func(c *Coder, odds *Odds) { c.Flag(odds, random.IntN(10) == 0) }},
 		"a normal deviate of 100": {8.69, func(c *Coder, _ *Odds) {
-			c.Value(&Mixture{Narrow: 5000 << Fraction, NarrowScale: 126, WideScale: 160, Doubt: -4096}, 5000+int64(100*random.NormFloat64()))
+			c.Value(&Mixture{Scales: [Bells]int64{Narrow: 126, Wide: 160}, Doubt: -4096, Faith: NoFaith}, int64(100*random.NormFloat64()))
 		}},
 	} {
 		var coder Coder

@@ -11,13 +11,25 @@ const (
 	MaxScale = 19 * 16
 )
 
-// Mixture is the distribution of an integer: a narrow bell for when things go
-// as predicted, and a wide one with heavy tails for when they do not.
+// The bells of a Mixture.
+const (
+	Narrow = iota // for when things go as predicted
+	Wide          // with heavy tails, for when they do not
+	Sharp         // for a guess that is either just right or no use
+	Bells
+)
+
+// Mixture is the distribution of an integer.
 type Mixture struct {
-	Narrow, Wide           int64 // the bells' centres, with Fraction bits
-	NarrowScale, WideScale int64 // log₂ of their widths, in sixteenths
-	Doubt                  int64 // grows with the wide bell's share, which is a half at 0; in 256ths
+	Centres [Bells]int64 // with Fraction bits
+	Scales  [Bells]int64 // log₂ of the widths, in sixteenths
+	// Faith grows with the sharp bell's share, and Doubt with the wide one's share
+	// of the rest. They are in 256ths, and a share is a half at 0.
+	Faith, Doubt int64
 }
+
+// NoFaith is the Faith from which down the sharp bell is left out, to save time.
+const NoFaith = -1 << 11
 
 const (
 	massBits = 24
@@ -32,13 +44,12 @@ const (
 
 // curve is a Mixture measured in buckets, counted from the one at its centre.
 type curve struct {
-	narrow, wide           int64
-	narrowWidth, wideWidth uint64
-	wideShare              uint64 // of mass
+	centres        [Bells]int64
+	widths, shares [Bells]uint64 // the shares add up to mass
 }
 
 // tail returns the share of mass that lies beyond a distance from the centre of
-// a wide bell. Its square, doubled, is a narrow bell's.
+// a wide bell. Its square, doubled, is the others'.
 func tail(distance int64, width uint64) uint64 {
 	d := uint64(max(distance, -distance))
 	return width * width << (massBits - 1) / (width*width + (width+d)*d)
@@ -52,9 +63,14 @@ func below(distance int64, tail uint64) uint64 {
 
 // start returns where a bucket's share of mass begins. No bucket is empty.
 func (c *curve) start(bucket int64) uint64 {
-	n, w := bucket<<Fraction-c.narrow, bucket<<Fraction-c.wide
-	t := tail(n, c.narrowWidth)
-	sum := below(n, t*t>>(massBits-1))*(mass-c.wideShare) + below(w, tail(w, c.wideWidth))*c.wideShare
+	n, w := bucket<<Fraction-c.centres[Narrow], bucket<<Fraction-c.centres[Wide]
+	t := tail(n, c.widths[Narrow])
+	sum := below(n, t*t>>(massBits-1))*c.shares[Narrow] + below(w, tail(w, c.widths[Wide]))*c.shares[Wide]
+	if c.shares[Sharp] > 0 {
+		s := bucket<<Fraction - c.centres[Sharp]
+		t = tail(s, c.widths[Sharp])
+		sum += below(s, t*t>>(massBits-1)) * c.shares[Sharp]
+	}
 	return sum>>massBits*(mass-2*window-1)>>massBits + uint64(bucket+window)
 }
 
@@ -90,9 +106,11 @@ func (c *curve) find(point uint64) (bucket int64, from, to uint64) {
 	return low, from, to
 }
 
-// Width returns 2 to the power of scale/16, with Fraction bits, for a scale
-// from MinScale up.
+func bound(scale int64) int64 { return min(max(scale, MinScale), MaxScale) }
+
+// Width returns 2 to the power of scale/16, with Fraction bits.
 func Width(scale int64) int64 {
+	scale = bound(scale)
 	return int64(sixteenths[scale&15]) << ((scale>>4 + Fraction) & 63) >> 8
 }
 
@@ -101,20 +119,23 @@ var sixteenths = [16]uint16{256, 267, 279, 292, 304, 318, 332, 347, 362, 378, 39
 
 // Value codes any integer, the more cheaply the better m foresees it.
 func (c *Coder) Value(m *Mixture, value int64) int64 {
-	narrowScale := min(max(m.NarrowScale, MinScale), MaxScale)
-	wideScale := min(max(m.WideScale, MinScale), MaxScale)
-	// Low bits far below either width are as good as random, and are written as they are.
-	low := int(max(min(narrowScale, wideScale)>>4-2, 0))
-	const half = 1 << (Fraction - 1)
-	centre := (m.Narrow + half) >> Fraction
-	origin := centre<<Fraction - half
-	shape := curve{
-		narrow:      (m.Narrow - origin) >> low,
-		wide:        min(max((m.Wide-origin)>>low, -farthest), farthest),
-		narrowWidth: uint64(min(Width(narrowScale)>>low, farthest)),
-		wideWidth:   uint64(min(Width(wideScale)>>low, farthest)),
-		wideShare:   below(m.Doubt, tail(m.Doubt, 256)),
+	narrow, wide, sharp := bound(m.Scales[Narrow]), bound(m.Scales[Wide]), bound(m.Scales[Sharp])
+	var shape curve
+	least := min(narrow, wide)
+	if m.Faith > NoFaith {
+		least, shape.shares[Sharp] = min(least, sharp), below(m.Faith, tail(m.Faith, 256))
 	}
+	// Low bits far below every width are as good as random, and are written as they are.
+	low := int(max(least>>4-2, 0))
+	const half = 1 << (Fraction - 1)
+	centre := (m.Centres[Narrow] + half) >> Fraction
+	origin := centre<<Fraction - half
+	for bell, scale := range [Bells]int64{narrow, wide, sharp} {
+		shape.centres[bell] = min(max((m.Centres[bell]-origin)>>low, -farthest), farthest)
+		shape.widths[bell] = uint64(min(Width(scale)>>low, farthest))
+	}
+	shape.shares[Wide] = below(m.Doubt, tail(m.Doubt, 256)) * (mass - shape.shares[Sharp]) >> massBits
+	shape.shares[Narrow] = mass - shape.shares[Sharp] - shape.shares[Wide]
 
 	unit, offset := c.span>>massBits, value-centre
 	bucket := offset >> low

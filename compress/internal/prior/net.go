@@ -1,126 +1,131 @@
 package prior
 
-import "github.com/baton/baton/compress/internal/entropy"
+import (
+	"math/bits"
+
+	"github.com/baton/baton/compress/internal/entropy"
+)
 
 // Input is what a network is told about one component of a vector.
 type Input struct {
 	Shared [MaxShared]uint8 // features, each below Levels
-	Own    [MaxOwn]uint8
-	Terms  [MaxTerms]int64 // with entropy.Fraction bits
+	Extra  [MaxExtra]int32  // more of them, for this component alone
+	Terms  [lanes]int32     // with entropy.Fraction bits
+	Exact  int64            // the sharp bell's centre, from the plain prediction
+	Flip   int32            // 1, or −1 to take the terms' features as in a mirror
+
+	// Own is set by Predict: the terms' features, and then the extra ones.
+	Own [lanes]int32
 }
 
-// Net is a network laid out for speed. Several numbers share each 64-bit word,
-// four hidden units or three outputs, so one addition or product serves them all.
+// lanes is MaxTerms and MaxExtra together, which fill three vector registers.
+const lanes = MaxTerms + MaxExtra
+
+// Net is a network. This file defines what it computes. Where the processor
+// allows, vector instructions get the same results faster.
 type Net struct {
 	Shape
-	blocks []block
-	bias   [3][maxOutputs / 3]uint64
+	weights Weights
+	fast    *fastNet // or nil
 }
 
-const (
-	maxOutputs = 21
-	outputLane = 21
-	// The offsets keep every lane positive, so that none borrows from the next.
-	hiddenOffsets = 0x8000_8000_8000_8000
-	outputOffset  = 1 << (outputLane - 1)
-)
-
-// block is the weights of eight hidden units.
-type block struct {
-	shared [MaxShared][32][2]uint64 // 32 levels, to spare a bounds check
-	own    [MaxOwn][32][2]uint64
-	heads  [3][maxOutputs / 3][8]uint64
-}
-
-// NewNet lays out weights of the given shape.
-func NewNet(s Shape, w Weights) *Net {
-	n := &Net{Shape: s, blocks: make([]block, s.Hidden/8)}
-	for i, weight := range w.Embedding {
-		feature, level, unit := i/s.Hidden/Levels, i/s.Hidden%Levels, i%s.Hidden
-		b := &n.blocks[unit/8]
-		table := &b.own[max(feature-s.Shared, 0)]
-		if feature < s.Shared {
-			table = &b.shared[feature]
-		}
-		table[level][unit%8/4] += uint64(weight) << (unit % 4 * 16)
-	}
-	for i, weight := range w.Heads {
-		row, output := i/s.Outputs(), i%s.Outputs()
-		component, unit, lane := row/(s.Hidden+1), row%(s.Hidden+1), output%3*outputLane
-		if unit == s.Hidden {
-			n.bias[component][output/3] += (uint64(weight)<<EmbeddingBits + outputOffset) << lane
-		} else {
-			n.blocks[unit/8].heads[component][output/3][unit%8] += uint64(weight) << lane
-		}
-	}
-	return n
-}
+// NewNet returns the network with those weights.
+func NewNet(s Shape, w Weights) *Net { return &Net{s, w, newFastNet(s, w)} }
 
 // Sums is the shared features' part in the hidden units.
-type Sums [MaxHidden / 8][2]uint64
+type Sums [MaxHidden]int16
 
 // Begin sums the shared features of a vector.
 func (n *Net) Begin(sums *Sums, in *Input) {
-	for i := range n.blocks {
-		b := &n.blocks[i]
-		var low, high uint64 = hiddenOffsets, hiddenOffsets
-		for feature, level := range in.Shared[:n.Shared] {
-			row := &b.shared[feature][level&31]
-			low, high = low+row[0], high+row[1]
-		}
-		sums[i] = [2]uint64{low, high}
+	if n.fast != nil {
+		n.fast.begin(sums, in.Shared[:n.Shared])
+		return
+	}
+	*sums = Sums{}
+	for feature, level := range in.Shared[:n.Shared] {
+		n.embed(sums, feature, int(level))
+	}
+}
+
+func (n *Net) embed(sums *Sums, feature, level int) {
+	row := n.weights.Embedding[(feature*Levels+level)*n.Hidden:][:n.Hidden]
+	for unit := 0; unit < len(row); unit += 8 {
+		s, w := (*[8]int16)(sums[unit:]), (*[8]int8)(row[unit:])
+		s[0], s[1], s[2], s[3] = s[0]+int16(w[0]), s[1]+int16(w[1]), s[2]+int16(w[2]), s[3]+int16(w[3])
+		s[4], s[5], s[6], s[7] = s[4]+int16(w[4]), s[5]+int16(w[5]), s[6]+int16(w[6]), s[7]+int16(w[7])
 	}
 }
 
 // Predict sets m to the distribution of a vector's first, second or third
 // component, around a plain prediction.
 func (n *Net) Predict(m *entropy.Mixture, sums *Sums, component int, in *Input, plain int64) {
-	packed := n.bias[component]
-	words := packed[:n.Outputs()/3]
-	for i := range n.blocks {
-		b := &n.blocks[i]
-		low, high := sums[i][0], sums[i][1]
-		for feature, level := range in.Own[:n.Own] {
-			row := &b.own[feature][level&31]
-			low, high = low+row[0], high+row[1]
-		}
-		low, high = rectify(low), rectify(high)
-		h0, h1, h2, h3 := low&0xffff, low>>16&0xffff, low>>32&0xffff, low>>48
-		h4, h5, h6, h7 := high&0xffff, high>>16&0xffff, high>>32&0xffff, high>>48
-		head := &b.heads[component]
-		for word := range words {
-			w := &head[word]
-			words[word] += h0*w[0] + h1*w[1] + h2*w[2] + h3*w[3] + h4*w[4] + h5*w[5] + h6*w[6] + h7*w[7]
-		}
-	}
-
-	var weights [maxOutputs - 3]int64
-	for word, lanes := range words[1:] {
-		w := weights[3*word:][:3]
-		w[0], w[1], w[2] = unpack(lanes)
-	}
 	var narrow, wide int64
+	if n.fast != nil {
+		narrow, wide = n.fast.predict(m, sums, component, in)
+	} else {
+		narrow, wide = n.predict(m, *sums, component, in)
+	}
+	m.Centres[entropy.Narrow] = plain + narrow>>outputBits
+	m.Centres[entropy.Wide] = m.Centres[entropy.Narrow] + wide>>outputBits
+	m.Centres[entropy.Sharp] = plain + in.Exact
+}
+
+// predict sets all of m but its centres, and returns the weighted sums of the terms.
+func (n *Net) predict(m *entropy.Mixture, hidden Sums, component int, in *Input) (narrow, wide int64) {
 	for i, term := range in.Terms[:n.Terms] {
-		narrow += weights[i] * term
+		in.Own[i] = int32(Signed(int64(term) * int64(in.Flip)))
 	}
-	for i, weight := range weights[n.Terms:][:n.WideTerms] {
-		wide += weight * in.Terms[i]
+	copy(in.Own[n.Terms:], in.Extra[:])
+	for i, level := range in.Own[:n.Own()] {
+		n.embed(&hidden, n.Shared+i, int(level))
 	}
-	narrowScale, wideScale, doubt := unpack(words[0])
-	m.Narrow = plain + narrow>>outputBits
-	m.Wide = m.Narrow + wide>>outputBits
-	m.NarrowScale = narrowScale>>(outputBits-5) + 16*ScaleOrigin
-	m.WideScale = wideScale>>(outputBits-5) + 16*ScaleOrigin
-	m.Doubt = doubt >> (outputBits - 8)
+
+	var room [MaxOutputs]int32
+	outputs := room[:n.Outputs()]
+	head := n.weights.Heads[component*(n.Hidden+1)*len(outputs):]
+	for i, bias := range head[n.Hidden*len(outputs):][:len(outputs)] {
+		outputs[i] = int32(bias) << EmbeddingBits
+	}
+	for unit, h := range hidden[:n.Hidden] {
+		if h > 0 {
+			for i, weight := range head[unit*len(outputs):][:len(outputs)] {
+				outputs[i] += int32(h) * int32(weight)
+			}
+		}
+	}
+
+	limit := describe(m, (*[FirstWeight]int32)(outputs))
+	for i, term := range in.Terms[:n.Terms] {
+		bounded := int64(min(max(term, -limit), limit))
+		if narrow += soften(outputs[FirstWeight+i]) * bounded; i < n.WideTerms {
+			wide += soften(outputs[FirstWeight+n.Terms+i]) * bounded
+		}
+	}
+	return narrow, wide
 }
 
-// rectify takes the offsets off four hidden units, and zeroes the negative ones.
-func rectify(units uint64) uint64 {
-	positive := units & hiddenOffsets
-	return units & (positive - positive>>15)
+// describe sets m's scales and shares, and returns the limit of a term.
+func describe(m *entropy.Mixture, outputs *[FirstWeight]int32) (limit int32) {
+	for bell := range m.Scales {
+		m.Scales[bell] = int64(outputs[bell]>>(outputBits-5)) + 16*ScaleOrigin
+	}
+	m.Doubt, m.Faith = int64(outputs[DoubtOutput]>>(outputBits-8)), int64(outputs[FaithOutput]>>(outputBits-9))
+	return TermLimit * int32(entropy.Width(m.Scales[entropy.Narrow])+1<<(entropy.Fraction-1))
 }
 
-func unpack(word uint64) (a, b, c int64) {
-	const mask = 1<<outputLane - 1
-	return int64(word&mask) - outputOffset, int64(word>>outputLane&mask) - outputOffset, int64(word>>(2*outputLane)&mask) - outputOffset
+// soften squares a weight below a half, so that the network's noise stays out of
+// terms that it means to ignore.
+func soften(weight int32) int64 {
+	const half = 1 << (outputBits - 1)
+	small := min(max(weight, -half), half)
+	return int64(weight - small + small*max(small, -small)>>outputBits)
+}
+
+// Signed turns a value with entropy.Fraction bits into a feature, in octaves on
+// either side of zero.
+func Signed(v int64) uint8 {
+	const middle = Levels / 2
+	sign := v >> 63
+	octave := int64(min(bits.Len64(uint64(v^sign-sign)>>(entropy.Fraction-1)), middle))
+	return uint8(middle + (octave ^ sign - sign))
 }

@@ -10,6 +10,8 @@ package prior
 import (
 	_ "embed"
 	"encoding/binary"
+
+	"github.com/baton/baton/compress/internal/entropy"
 )
 
 //go:generate go run ../train --out tables.bin
@@ -33,37 +35,49 @@ const (
 // Shape gives a network's dimensions.
 type Shape struct {
 	Shared    int // features of the whole vector
-	Own       int // features of each component
 	Terms     int // that the narrow bell's centre is a weighted sum of
+	Planes    int // how many of the last terms come from planes
 	WideTerms int // the leading terms, which are weighed again for the wide bell's
 	Hidden    int // units, a multiple of 8
 }
 
 // Shapes holds the dimensions of each kind of network.
 var Shapes = [Kinds]Shape{
-	LoneRotation: {Shared: 16, Own: 16, Terms: 12, WideTerms: 6, Hidden: 16},
-	LonePosition: {Shared: 16, Own: 16, Terms: 12, WideTerms: 6, Hidden: 16},
-	Spin:         {Shared: 7, Own: 8, Terms: 6, WideTerms: 3, Hidden: 8},
-	Rotation:     {Shared: 7, Own: 8, Terms: 6, WideTerms: 3, Hidden: 8},
-	Velocity:     {Shared: 7, Own: 8, Terms: 6, WideTerms: 3, Hidden: 8},
-	Position:     {Shared: 7, Own: 8, Terms: 6, WideTerms: 3, Hidden: 8},
+	LoneRotation: {Shared: 20, Terms: 15, Planes: 1, WideTerms: 7, Hidden: 16},
+	LonePosition: {Shared: 22, Terms: 18, Planes: 2, WideTerms: 7, Hidden: 16},
+	Spin:         {Shared: 7, Terms: 6, WideTerms: 4, Hidden: 8},
+	Rotation:     {Shared: 7, Terms: 7, Planes: 1, WideTerms: 3, Hidden: 8},
+	Velocity:     {Shared: 7, Terms: 6, WideTerms: 4, Hidden: 8},
+	Position:     {Shared: 7, Terms: 6, WideTerms: 4, Hidden: 8},
 }
 
-// Outputs counts two scales, the doubt and the weights. It is a multiple of 3.
-func (s Shape) Outputs() int { return 3 + s.Terms + s.WideTerms }
+// Own counts the features of each component: one for each term, guide and plane,
+// and the last two misses.
+func (s Shape) Own() int { return s.Terms + 4 + s.Planes }
+
+// The outputs: the bells' scales, these two, and the weights of the terms.
+const (
+	DoubtOutput = entropy.Bells + iota
+	FaithOutput
+	FirstWeight
+)
+
+// Outputs counts them.
+func (s Shape) Outputs() int { return FirstWeight + s.Terms + s.WideTerms }
 
 // EmbeddingSize is the length of Weights.Embedding.
-func (s Shape) EmbeddingSize() int { return (s.Shared + s.Own) * Levels * s.Hidden }
+func (s Shape) EmbeddingSize() int { return (s.Shared + s.Own()) * Levels * s.Hidden }
 
 // HeadsSize is the length of Weights.Heads.
 func (s Shape) HeadsSize() int { return 3 * (s.Hidden + 1) * s.Outputs() }
 
 // The bounds of all shapes, and the fixed-point formats of the weights.
 const (
-	MaxShared = 16
-	MaxOwn    = 16
-	MaxTerms  = 12
-	MaxHidden = 16
+	MaxShared  = 22
+	MaxExtra   = 6
+	MaxTerms   = 18
+	MaxOutputs = 30
+	MaxHidden  = 16
 
 	Levels = 25 // values that a feature takes
 
@@ -73,6 +87,10 @@ const (
 
 	// A scale's output is in units of two octaves, counted from ScaleOrigin.
 	ScaleOrigin = 2
+
+	// TermLimit bounds a term, in narrow widths plus half a step. A large term
+	// that does not apply would otherwise need a weight of exactly zero.
+	TermLimit = 8
 )
 
 // Weights is a network as it is stored.

@@ -94,24 +94,27 @@ func (s *stage) field() force {
 	if r.IntN(3) > 0 {
 		core = s.drag(path, pick(r, 0, height))
 	}
-	var until, reach, outward, lift, swirl, drag, falloff, depth float64
+	var until, reach, outward, lift, swirl, drag, falloff, depth, upward float64
 	return func(now float64) {
 		if core(now); now >= until {
 			until, reach, falloff = now+between(r, 1.5, 5), s.size*between(r, 5, 13), pick(r, 0, 0.5, 1, 1, 2)
-			outward, lift, swirl, drag, depth = 0, 0, 0, pick(r, 0, 0, between(r, 0, 2)), 0
-			switch strength := s.weight * (1 + falloff/2); r.IntN(7) {
+			outward, lift, swirl, drag, depth, upward = 0, 0, 0, pick(r, 0, 0, between(r, 0, 2)), 0, 1
+			switch strength := s.weight * (1 + falloff/2); r.IntN(9) {
 			case 0, 1, 2:
 				outward = -strength * between(r, 1.2, 4)
 			case 3, 4:
 				outward, lift, depth = strength*between(r, 0.5, 2), strength*between(r, 0, 0.8), height*r.Float64()
 			case 5:
 				outward, lift, swirl = -strength*r.Float64(), strength*between(r, 0.5, 1.2), strength*r.Float64()
+			case 6, 7: // a wind along the floor
+				outward, upward = strength*between(r, 0.6, 2), 0
 			default:
 				reach = 0
 			}
 		}
 		s.within(path(now).Add(geom.Vec3{0, height - depth, 0}), reach, func(id physics.BodyID, state physics.State, away geom.Vec3, nearness float64) {
 			push := away.Scale(outward).Add(geom.Vec3{-away[2] * swirl, lift, away[0] * swirl})
+			push[1] *= upward
 			push = push.Scale(math.Pow(nearness, falloff)).Sub(geom.Vec3(state.Velocity.Floats()).Scale(drag))
 			s.check(s.ApplyForce(id, fix(push)))
 		})

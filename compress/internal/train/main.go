@@ -22,8 +22,11 @@ type command struct {
 	Seed    uint64 `default:"1" help:"Decides the worlds, the links and the first weights."`
 	Worlds  int    `default:"96" help:"Worlds to simulate."`
 	Rounds  int    `default:"16" help:"Times to stream and fit."`
-	Samples int    `default:"1000000" help:"Components for each pose network in each round. The others get half."`
+	Samples int    `default:"800000" help:"Components for each pose network in each round. The others get a quarter."`
 }
+
+// passes is how often a round goes over its samples, which cost more to get than to use.
+const passes = 2
 
 func main() { cli.Main("train", "Make the snapshot codec's tables.", &command{}) }
 
@@ -64,7 +67,7 @@ func (c *command) fit(tables []byte, kinds []prior.Kind, films []*film) ([]byte,
 	}
 	var samples [prior.Kinds][]sample
 	for round := range c.Rounds {
-		want := c.Samples * 2 / len(kinds)
+		want := c.Samples * 4 / (len(kinds) * len(kinds))
 		if round == 0 {
 			want /= 4 // the misses of untrained networks teach little
 		}
@@ -76,7 +79,7 @@ func (c *command) fit(tables []byte, kinds []prior.Kind, films []*film) ([]byte,
 		for _, kind := range kinds {
 			learning.Go(func() {
 				l := learners[kind]
-				costs[kind] = l.learn(samples[kind], float64(round)/float64(c.Rounds), float64(round+1)/float64(c.Rounds))
+				costs[kind] = l.learn(samples[kind], passes, float64(round)/float64(c.Rounds), float64(round+1)/float64(c.Rounds))
 				prior.Nets[kind] = prior.NewNet(l.Shape, l.weights())
 			})
 		}

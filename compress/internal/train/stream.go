@@ -12,10 +12,10 @@ import (
 
 // sample is one component that the codec had to code. Lengths are in steps.
 type sample struct {
-	features  [prior.MaxShared + prior.MaxOwn]uint8
-	component uint8
-	terms     [prior.MaxTerms]float32
-	offset    float32
+	features      [prior.MaxShared + prior.MaxTerms + prior.MaxExtra]uint8
+	component     uint8
+	terms         [prior.MaxTerms]float32
+	exact, offset float32
 }
 
 // collect streams random films until it has about that many samples for a
@@ -31,10 +31,12 @@ func collect(samples *[prior.Kinds][]sample, kinds []prior.Kind, want int, films
 		}
 		const step = 1 << entropy.Fraction
 		shape := prior.Shapes[kind]
-		s := sample{component: uint8(component), offset: float32(offset) / step}
+		s := sample{component: uint8(component), exact: float32(in.Exact) / step, offset: float32(offset) / step}
 		copy(s.features[:], in.Shared[:])
-		copy(s.features[shape.Shared:], in.Own[:shape.Own])
-		for i, term := range in.Terms {
+		for i, level := range in.Own[:shape.Own()] {
+			s.features[shape.Shared+i] = uint8(level)
+		}
+		for i, term := range in.Terms[:shape.Terms] {
 			s.terms[i] = float32(term) / step
 		}
 		samples[kind] = append(samples[kind], s)
@@ -70,9 +72,10 @@ func randomLink(film *film, posesOnly bool, random *rand.Rand) link {
 	f.Gravity, f.TickRate, f.PosesOnly = film.gravity, film.tickRate, posesOnly
 	if posesOnly || random.IntN(3) == 0 {
 		f.PositionStep, f.RotationBits = math.Exp2(-between(random, 8, 10.5)), pick(random, 8, 9, 9, 9, 10, 10, 11, 12)
-		f.VelocityStep, f.SpinStep = math.Exp2(-between(random, 5, 9)), math.Exp2(-between(random, 5, 9))
 	}
 	if !posesOnly {
+		f.VelocityStep = math.Exp2(-pick(random, 8, 9, 9, between(random, 5, 10)))
+		f.SpinStep = f.VelocityStep * pick(random, 1, 1, 1, 0.5, 2)
 		l.interval, l.turns, l.delay = pick(random, 1, 2, 3, 3, 3, 6), pick(random, 1, 1, 1, 2, 4, 6), 1+random.IntN(12)
 		return l
 	}

@@ -75,7 +75,7 @@ func simulate(random *rand.Rand) (*film, error) {
 func (s *stage) furnish() {
 	r := s.random
 	s.stuff.Shapes = []physics.Shape{{
-		Friction:    fixed.FromFloat(between(r, 0.15, 1)),
+		Friction:    fixed.FromFloat(between(r, 0.1, pick(r, 0.6, 1))),
 		Restitution: fixed.FromFloat(pick(r, 0, 0, 0, 0.1, between(r, 0, 0.6))),
 	}}
 	s.stuff.LinearDamping = fixed.FromFloat(pick(r, 0, 0, between(r, 0, 0.3)))
