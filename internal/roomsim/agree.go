@@ -34,12 +34,8 @@ func (r *Room) Strangers() error {
 	return nil
 }
 
-// Disagreement says why the peers do not yet have, and show, one resting world
-// with one owner for each object.
-func (r *Room) Disagreement() error {
-	if err := r.Strangers(); err != nil {
-		return err
-	}
+// OwnersDiffer says why the peers do not yet have the same objects and owners.
+func (r *Room) OwnersDiffer() error {
 	first := r.Peers[0]
 	for _, p := range r.Peers {
 		for o := range first.Objects() {
@@ -48,9 +44,29 @@ func (r *Room) Disagreement() error {
 			}
 		}
 		for o := range p.Objects() {
-			if first.Object(o.Name()) == nil {
+			theirs := first.Object(o.Name())
+			if theirs == nil {
 				return fmt.Errorf("%s has %s, and %s has not", p.Name(), o.Name(), first.Name())
 			}
+			if o.Owner() != theirs.Owner() {
+				return fmt.Errorf("%s belongs to %q on %s, and to %q on %s", o.Name(), o.Owner(), p.Name(), theirs.Owner(), first.Name())
+			}
+		}
+	}
+	return nil
+}
+
+// Disagreement says why the peers do not yet have, and show, one resting world
+// with one owner for each object.
+func (r *Room) Disagreement() error {
+	if err := r.Strangers(); err != nil {
+		return err
+	}
+	if err := r.OwnersDiffer(); err != nil {
+		return err
+	}
+	for _, p := range r.Peers {
+		for o := range p.Objects() {
 			if err := r.dissent(o); err != nil {
 				return fmt.Errorf("on %s, %s %w", p.Name(), o.Name(), err)
 			}
@@ -71,9 +87,6 @@ func (r *Room) dissent(o *baton.Object) error {
 	original := owner.Object(o.Name())
 	if original == nil || !original.Mine() || original.Held() != o.Held() {
 		return fmt.Errorf("belongs to %s (held: %v), who thinks otherwise", o.Owner(), o.Held())
-	}
-	if first := r.Peers[0].Object(o.Name()); first.Owner() != o.Owner() {
-		return fmt.Errorf("belongs to %s, and on %s to %q", o.Owner(), r.Peers[0].Name(), first.Owner())
 	}
 	if !o.InInterest() {
 		return nil

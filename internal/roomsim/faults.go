@@ -12,6 +12,9 @@ import (
 	"github.com/baton/baton/netsim"
 )
 
+// healWithin is how long after the faults all must agree on what exists and who owns it.
+const healWithin = 5 * time.Second
+
 // settleWithin is how long a room may take to come to rest and agree once the
 // faults have stopped. Electing 20 hosts one at a time takes the longest.
 const settleWithin = 40 * time.Second
@@ -111,6 +114,9 @@ func (s *storm) run() error {
 	s.runPending(1 << 62)
 	s.Net.HealAll()
 	s.Net.SetConditions(WiFi)
+	if _, err := s.Until(healWithin, s.OwnersDiffer); err != nil {
+		return cmp.Or(s.referee.err, fmt.Errorf("the faults are over, but %w", err))
+	}
 	if err := s.settle(); err != nil {
 		return err
 	}

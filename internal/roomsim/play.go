@@ -3,7 +3,6 @@ package roomsim
 import (
 	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/baton/baton"
 	"github.com/baton/baton/scene"
@@ -43,10 +42,12 @@ func (s *storm) play(p *Peer) {
 		_ = p.Drive(car, baton.Controls{Throttle: s.random.Float64(), Steer: s.spread(1)}) // as refused as Enter
 	case 3:
 		act, err = "exits "+car, p.Exit(car)
+		s.referee.released(p, car)
 	case 4:
 		act, err = "grabs "+name, p.Grab(name)
 	case 5, 6:
 		act, err = "releases "+name, p.Release(name)
+		s.referee.released(p, name)
 	case 7, 8, 9:
 		act, err = "pushes "+name, p.Impulse(name, baton.Vec3{s.spread(50), 30 * s.random.Float64(), s.spread(50)})
 	case 10:
@@ -68,7 +69,7 @@ func (s *storm) play(p *Peer) {
 	case 14:
 		act, err = "looks elsewhere", p.Focus(s.place())
 	case 15:
-		act, err = "sends", p.Send("", strconv.AppendInt(nil, int64(s.Net.Elapsed()), 10))
+		act, err = "sends", s.referee.mail.broadcast(s.Room, p)
 	}
 	if err == nil && act != "" {
 		s.logf("%s %s", p.Name(), act)
@@ -81,6 +82,9 @@ func (s *storm) spawn(p *Peer) (string, error) {
 	body := Crate(pick(s.random, fmt.Sprint("new", s.spawns), fmt.Sprint("new", s.spawns), contested), pos[0], pos[1], pos[2])
 	body.Policy = pick(s.random, scene.Free, scene.Free, scene.Free, scene.Request, scene.Locked)
 	body.Transient = s.random.IntN(5) == 0
+	if body.Policy == scene.Locked && !body.Transient && body.Name != contested {
+		s.referee.locks[body.Name] = p
+	}
 	return fmt.Sprintf("spawns %s (%s, transient: %v)", body.Name, body.Policy, body.Transient), p.Spawn(body)
 }
 

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/baton/baton"
@@ -20,6 +19,8 @@ type referee struct {
 	room      *Room
 	views     map[*Peer]*view
 	despawner map[string][]*Peer
+	locks     map[string]*Peer // who spawned each locked object that lasts
+	mail      mail
 	err       error
 }
 
@@ -29,11 +30,11 @@ type view struct {
 	objects     map[string]bool // by name: whether it may come back
 	gone        map[string]bool
 	known       map[string]bool // every lasting object that it has ever had
-	lastMessage map[string]int64
+	holding     map[string]bool // what it holds, unless an event has said otherwise
 }
 
 func newReferee(room *Room) *referee {
-	return &referee{room: room, views: map[*Peer]*view{}, despawner: map[string][]*Peer{}}
+	return &referee{room: room, views: map[*Peer]*view{}, despawner: map[string][]*Peer{}, locks: map[string]*Peer{}, mail: mail{}}
 }
 
 func mayReturn(o *baton.Object) bool { return o.Body().Transient || o.Name() == contested }
@@ -50,7 +51,7 @@ func (r *referee) check(p *Peer, events []baton.Event) {
 	}
 	v := r.views[p]
 	if v == nil {
-		v = &view{objects: map[string]bool{}, gone: map[string]bool{}, known: map[string]bool{}, lastMessage: map[string]int64{}}
+		v = &view{objects: map[string]bool{}, gone: map[string]bool{}, known: map[string]bool{}, holding: map[string]bool{}}
 		r.views[p] = v
 		for o := range p.Objects() {
 			v.objects[o.Name()] = mayReturn(o)
@@ -60,12 +61,12 @@ func (r *referee) check(p *Peer, events []baton.Event) {
 		}
 		events = nil
 	}
-	if err := errors.Join(v.follow(p, events), v.inspect(p)); err != nil {
+	if err := errors.Join(r.mail.follow(r.room, p, events), v.follow(events, p), v.inspect(p), r.checkLocks(p)); err != nil {
 		r.err = fmt.Errorf("at %v on %s: %w", r.room.Net.Elapsed(), p.Name(), err)
 	}
 }
 
-func (v *view) follow(p *Peer, events []baton.Event) error {
+func (v *view) follow(events []baton.Event, p *Peer) error {
 	for _, e := range events {
 		mayComeBack, exists := v.objects[e.Object]
 		switch e.Kind {
@@ -80,13 +81,12 @@ func (v *view) follow(p *Peer, events []baton.Event) error {
 				return fmt.Errorf("%s is despawned without existing", e.Object)
 			}
 			delete(v.objects, e.Object)
+			delete(v.holding, e.Object)
 			v.gone[e.Object] = !mayComeBack
-		case baton.Message:
-			sent, _ := strconv.ParseInt(string(e.Data), 10, 64)
-			if sent <= v.lastMessage[e.Peer] {
-				return fmt.Errorf("a message from %s is repeated or out of order", e.Peer)
-			}
-			v.lastMessage[e.Peer] = sent
+		case baton.Revoked:
+			delete(v.holding, e.Object)
+		case baton.Violation, baton.Convicted:
+			return fmt.Errorf("honest %s is accused: %+v", e.Peer, *e.Evidence)
 		case baton.Problem:
 			if !errors.Is(e.Err, baton.ErrNameTaken) {
 				return e.Err
@@ -111,6 +111,11 @@ func (v *view) inspect(p *Peer) error {
 		if !mayComeBack {
 			v.known[o.Name()] = true
 		}
+		held := o.Mine() && o.Held()
+		if v.holding[o.Name()] && !held && !p.quitting {
+			return fmt.Errorf("%s was taken from it without a word", o.Name())
+		}
+		v.holding[o.Name()] = held
 		state := o.State()
 		if math.IsNaN(state.Pos.Len() + state.Vel.Len() + state.Spin.Len() + state.Rot[3]) {
 			return fmt.Errorf("%s is at %v", o.Name(), state.Motion)
@@ -121,6 +126,18 @@ func (v *view) inspect(p *Peer) error {
 	}
 	if count != len(v.objects) {
 		return errors.New("an object went without an event")
+	}
+	return nil
+}
+
+// released notes that a peer has let go of an object itself.
+func (r *referee) released(p *Peer, name string) { delete(r.views[p].holding, name) }
+
+func (r *referee) checkLocks(p *Peer) error {
+	for name, spawner := range r.locks {
+		if o := p.Object(name); o != nil && o.Held() && o.Mine() && p != spawner && r.room.Peer(spawner.Name()) == spawner && !r.mail.parted(p, spawner) {
+			return fmt.Errorf("it holds %s, which is locked to %s", name, spawner.Name())
+		}
 	}
 	return nil
 }
@@ -142,6 +159,11 @@ func (r *referee) wrongHosts() error {
 // nobody despawned, and nothing that they despawned.
 func (r *referee) census() error {
 	world := r.room.Peers[0]
+	for name, spawner := range r.locks {
+		if o := world.Object(name); o != nil && r.room.Peer(spawner.Name()) == spawner && o.Owner() != spawner.Name() {
+			return fmt.Errorf("%s is locked to %s, and %s has it", name, spawner.Name(), o.Owner())
+		}
+	}
 	for _, p := range r.room.Peers {
 		for name := range r.views[p].known {
 			if world.Object(name) == nil && r.despawner[name] == nil {
@@ -154,5 +176,5 @@ func (r *referee) census() error {
 			}
 		}
 	}
-	return nil
+	return r.mail.undelivered(r.room)
 }
