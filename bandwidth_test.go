@@ -150,15 +150,15 @@ func TestAnObjectThatLeavesTheAreaLeavesNoGhost(t *testing.T) {
 
 func TestALateJoinerGetsTenThousandObjectsNearestFirst(t *testing.T) {
 	t.Parallel()
-	r := room{roomsim.New(1, baton.Config{Scene: roomsim.Field(10_000, false)}), t}
+	r := room{roomsim.New(1, baton.Config{Scene: roomsim.Field(10_000, true)}), t}
 	r.Net.SetConditions(roomsim.WiFi)
 	r.Join("a")
 	r.Step(roomsim.Frame)
 	b := r.Join("b", withoutScene)
 	r.must(b.Focus(baton.Vec3{150, 0, 150}))
-	r.until(3*time.Second, func() error { return unless(b.Object("crate9999") != nil, "the nearest is missing") })
+	took := r.until(time.Second, func() error { return unless(b.Object("crate9999") != nil, "the nearest is missing") })
 	r.must(unless(b.Object("crate0") == nil, "the farthest came as early"))
-	r.until(2500*time.Millisecond, func() error { return unless(b.Ready(), "not ready") })
+	r.until(3*time.Second-took, func() error { return unless(b.Ready(), "not ready") })
 	r.must(unless(b.Object("crate0") != nil, "the farthest is missing"))
 }
 

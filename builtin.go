@@ -95,7 +95,7 @@ func (b *builtin) add(o *Object) error {
 
 func (b *builtin) join(o, to *Object) error {
 	for _, joint := range o.body.Joints {
-		if joint.To == to.Name() {
+		if joint.To == to.Name() && o.mayJoin(to) {
 			if _, err := b.world.AddJoint(joint.Def(b.bodies[o.slot].id, b.bodies[to.slot].id)); err != nil {
 				return err
 			}
@@ -146,7 +146,8 @@ func (b *builtin) follow(remote, own []*Object) {
 	}
 	for _, o := range remote {
 		reach := b.bodies[o.slot].reach + o.logic.Vel.Len()*lookAhead
-		simulated := b.simulateAll || !o.moving() || len(o.mates) > 0 || b.near.has(o.logic.Pos, reach)
+		// An avatar's contacts tell what it rides on.
+		simulated := b.simulateAll || !o.moving() || len(o.mates) > 0 || o.body.Transient && !o.loose() || b.near.has(o.logic.Pos, reach)
 		b.carry(o, !simulated)
 		if o.moving() || !b.restsAt(o) {
 			b.set(o)

@@ -224,3 +224,20 @@ func TestAFarObjectSurvivesItsOwnerWhereItWas(t *testing.T) {
 		r.must(unless(last[0] > 1502 && got.Dist(last) < 0.01, "it was at %.2f, and is at %.2f", last, got))
 	})
 }
+
+func TestALonelyPeerYieldsToTheLastOfTheRoom(t *testing.T) {
+	eachSeed(t, func(t *testing.T, seed uint64) {
+		r := gather(t, seed, onFloor(crate("box", 0, 0.5, 0)), "abc")
+		a, b, c := r.Peers[0], r.Peers[1], r.Peers[2]
+		r.Net.Isolate("c")
+		r.Run(2 * time.Second)
+		r.must(c.Grab("box"), c.Impulse("box", baton.Vec3{-60, 0, 0}), c.Release("box"), a.Impulse("box", baton.Vec3{60, 0, 0}))
+		r.Run(6 * time.Second)
+		r.Quit(b)
+		r.Run(2 * time.Second)
+		before := position(a, "box")
+		r.Net.HealAll()
+		r.agree(8 * time.Second)
+		r.must(unless(position(a, "box").Dist(before) < 0.01, "from %.1f to %.1f", before, position(a, "box")))
+	})
+}

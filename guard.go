@@ -8,7 +8,6 @@ import (
 	"github.com/baton/baton/authority"
 	"github.com/baton/baton/internal/audit"
 	"github.com/baton/baton/internal/packet"
-	"github.com/baton/baton/scene"
 )
 
 // Peers agree because the highest claim wins everywhere, so no refusal may be
@@ -193,7 +192,7 @@ func (s *Session) objection(p *peer, o *Object, claim authority.Claim, parting *
 		return ""
 	case claim.Owner == p.id && !s.inReach(p, o, claim):
 		return RuleReach
-	case p.id == old.Owner, claim.Owner == old.Owner && claim.Rank == old.Rank:
+	case p.id == old.Owner, o.lockedTo(claim.Owner), claim.Owner == old.Owner && claim.Rank == old.Rank:
 		return ""
 	case s.rivalAdoption(o, claim), s.wordAgainstWord(p, o):
 		return ""
@@ -203,7 +202,7 @@ func (s *Session) objection(p *peer, o *Object, claim authority.Claim, parting *
 		return "" // merge outbids it at once
 	case claim.Owner == o.scrutiny.former && claim.Rank >= authority.Kept && old.Rank == authority.Hosted && s.uptime < o.scrutiny.raceUntil:
 		return "" // and this is that answer
-	case o.body.Policy != "" && o.body.Policy != scene.Free:
+	case o.guarded():
 		return RulePolicy
 	case o.loose(), old.Rank == authority.Kept && claim.Hold > old.Hold, s.uptime < o.scrutiny.raceUntil:
 		return ""
@@ -287,7 +286,7 @@ func (s *Session) reconsider(o *Object) bool {
 		return true
 	}
 	pressed, owner := d.pressedAt-d.since, s.roster.member(o.claim.Owner)
-	if !(o.mine && pressed > overruleAfter || owner != nil && s.hears(owner) && pressed > 2*overruleAfter) {
+	if due := o.mine && pressed > overruleAfter || owner != nil && s.hears(owner) && pressed > 2*overruleAfter; !due {
 		return false
 	}
 	if d.claim.Owner == d.from.id && rule != ruleBarred {

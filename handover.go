@@ -35,6 +35,7 @@ func (s *Session) tendObjects() {
 		if o.untold {
 			s.announceOwner(o)
 		}
+		s.reclaim(o)
 		switch {
 		case o.static:
 		case o.mine:
@@ -57,11 +58,13 @@ func (s *Session) tendOwn(o *Object) {
 	leader := o.leader()
 	if leader == o {
 		s.takeMates(o, min(o.claim.Rank, authority.Touched))
+	} else if !leader.mine {
+		s.followLeader(o, leader)
 	}
-	if !o.loose() {
+	if o.mine && !o.loose() {
 		s.simulator.handled = append(s.simulator.handled, o)
 	}
-	if leader != o || s.standing.alone || !s.wouldPartWith(o) {
+	if leader != o || s.standing.alone || o.blind() || !s.wouldPartWith(o) {
 		return
 	}
 	host := s.hostOf(o)
@@ -97,7 +100,7 @@ func (s *Session) wouldPartWith(o *Object) bool {
 	case !o.loose():
 		// One pause is a hiccup. A game that keeps pausing is not being played.
 		return !o.body.Transient && (h.leaving || s.standing.naps > 1)
-	case h.leaving || h.away || s.standing.naps > 1:
+	case h.leaving || h.away || s.standing.naps > 1 || s.uptime < h.slowUntil:
 		return true
 	case s.uptime-h.changedAt < steadyFor || s.uptime-o.claimedAt < restFor:
 		return false
@@ -136,5 +139,5 @@ func (s *Session) tendOrphan(o *Object, silence time.Duration) {
 // orphaned reports whether an object has left with its owner. It is dropped, not
 // buried, so that it comes back if its owner does.
 func (s *Session) orphaned(body *Body, claim authority.Claim) bool {
-	return body.Transient && claim.Rank >= authority.Kept && claim.Owner != s.self && s.roster.member(claim.Owner) == nil
+	return body.Transient && claim.Rank >= authority.Kept && claim.Owner != s.self && !s.present(claim.Owner)
 }

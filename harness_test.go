@@ -166,3 +166,9 @@ func (j *jolts) add(o *baton.Object) baton.Vec3 {
 	j.pos, j.step = pos, step
 	return step
 }
+
+func pause(r room, p *peer, d time.Duration) {
+	p.Frozen = true
+	r.Run(d)
+	p.Frozen = false
+}

@@ -41,6 +41,9 @@ type hosting struct {
 	resizedAt  time.Duration
 	meter      meter
 
+	longFrames int // in a row
+	slowUntil  time.Duration
+
 	away     bool
 	leaving  bool
 	leftAt   time.Duration
@@ -68,13 +71,24 @@ func (m *meter) round(elapsed time.Duration) {
 	}
 }
 
+// noteFrame finds a game whose frames are too few for its ticks to keep up.
+func (h *hosting) noteFrame(now, gap time.Duration) {
+	const tooMany, probation = 3, 5 * time.Second
+	if h.longFrames++; gap <= maxCatchUp*21/20 {
+		h.longFrames = 0
+	} else if h.longFrames >= tooMany {
+		h.slowUntil = now + probation
+	}
+}
+
 // SetAway tells the room that this peer is about to be slow or paused, as in a
 // hidden tab. While it is away it does not host, and hands its loose objects over.
 func (s *Session) SetAway(away bool) { s.hosting.away, s.hosting.urgent = away, true }
 
 // unfit reports whether this peer should own as little as it can.
 func (s *Session) unfit() bool {
-	return s.hosting.away || s.hosting.leaving || s.convicted(s.Name()) || s.standing.naps > 0 && s.uptime < s.standing.humbleUntil
+	h := &s.hosting
+	return h.away || h.leaving || s.uptime < h.slowUntil || s.convicted(s.Name()) || s.standing.naps > 0 && s.uptime < s.standing.humbleUntil
 }
 
 // tend does the room's housekeeping.
@@ -91,6 +105,7 @@ func (s *Session) tend() {
 	s.elect()
 	s.tendGuard()
 	s.tendObjects()
+	s.pressRequests()
 	s.updateInterest()
 	s.chaseEarly()
 	s.standing.expire(s.uptime)
@@ -190,7 +205,7 @@ func (s *Session) elect() {
 
 // hostOf returns the host of the place where an object is.
 func (s *Session) hostOf(o *Object) authority.PeerID {
-	const placeSize, maxPlaces = 64, 1 << 16
+	const placeSize, maxPlaces = 16, 1 << 16
 	var place authority.Place
 	for i, x := range o.logic.Pos {
 		place[i] = int64(math.Round(x / placeSize))

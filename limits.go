@@ -47,6 +47,8 @@ const (
 	holdTimeout = 1500 * time.Millisecond
 	// seatTimeout is when another host is elected in its place.
 	seatTimeout = 2 * time.Second
+	// lapseAfter is when it counts as having left, although the transport still has it.
+	lapseAfter = 6 * time.Second
 	// ackAllowance is how much longer than its packets its acks may stay away,
 	// since they need both directions.
 	ackAllowance = 600 * time.Millisecond

@@ -17,7 +17,8 @@ const (
 // screen holds what all objects' shown poses share.
 type screen struct {
 	// local draws this peer's objects between the last two ticks.
-	local *jitter.Playout
+	local  *jitter.Playout
+	riders []*Object
 }
 
 func (sc *screen) setTick(tick time.Duration) { sc.local = jitter.NewPinnedPlayout(tick) }
@@ -51,7 +52,11 @@ func (o *Object) ShownAt(t time.Duration) (Pose, time.Duration) {
 	if o.static {
 		return o.logic.Pose(), t
 	}
-	return o.track.Shown(t)
+	pose, moment := o.track.Shown(t)
+	if o.ride != nil {
+		return o.session.carry(o.ride, pose, moment, t)
+	}
+	return pose, moment
 }
 
 // show adds an owned object's logic state to its shown path.
@@ -85,9 +90,7 @@ func (s *Session) followOwner(o *Object) {
 // hear takes a state of an object that another peer owns. States may come in any order.
 func (s *Session) hear(o *Object, state packet.Stamped) {
 	s.observe(o, state)
-	sample := jitter.Sample{
-		Time: s.timeOf(state.Tick), Motion: s.rules.Format.Restore(state.Motion), Asleep: !state.Awake, Teleports: state.Teleports,
-	}
+	sample := s.trackSample(state)
 	if state.Tag != o.heard.Tag || state.Tick >= o.heard.Tick {
 		if s.reappears(o, sample) {
 			o.track.Reset()
@@ -100,6 +103,12 @@ func (s *Session) hear(o *Object, state packet.Stamped) {
 	o.track.Body.Gravity = s.gravityOn(o)
 	// After a stall, the ticks that catch up need the samples of their own time.
 	o.track.Add(max(s.Time(), s.shownAt-longestReplay), sample)
+}
+
+func (s *Session) trackSample(state packet.Stamped) jitter.Sample {
+	return jitter.Sample{
+		Time: s.timeOf(state.Tick), Motion: s.rules.Format.Restore(state.Motion), Asleep: !state.Awake, Teleports: state.Teleports,
+	}
 }
 
 // reappears reports whether an object has been out of sight, so that it should

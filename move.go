@@ -43,7 +43,7 @@ func (s *Session) Move(name string, pose Pose) error {
 	if next.at > g.to.at {
 		g.from = g.to
 	}
-	g.to = next
+	g.to, o.legacy.blindUntil = next, 0
 	s.overwrite(o, g.motion().Advance((s.Time() - next.at).Seconds()))
 	return nil
 }

@@ -58,6 +58,7 @@ type Object struct {
 	changed   bool   // it is on the simulator's list to publish
 	clamped   bool   // a value out of range has been reported
 	movedAt   time.Duration
+	legacy    legacy
 	guide     *guide // while the game moves it by poses
 
 	// The held or kept object of the same owner that last pushed it, directly or not.
@@ -74,6 +75,7 @@ type Object struct {
 	leaning   uint8          // how many such ticks there were since it was last fast
 
 	track    jitter.Track
+	ride     *ride
 	scrutiny scrutiny
 }
 

@@ -8,7 +8,6 @@ import (
 	"github.com/baton/baton/compress"
 	"github.com/baton/baton/internal/packet"
 	"github.com/baton/baton/physics"
-	"github.com/baton/baton/scene"
 )
 
 // Spawn adds an object to the room. This peer owns it until it comes to rest,
@@ -50,8 +49,8 @@ func (s *Session) Despawn(name string) error {
 	if err != nil {
 		return err
 	}
-	if o.body.Policy == scene.Locked && !o.mine && !o.loose() {
-		return o.taken("locked to")
+	if o.lockedAway() && (!o.loose() || s.present(o.birth.Spawner)) {
+		return o.locked()
 	}
 	s.despawn(o)
 	return nil
@@ -94,19 +93,17 @@ func (s *Session) Grab(name string) error {
 	return s.hold(o, o.seated && o.mine && o.Held())
 }
 
-// Release lets go of a held object. It goes to a host once it is at rest.
+// Release lets go of a held object, or stops asking for it. It goes to a host
+// once it is at rest.
 func (s *Session) Release(name string) error {
+	if o, err := s.find(name); err == nil && s.endRequest(o) {
+		return nil
+	}
 	o, err := s.findHeld(name)
-	if err != nil {
-		return err
+	if err == nil {
+		s.release(o)
 	}
-	rank := o.restingRank()
-	if o.seated {
-		rank = authority.Kept
-	}
-	o.guide = nil
-	s.propose(o, o.claim.Pass(s.self, rank))
-	return nil
+	return err
 }
 
 // Drive sets the controls of a vehicle that this peer holds. They stay until the
@@ -139,6 +136,9 @@ func (s *Session) Impulse(name string, impulse Vec3) error {
 	if err = cmp.Or(err, s.mayTake(o)); err != nil {
 		return err
 	}
+	if o.lockedAway() {
+		return o.locked()
+	}
 	if !o.mine {
 		if err := o.pushable(); err != nil {
 			return err
@@ -151,8 +151,9 @@ func (s *Session) Impulse(name string, impulse Vec3) error {
 	return nil
 }
 
-// Set overwrites the state of an object that this peer owns, and wakes it. A
-// change of pose is shown as a quick glide.
+// Set overwrites the whole state of an object that this peer owns, and wakes it.
+// To change a part, start from [Object.State]. A change of pose is shown as a
+// quick glide.
 func (s *Session) Set(name string, state State) error { return s.set(name, state, false) }
 
 // Teleport is Set, shown as a jump.
@@ -172,7 +173,7 @@ func (s *Session) set(name string, state State, teleport bool) error {
 	if teleport {
 		o.teleports++
 	}
-	state.Rot, o.guide = state.Rot.Normalize(), nil
+	state.Rot, o.guide, o.legacy.blindUntil = state.Rot.Normalize(), nil, 0
 	s.overwrite(o, state.Motion)
 	return nil
 }
@@ -184,10 +185,11 @@ func (s *Session) SetData(name string, word uint16, data []byte) error {
 	if err = cmp.Or(err, within("the size of the data", len(data), 0, compress.MaxData)); err != nil {
 		return err
 	}
-	if o.word = word; o.data != string(data) {
-		o.data = string(data)
+	if o.word != word || o.data != string(data) {
+		o.word, o.data = word, string(data)
+		o.legacy.ownData, o.legacy.dataUntil = true, s.uptime+freshData
+		s.simulator.markChanged(o)
 	}
-	s.simulator.markChanged(o)
 	return nil
 }
 
@@ -199,7 +201,7 @@ func (s *Session) Send(to string, data []byte) error {
 	}
 	var receivers []*peer
 	for _, p := range s.roster.members {
-		if p.Name == to || to == "" && p.room == s.room {
+		if !p.lapsed && (p.Name == to || to == "" && p.room == s.room) {
 			if p.congested() {
 				return fmt.Errorf("%w to go to %s", ErrBusy, p.Name)
 			}

@@ -35,18 +35,16 @@ func (s *Session) hold(o *Object, seated bool) error {
 	if err := s.mayTake(o); err != nil {
 		return err
 	}
-	switch {
-	case o.mine:
-	case o.body.Policy == scene.Locked:
-		return o.taken("locked to")
-	case o.body.Policy == scene.Request:
-		if err := s.tellOwner(o, packet.Request{Object: o.id}); err != nil {
-			return err
-		}
+	if locked := o.inGroup((*Object).lockedAway); locked != nil {
+		return locked.locked()
+	}
+	if o.inGroup((*Object).needsAsking) != nil {
 		o.seated = seated
+		s.ask(o)
 		return nil
-	case o.Held():
-		return o.taken("held by")
+	}
+	if held := o.inGroup(func(member *Object) bool { return member.Held() && !member.mine }); held != nil {
+		return held.taken("held by")
 	}
 	o.seated = seated
 	if !o.mine || !o.Held() {
@@ -57,6 +55,15 @@ func (s *Session) hold(o *Object, seated bool) error {
 	return nil
 }
 
+func (s *Session) release(o *Object) {
+	rank := o.restingRank()
+	if o.seated {
+		rank = authority.Kept
+	}
+	o.guide = nil
+	s.propose(o, o.claim.Pass(s.self, rank))
+}
+
 func (s *Session) tellOwner(o *Object, message packet.Message) error {
 	owner := s.roster.member(o.claim.Owner)
 	if owner == nil || owner.congested() {
@@ -64,26 +71,6 @@ func (s *Session) tellOwner(o *Object, message packet.Message) error {
 	}
 	owner.tell(message)
 	return nil
-}
-
-func (s *Session) answerRequest(p *peer, id authority.ObjectID) {
-	o := s.world.byID[id]
-	if o == nil || o.claim.Owner == p.id && o.Held() {
-		return
-	}
-	// The game may despawn the object while it decides.
-	if !o.mine || o.body.Policy != scene.Request || !s.config.Grant(o, p.Name) || !o.mine {
-		p.tell(packet.Refusal{Object: id})
-		return
-	}
-	s.propose(o, o.claim.Seize(p.id, authority.Held))
-}
-
-func (s *Session) takeRefusal(p *peer, id authority.ObjectID) {
-	if o := s.world.byID[id]; o != nil && !o.mine {
-		err := fmt.Errorf("%q is %w: %s refused it", o.Name(), ErrTaken, p.Name)
-		s.emit(Event{Kind: Revoked, Object: o.Name(), Peer: p.Name, Err: err})
-	}
 }
 
 // takeover says where a new owner starts from.
@@ -123,10 +110,18 @@ func (s *Session) merge(o *Object, claim authority.Claim, parting *packet.Stampe
 		s.propose(o, claim.Seize(s.self, old.Rank))
 		return
 	}
-	if claim.Owner == s.self && !o.mine && parting != nil && parting.Tick >= o.latest().Tick {
+	switch {
+	case claim.Owner != s.self || parting == nil:
+	case !o.mine && parting.Tick >= o.latest().Tick:
 		s.hear(o, *parting)
+	case o.mine && claim.Rank < authority.Kept && !follows(claim, old):
+		// Others have had it meanwhile, unknown to this peer.
+		o.word, o.data = parting.Word, parting.Data
+		s.resume(o, *parting, Vec3{})
 	}
-	s.yieldTo(o)
+	if s.yieldTo(o); o.mine && o.Held() && old.Owner != s.self && o.inGroup((*Object).guarded) != nil {
+		s.takeGrant(o)
+	}
 }
 
 // yieldTo applies a change of claim that this peer did not ask for.
@@ -157,6 +152,7 @@ func (s *Session) applyClaim(o *Object, start takeover) {
 
 	if o.claim.Owner != old.Owner {
 		o.pusher, o.bumpedAt, o.leaning = nil, 0, 0
+		s.inherit(o, s.roster.member(old.Owner), s.roster.member(o.claim.Owner))
 		if o.mine {
 			s.takeOver(o, start)
 		} else {

@@ -302,3 +302,20 @@ func TestTwoWhoSpawnOneNameEndWithOneObject(t *testing.T) {
 		}
 	})
 }
+
+func TestACarParkedOnWhatItCannotTakeComesToRest(t *testing.T) {
+	eachSeed(t, func(t *testing.T, seed uint64) {
+		asked := crate("asked", 0.6, 0.5, 1.5+float64(seed%10)*0.08)
+		asked.Policy = scene.Request
+		r := gather(t, seed, onFloor(scene.Car("car").At(20, 1, 0), asked), "ab")
+		driver := r.others(r.ownerOf("asked"))[0]
+		r.Net.SetConditions(roomsim.WiFi)
+		r.drive(driver, "car", baton.Controls{Brake: 1})
+		r.must(driver.Teleport("car", baton.State{Motion: baton.Motion{Pos: baton.Vec3{0, 3, 0}}}))
+		r.until(15*time.Second, func() error {
+			car := driver.Object("car").State()
+			return unless(car.Asleep && r.ownerOf("asked").Object("asked").State().Asleep, "the car trembles at %.3f", car.Vel)
+		})
+		r.agree(2 * time.Second)
+	})
+}

@@ -31,14 +31,18 @@ type peer struct {
 	playout   *jitter.Playout
 	announced bool // the game has been told that it is here
 	quit      bool // it said goodbye
+	lapsed    bool // it has counted as absent since it was last heard
 	refused   bool // it speaks another version, and the game has been told
 
 	room      uint32
 	status    packet.Status
 	flags     packet.Flags
 	contactAt time.Duration // uptime; when it last showed that it hears this peer
-	lastText  uint64
-	conduct   conduct
+	linkedAt  time.Duration
+	// Until outlivedUntil it is told that this peer had company while it was gone.
+	outlivedUntil time.Duration
+	lastText      uint64
+	conduct       conduct
 
 	link *link.Link // nil while it is absent
 	conversation
@@ -93,6 +97,12 @@ func (r *roster) member(id authority.PeerID) *peer {
 	return nil
 }
 
+// present reports whether another peer is in the room, as far as this one knows.
+func (s *Session) present(id authority.PeerID) bool {
+	p := s.roster.member(id)
+	return p != nil && !p.lapsed
+}
+
 func (s *Session) nameOf(id authority.PeerID) string {
 	if id == s.self {
 		return s.Name()
@@ -143,6 +153,7 @@ func (s *Session) relink(p *peer) {
 		unacked = p.link.Unacked()
 	}
 	s.roster.generation++
+	p.linkedAt = s.uptime
 	p.link = link.New(s.now, link.Config{Mode: link.State, Generation: s.roster.generation, Budget: s.config.Budget * 1000})
 	s.restart(p, unacked)
 }

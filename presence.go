@@ -66,6 +66,7 @@ func (s *Session) noteContact(p *peer) {
 		return
 	}
 	wasHeard := s.hears(p)
+	p.lapsed = false
 	p.contactAt = max(p.contactAt, min(p.link.LastHeard().Sub(s.started), ackedAt.Sub(s.started)+ackAllowance))
 	s.hosting.urgent = s.hosting.urgent || !wasHeard
 	if s.standing.alone && !sentAt.Before(s.standing.aloneSince) {
@@ -76,6 +77,7 @@ func (s *Session) noteContact(p *peer) {
 // watchPeers updates who is here, and whom to ask about.
 func (s *Session) watchPeers() {
 	st := &s.standing
+	s.dropLapsed()
 	asked, company := len(st.asking), false
 	st.asking = st.asking[:0]
 	for _, p := range s.roster.members {
@@ -83,7 +85,7 @@ func (s *Session) watchPeers() {
 		if s.inRoom(p) && s.uptime-p.contactAt > askAfter {
 			st.asking = append(st.asking, p.id)
 		}
-		if s.ready && !p.announced && s.inRoom(p) {
+		if s.ready && !p.announced && !p.lapsed && s.inRoom(p) {
 			p.announced = true
 			s.emit(Event{Kind: Joined, Peer: p.Name})
 		}
@@ -97,8 +99,28 @@ func (s *Session) watchPeers() {
 	st.timekeeper = s.timekeeper()
 	if !company {
 		s.suspectSelf()
-	} else if !st.alone && s.uptime > st.humbleUntil {
+	}
+	if since := s.uptime - st.humbleUntil; company && !st.alone && since > 0 || since > lapseAfter {
 		st.naps = 0
+	}
+	for _, peers := range [...][]*peer{s.roster.members, s.roster.absent} {
+		for _, p := range peers {
+			if gone := s.uptime - p.contactAt; gone > holdTimeout && p.contactAt != never && (company || s.uptime < p.outlivedUntil) {
+				p.outlivedUntil = s.uptime + humbleFor
+			}
+		}
+	}
+}
+
+// dropLapsed treats a peer that stays silent on a live connection as if it had
+// left and come again. That also empties its queues.
+func (s *Session) dropLapsed() {
+	lapsed := func(p *peer) bool { return s.uptime-max(p.contactAt, p.linkedAt) > lapseAfter }
+	for i := slices.IndexFunc(s.roster.members, lapsed); i >= 0; i = slices.IndexFunc(s.roster.members, lapsed) {
+		p := s.roster.members[i]
+		s.dismiss(p)
+		s.admit(p.Peer)
+		p.lapsed = true
 	}
 }
 
@@ -202,7 +224,7 @@ func (s *Session) mayInsist() bool {
 
 func (s *Session) flagsFor(receiver *peer) (flags packet.Flags) {
 	other := func(p *peer) bool { return p != receiver && s.inRoom(p) && s.hears(p) }
-	if s.ready && !s.standing.alone && slices.ContainsFunc(s.roster.members, other) {
+	if s.ready && (!s.standing.alone && slices.ContainsFunc(s.roster.members, other) || s.uptime < receiver.outlivedUntil) {
 		flags |= packet.InCompany
 	}
 	if s.standing.naps > 0 {

@@ -133,6 +133,8 @@ func (s *Session) takeRecords(p *peer, records packet.Records) {
 			s.admitClaim(p, o, record.Claim, &record.State)
 			if !o.static && o.claim == record.Claim && o.claim.Owner == p.id {
 				s.hear(o, record.State)
+			} else if o.mine {
+				s.takeLegacy(p, o, record.State)
 			}
 			continue
 		}

@@ -201,3 +201,22 @@ func TestAnOverloadedHostSheds(t *testing.T) {
 	r.Run(40 * time.Second)
 	r.must(unless(before > 40 && busy < before/3 && c.Stats().Owned == before, "it owned %d, %d and %d", before, busy, c.Stats().Owned))
 }
+
+func TestACrowdedYardIsSharedAmongTheHosts(t *testing.T) {
+	eachSeed(t, func(t *testing.T, seed uint64) {
+		var bodies []baton.Body
+		for i := range 400 {
+			b := crate(fmt.Sprint("c", i), float64(i%20)*3-28.5, 0.5, float64(i/20)*3-28.5)
+			b.Asleep = true
+			bodies = append(bodies, b)
+		}
+		r := gather(t, seed, onFloor(bodies...), "abcde")
+		var owned []int
+		for _, p := range r.Peers {
+			owned = append(owned, p.Stats().Owned)
+		}
+		for _, n := range owned {
+			r.must(unless(n < 200, "owned %v", owned))
+		}
+	})
+}

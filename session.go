@@ -45,6 +45,7 @@ type Session struct {
 	early     earlyClaims
 	screen    screen
 	police    police
+	requests  []request
 	scratch   scratch
 
 	lastText          uint64
@@ -115,6 +116,7 @@ func (s *Session) advance(now time.Time) {
 	gap := max(now.Sub(s.now), 0)
 	s.now, s.uptime = s.now.Add(gap), s.uptime+gap
 	s.readClock()
+	s.hosting.noteFrame(s.uptime, gap)
 	if gap > looseTimeout {
 		s.wake()
 	}

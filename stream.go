@@ -109,7 +109,7 @@ func (s *Session) need(p *peer, o *Object, st *stream, patience time.Duration) n
 	switch {
 	case !o.mine, st.recorded == o.version:
 		return needNever
-	case o.changed || o.published.Tag != o.tag, s.standing.alone && s.register.Settled(o.id) != o.claim:
+	case o.changed || o.blind() || o.published.Tag != o.tag, s.standing.alone && s.register.Settled(o.id) != o.claim:
 		return needLater
 	}
 	waited, fresh := s.Time()-st.sentAt, st.version != o.version

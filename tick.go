@@ -125,7 +125,10 @@ func (s *Session) step() {
 	for _, pair := range sim.contacts {
 		s.noteBump(pair[0], pair[1])
 		s.noteBump(pair[1], pair[0])
+		s.noteRide(pair[0], pair[1])
+		s.noteRide(pair[1], pair[0])
 	}
+	s.advanceRides()
 	s.audit()
 }
 

@@ -20,7 +20,7 @@ const (
 
 // touchable reports whether the object is of a kind that a touch can take.
 func (o *Object) touchable() bool {
-	return o.loose() && !o.body.Kinematic && (o.body.Policy == "" || o.body.Policy == scene.Free)
+	return o.loose() && !o.body.Kinematic && o.inGroup((*Object).guarded) == nil
 }
 
 // pushedByOwner reports whether the object is, or was lately moved by, something
@@ -103,60 +103,13 @@ func (s *Session) outpushes(a, b *Object) bool {
 	}
 }
 
-// group returns an object and all that moves with it through joints.
-func (o *Object) group() []*Object {
-	group := []*Object{o}
-	seen := map[*Object]bool{o: true}
-	for i := 0; i < len(group); i++ { //nolint:intrange // the length grows
-		for _, mate := range group[i].mates {
-			if !mate.static && !seen[mate] {
-				group, seen[mate] = append(group, mate), true
-			}
-		}
-	}
-	return group
-}
-
-// leader returns the member of the object's group whose owner should own it all.
-func (o *Object) leader() *Object {
-	if len(o.mates) == 0 {
-		return o
-	}
-	leader := o
-	for _, mate := range o.group() {
-		if mate.claim.Rank > leader.claim.Rank || mate.claim.Rank == leader.claim.Rank && mate.id < leader.id {
-			leader = mate
-		}
-	}
-	return leader
-}
-
-// towedByOwner reports whether the object is joined to something that another
-// peer holds or keeps.
-func (o *Object) towedByOwner() bool {
-	leader := o.leader()
-	return !leader.loose() && !leader.mine
-}
-
-// takeMates claims whatever is loose and joined to an object of this peer's.
-func (s *Session) takeMates(o *Object, rank authority.Rank) {
-	if len(o.mates) == 0 {
-		return
-	}
-	for _, mate := range o.group() {
-		if mate.loose() && (!mate.mine || mate.claim.Rank < rank) {
-			s.propose(mate, mate.claim.Pass(s.self, rank))
-		}
-	}
-}
-
 // pushable reports why only its owner may push the object.
 func (o *Object) pushable() error {
 	switch {
 	case o.Held():
 		return o.taken("held by")
 	case o.body.Policy == scene.Locked:
-		return o.taken("locked to")
+		return o.locked()
 	}
 	return nil
 }
@@ -178,6 +131,7 @@ func (s *Session) push(o *Object, impulse Vec3) {
 		s.takeMates(o, authority.Touched)
 	}
 	if motion, err := o.pushed(impulse); err == nil {
+		o.legacy.kick = o.legacy.kick.Add(motion.Vel.Sub(o.logic.Vel))
 		s.overwrite(o, motion)
 	}
 }

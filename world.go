@@ -62,12 +62,17 @@ func (w *world) insert(o *Object) {
 		mate(o, w.byName[joint.To])
 	}
 	for _, other := range w.jointsTo[o.Name()] {
-		mate(o, other)
+		mate(other, o)
 	}
 }
 
+// mayJoin reports whether the object's joints to a name mean this bearer of it.
+// One that was born later has only inherited the name.
+func (o *Object) mayJoin(to *Object) bool { return to != o && to.birth.Time <= o.birth.Time }
+
+// mate follows up a joint from a to b.
 func mate(a, b *Object) {
-	if b != nil && a != b && !slices.Contains(a.mates, b) {
+	if b != nil && a.mayJoin(b) && !slices.Contains(a.mates, b) {
 		a.mates, b.mates = append(a.mates, b), append(b.mates, a)
 	}
 }
