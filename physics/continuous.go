@@ -73,7 +73,7 @@ func (w *World) freeTravel(h *hand, b *body, shift qmath.Vec) (free qmath.Vec, b
 // however slow: a great weight would press them through.
 func (w *World) markSunk() {
 	for _, slot := range w.gather(func(h *hand) []int32 { return h.sunk }) {
-		w.activities[slot].sunk = w.activities[slot].dynamic
+		w.activityOf(slot).sunk = w.activityOf(slot).dynamic
 	}
 }
 
@@ -89,7 +89,7 @@ func (w *World) restrainSwift() {
 		if w.party(heavy).Mass.Inverse > w.party(light).Mass.Inverse {
 			heavy, light, target, bullet = light, heavy, bullet, target
 		}
-		if !w.activities[light].dynamic {
+		if !w.activityOf(light).dynamic {
 			continue
 		}
 		origin := w.bodies[light].position
@@ -99,13 +99,13 @@ func (w *World) restrainSwift() {
 
 		// sweep sums, over the substeps, the velocity of a body's point at the core.
 		sweep := func(slot int32) qmath.Vec {
-			course, arm := &w.courses[w.activities[slot].index], qmath.Measures(origin.Sub(w.bodies[slot].centre())).Add(h.b.Origin)
+			course, arm := &w.courses[w.indices[slot]], qmath.Measures(origin.Sub(w.bodies[slot].centre())).Add(h.b.Origin)
 			return course.Linear.Add(course.Angular.CrossMeasure(arm))
 		}
 		direction, length := sweep(light).Sub(sweep(heavy)).Over(w.substepRate).Normalize()
 		distance, hit := h.collider.Sweep(&h.a, &h.b, direction, length, 0, 0, &h.manifold)
 		if hit && !skims(&h.manifold, direction, length, h.b.Radius) {
-			course := &w.courses[w.activities[light].index]
+			course := &w.courses[w.indices[light]]
 			course.Linear = course.Linear.Sub(direction.Scale(length - distance).Times(w.substepRate))
 		}
 	}
@@ -114,7 +114,7 @@ func (w *World) restrainSwift() {
 // crossed reports whether a body went far enough in this step to skip a sensor, and met it on the way.
 func (w *World) crossed(h *hand, p *pair) bool {
 	partA, partB := w.partsOf(&p.pairKey)
-	back := w.activities[p.a].move.Vec().Sub(w.activities[p.b].move.Vec())
+	back := w.activityOf(p.a).move.Vec().Sub(w.activityOf(p.b).move.Vec())
 	if back.Bound() <= min(partA.inner, partB.inner) {
 		return false
 	}

@@ -40,7 +40,7 @@ func (w *World) loadBody(index int) *body {
 		*mass = solver.Mass{}
 	}
 	w.solved[index].Velocity.Set(velocity, spin)
-	w.activities[slot] = activity{velocity.Scale(w.step).Pack(), int32(m.swing(w.angleInStep(spin))), int32(index), b.kind == Dynamic, false}
+	w.activities[index] = activity{velocity.Scale(w.step).Pack(), int32(m.swing(w.angleInStep(spin))), int32(index), b.kind == Dynamic, false}
 	return b
 }
 
@@ -97,7 +97,7 @@ func (w *World) finishBody(h *hand, index int) {
 	b, solved := &w.bodies[slot], &w.solved[index].Velocity
 	move, angles := w.travel(&w.courses[index])
 	shift := qmath.Measures(move)
-	if m := b.model; b.kind == Dynamic && m.core >= 0 && (w.activities[slot].sunk || shift.Bound() > m.parts[m.core].inner/2) {
+	if m := b.model; b.kind == Dynamic && m.core >= 0 && (w.activities[index].sunk || shift.Bound() > m.parts[m.core].inner/2) {
 		if free, blocked := w.freeTravel(h, b, shift); blocked {
 			shift, move = free, free.MeasureVec3()
 		}
@@ -121,7 +121,7 @@ func (w *World) finishBody(h *hand, index int) {
 		h.lost = append(h.lost, slot)
 	}
 	h.anyRipe = h.anyRipe || b.rest >= w.ripe
-	w.activities[slot].move, w.activities[slot].swing = shift.Pack(), int32(swing)
+	w.activities[index].move, w.activities[index].swing = shift.Pack(), int32(swing)
 	if w.refit(b) {
 		h.rebounded = append(h.rebounded, slot)
 	}

@@ -64,7 +64,7 @@ func (w *World) poseLimbs(part int) {
 	limbs := shareOf(w.limbs, part, w.sharedParts)
 	for i := range limbs {
 		l := &limbs[i]
-		b, activity := &w.bodies[l.slot], &w.activities[l.slot]
+		b, activity := &w.bodies[l.slot], w.activityOf(l.slot)
 		move, angles := w.travel(&w.courses[activity.index])
 		if l.pose(b, move, angles); activity.dynamic {
 			var mass solver.Mass

@@ -44,7 +44,7 @@ func (w *World) touch(part int) {
 func (w *World) touchPairs(h *hand, slots []int32) {
 	for _, slot := range slots {
 		p := &w.pairs[slot]
-		a, b := &w.activities[p.a], &w.activities[p.b]
+		a, b := w.activityOf(p.a), w.activityOf(p.b)
 		if (w.rebounded.Has(p.a) || w.rebounded.Has(p.b)) && !w.wanted(h, &p.pairKey) {
 			h.parted = append(h.parted, slot)
 			continue
@@ -78,7 +78,7 @@ func (w *World) collide(h *hand, slot int32) {
 		return
 	}
 
-	activityA, activityB := &w.activities[p.a], &w.activities[p.b]
+	activityA, activityB := w.activityOf(p.a), w.activityOf(p.b)
 	move := activityB.move.Vec().Sub(activityA.move.Vec())
 	near := contactMargin + int64(activityA.swing) + int64(activityB.swing)
 	h.collider.Collide(&h.a, &h.b, near+move.Bound(), found)
@@ -139,7 +139,7 @@ func (w *World) review(part int) {
 func (w *World) reviewPairs(h *hand, slots []int32) {
 	for _, slot := range slots {
 		p := &w.pairs[slot]
-		a, b := &w.activities[p.a], &w.activities[p.b]
+		a, b := w.activityOf(p.a), w.activityOf(p.b)
 		if a.index == 0 && b.index == 0 {
 			h.idle = append(h.idle, slot)
 		} else {

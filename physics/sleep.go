@@ -163,7 +163,7 @@ func (w *World) sleepIslands() {
 		return i
 	}
 	join := func(slotA, slotB int32) {
-		a, b := &w.activities[slotA], &w.activities[slotB]
+		a, b := w.activityOf(slotA), w.activityOf(slotB)
 		// A still kinematic body is like the ground: it ties nothing together.
 		still := func(t *activity) bool { return t.index == 0 || !t.dynamic && islands[t.index] != 0 }
 		if !still(a) && !still(b) {

@@ -27,9 +27,11 @@ type schedule struct {
 	spill   int     // the first bundle of the overflow
 	sizes   [colours]int
 
-	// colour and stage are the arguments of the pass job.
+	// colour and stage are the arguments of the pass job. They change so often that they get a cache line to themselves.
+	_      [64]byte
 	colour int
 	stage  solver.Pass
+	_      [64]byte
 }
 
 type entry struct {
@@ -90,7 +92,7 @@ func (w *World) colourContacts() (spilled int) {
 		if p.points == 0 {
 			continue
 		}
-		a, b := &w.activities[p.a], &w.activities[p.b]
+		a, b := w.activityOf(p.a), w.activityOf(p.b)
 		if !a.dynamic && !b.dynamic {
 			continue
 		}
@@ -158,7 +160,7 @@ func (w *World) bundlesOf(part int) (from, to int) {
 }
 
 func (w *World) party(slot int32) solver.Party {
-	index := w.activities[slot].index
+	index := w.indices[slot]
 	return solver.Party{Index: index, Body: &w.solved[index], Mass: &w.masses[index]}
 }
 

@@ -26,16 +26,17 @@ type stepper struct {
 	// parts is how many shares the work of this step is cut into, and sharedParts that of the job at hand.
 	parts, sharedParts int
 
-	activities  []activity // by body slot
-	regions     []uint8    // by body slot: the part that a body belongs to
+	indices     []int32 // by body slot: the solver index, which is 0 unless the body is awake
+	regions     []uint8 // by body slot: the part that a body belongs to
 	activePairs []int32
 
 	// These are by solver index. Each part's bodies lie together.
-	movers  []int32 // body slots
-	solved  []solver.Body
-	courses []solver.Course
-	masses  []solver.Mass
-	islands []int32
+	movers     []int32 // body slots
+	activities []activity
+	solved     []solver.Body
+	courses    []solver.Course
+	masses     []solver.Mass
+	islands    []int32
 
 	schedule
 	cars        []car
@@ -54,6 +55,8 @@ type activity struct {
 	dynamic bool
 	sunk    bool // deep in something static
 }
+
+func (s *stepper) activityOf(slot int32) *activity { return &s.activities[s.indices[slot]] }
 
 // hand is the storage of one part of a job.
 type hand struct {
@@ -111,7 +114,7 @@ func (w *World) begin() {
 	const bodiesPerPart = 64
 	w.parts = max(1, min(len(w.hands), w.awake.Len()/bodiesPerPart))
 	w.crew.Hold(w.parts > 1)
-	w.activities, w.regions = resize(w.activities, len(w.bodies)), resize(w.regions, len(w.bodies))
+	w.indices, w.regions = resize(w.indices, len(w.bodies)), resize(w.regions, len(w.bodies))
 	w.events, w.pending = append(w.events[:0], w.pending...), w.pending[:0]
 	for slot := range w.stale.All {
 		for pair := range w.pairGraph.Edges(slot) {
@@ -170,6 +173,7 @@ func (w *World) listMovers() {
 		w.hands[part].from = len(w.movers)
 		for _, slot := range w.queue {
 			if w.regionOf(slot) == part {
+				w.indices[slot] = int32(len(w.movers))
 				w.movers = append(w.movers, slot)
 			}
 		}
@@ -180,11 +184,13 @@ func (w *World) listMovers() {
 
 func (w *World) fitMovers() {
 	n := len(w.movers)
+	w.activities = resize(w.activities, n)
 	w.solved, w.courses, w.masses = resize(w.solved, n), resize(w.courses, n), resize(w.masses, n)
 }
 
 // enlist adds a body that woke during the step to the last part.
 func (w *World) enlist(slot int32) {
+	w.indices[slot] = int32(len(w.movers))
 	w.movers = append(w.movers, slot)
 	w.fitMovers()
 	w.hands[w.parts-1].to = len(w.movers)
@@ -216,7 +222,7 @@ func (w *World) end() {
 		w.sleepIslands()
 	}
 	for _, slot := range w.movers[firstMover:] {
-		w.activities[slot] = activity{}
+		w.indices[slot] = 0
 	}
 	w.steps++
 }

@@ -58,7 +58,7 @@ func (w *World) prepareTies() {
 	w.ties, w.limbs, w.limbIndices = w.ties[:0], w.limbs[:0], resize(w.limbIndices, len(w.bodies))
 	for slot := range w.jointSlots.Used.All {
 		j := &w.joints[slot]
-		if !w.activities[j.a].dynamic && !w.activities[j.b].dynamic {
+		if !w.activityOf(j.a).dynamic && !w.activityOf(j.b).dynamic {
 			continue
 		}
 		w.ties = resize(w.ties, len(w.ties)+1)
