@@ -74,8 +74,10 @@ func (r *room) start(number int) error {
 // awaitWhole waits until everybody drives, and has everybody else in the room.
 // It must hold twice in a row, lest a killed peer be taken for its successor.
 func (r *room) awaitWhole(ctx context.Context) error {
-	deadline := time.Now().Add(patience)
-	for held := 0; held < 2; {
+	// Patience is counted in rounds of answers, so that it stretches while the
+	// machine is too busy to run the players.
+	const round = 100 * time.Millisecond
+	for held, waited := 0, time.Duration(0); held < 2; waited += round {
 		var lacks []error
 		for _, p := range r.players {
 			s, err := p.ask(report)
@@ -87,11 +89,11 @@ func (r *room) awaitWhole(ctx context.Context) error {
 			}
 		}
 		if held++; len(lacks) > 0 {
-			if held = 0; time.Now().After(deadline) {
+			if held = 0; waited > patience {
 				return fmt.Errorf("the room is not whole after %v: %w", patience, errors.Join(lacks...))
 			}
 		}
-		if err := pause(ctx, 100*time.Millisecond); err != nil {
+		if err := pause(ctx, round); err != nil {
 			return err
 		}
 	}
