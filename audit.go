@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/baton/baton/authority"
 	"github.com/baton/baton/fixed"
 	"github.com/baton/baton/internal/audit"
 	"github.com/baton/baton/physics"
@@ -30,6 +31,8 @@ const (
 	maxScenery = 32
 	// maxCluster objects in the air together are judged. More might hold each other up.
 	maxCluster = 6
+	// maxTraces places are remembered, for traceLife, from which an object jumped or was despawned.
+	maxTraces, traceLife = 32, time.Second
 	// sceneryAge is when a spawned static body counts although the digests never matched.
 	sceneryAge = time.Minute
 )
@@ -240,8 +243,32 @@ func (s *Session) objectsNear(o *Object, centre Vec3, radius float64, since time
 			}
 		}
 	}
+	for _, t := range s.police.traces {
+		if t.of != o.id && s.uptime < t.until {
+			consider(t.standIn)
+		}
+	}
 	s.police.near = near
 	return near
+}
+
+// trace stands in for an object that has vanished from a place, and may have pushed others until then.
+type trace struct {
+	of      authority.ObjectID
+	standIn *Object
+	until   time.Duration
+}
+
+func (s *Session) leaveTrace(o *Object, from Motion) {
+	if r := &s.rules.Conduct; o.static || !r.Audit && r.MaxAcceleration == 0 {
+		return
+	}
+	standIn := &Object{logic: BodyState{Motion: from, Asleep: true}}
+	standIn.body.Kinematic, standIn.body.Sphere = true, reachOf(&o.body)+from.Vel.Len()*maxStretch.Seconds()
+	if traces := &s.police.traces; len(*traces) == maxTraces {
+		*traces = slices.Delete(*traces, 0, 1)
+	}
+	s.police.traces = append(s.police.traces, trace{o.id, standIn, s.uptime + traceLife})
 }
 
 // haze returns how far from its present position any part of an object may have been since a time.

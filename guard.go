@@ -46,6 +46,7 @@ type conduct struct {
 
 	// Until these, it was lately unheard here, and by everybody.
 	quietUntil, lostUntil time.Duration
+	doubtedUntil          time.Duration
 	agreedAt              time.Duration // when its digest last matched
 
 	room      uint32
@@ -266,6 +267,7 @@ func (s *Session) doubt(p *peer, o *Object, claim authority.Claim, parting *pack
 		d = &doubt{}
 		o.scrutiny.doubt, s.police.doubted = d, append(s.police.doubted, o)
 	}
+	p.conduct.doubtedUntil = s.uptime + unsettledFor
 	if !d.claim.Beats(o.claim) {
 		d.since = s.uptime
 	}
@@ -337,11 +339,11 @@ func (s *Session) tendGuard() {
 	s.enforceVerdicts()
 }
 
-// unsettled reports whether some peer, other than the one given, has just fallen
-// silent or just come back, so that peers may see its objects in different places.
-func (s *Session) unsettled(except *peer) bool {
-	return !s.mayInsist() || slices.ContainsFunc(s.roster.members, func(p *peer) bool {
-		return p != except && s.uptime < p.conduct.quietUntil && s.uptime-p.contactAt < holdTimeout+unsettledFor
+// unsettled reports whether an owner may see other objects in other places than
+// this peer does: one of its claims is in doubt, or somebody has just fallen silent or come back.
+func (s *Session) unsettled(owner *peer) bool {
+	return !s.mayInsist() || s.uptime < owner.conduct.doubtedUntil || slices.ContainsFunc(s.roster.members, func(p *peer) bool {
+		return s.uptime < p.conduct.quietUntil && s.uptime-p.contactAt < holdTimeout+unsettledFor
 	})
 }
 

@@ -172,6 +172,7 @@ func (s *Session) set(name string, state State, teleport bool) error {
 	}
 	if teleport {
 		o.teleports++
+		s.leaveTrace(o, o.logic.Motion)
 	}
 	state.Rot, o.guide, o.legacy.blindUntil = state.Rot.Normalize(), nil, 0
 	s.overwrite(o, state.Motion)

@@ -33,6 +33,7 @@ type police struct {
 
 	lab             audit.Lab
 	due             []dueTrail
+	traces          []trace
 	steps           int // left of the audit's budget
 	demolishedUntil time.Duration
 	sceneUntil      time.Duration

@@ -79,6 +79,9 @@ func (s *Session) observe(o *Object, state packet.Stamped) {
 	t.noteJostling(&sample)
 	stretch := &s.police.stretch
 	*stretch = audit.Stretch{From: t.last, To: sample}
+	if stretch.Teleports() > 0 {
+		s.leaveTrace(o, t.last.Motion)
+	}
 	if t.interrupted {
 		t.gainFrom = sample
 		t.restart(sample)
@@ -125,7 +128,7 @@ func (s *Session) startTrail(o *Object, owner *peer, sample audit.Sample) {
 		return
 	}
 	stretch := audit.Stretch{From: s.sampleOf(o.parting), To: sample}
-	if leap := s.leap(o.parting, sample.Sent); leap.Over() && s.knewWhere(owner, o) && !s.unsettled(nil) && !s.barred(s.self, o) {
+	if leap := s.leap(o.parting, sample.Sent); leap.Over() && s.knewWhere(owner, o) && !s.unsettled(owner) && !s.barred(s.self, o) {
 		s.complain(owner, o.Name(), s.evidence(finding{&stretch, leap, RuleHandover}.vote()))
 		t.lawful, t.taintedUntil = stretch.From.Pose(), s.uptime+taintFor
 		s.police.reclaims, s.hosting.urgent = append(s.police.reclaims, o), true

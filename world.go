@@ -160,5 +160,6 @@ func (s *Session) bury(id authority.ObjectID) {
 	if o := s.world.byID[id]; o != nil {
 		s.drop(o)
 		s.tellOfScenery(o, nil)
+		s.leaveTrace(o, o.logic.Motion)
 	}
 }
