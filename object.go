@@ -71,8 +71,6 @@ type Object struct {
 	followed  bool           // it is on the simulator's list to follow
 	revised   bool           // heard is newer than the logic state
 	bumpedAt  uint64         // the tick of a collision that heard does not show yet
-	touchedAt uint64         // the last tick in which it touched something of this peer's
-	leaning   uint8          // how many such ticks there were since it was last fast
 
 	track    jitter.Track
 	ride     *ride

@@ -137,7 +137,7 @@ func (s *Session) placeFollowed() {
 	sim := &s.simulator
 	sim.placing = sim.placing[:0]
 	sim.followed = slices.DeleteFunc(sim.followed, func(o *Object) bool {
-		if !o.gone && !o.mine && s.reviseRemote(o) && !s.leans(o) {
+		if !o.gone && !o.mine && s.reviseRemote(o) {
 			sim.placing = append(sim.placing, o)
 		}
 		o.followed = !o.gone && !o.mine && (!o.logic.Asleep || o.bumpedAt != 0)
