@@ -121,6 +121,8 @@ func recordStream(t *testing.T, posesOnly bool) []byte {
 				s.Teleports, s.Pos[0] = 1, s.Pos[0]+1<<30
 			case i == 4 && n >= 35:
 				s.Pos[2] -= 1 << 22
+			case i == 6 && n >= 30:
+				s.Motion = Motion{Pos: [3]int64{int64(50 * n)}, Rot: Rotation{Largest: 3}, Vel: [3]int32{int32(250 * index(!posesOnly))}}
 			case i == 5 && n >= 15:
 				s.Awake, s.Motion = n < 25, Motion{Rot: Rotation{Largest: 3}}
 			}

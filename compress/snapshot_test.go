@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/baton/baton/geom"
 )
 
 // stream sends a world over a link that loses nothing, and acks after a delay.
@@ -97,6 +99,15 @@ func TestFreeFlightCostsLittle(t *testing.T) {
 	s := newStream(t, newWorld(DefaultFormat(), 1, 100, 0))
 	if s.run(12); len(s.payload) > 250 {
 		t.Errorf("100 thrown objects take %d bytes", len(s.payload))
+	}
+}
+
+func TestGlidingCostsAsLittle(t *testing.T) {
+	w := newWorld(DefaultFormat(), 1, 100, 0)
+	s := newStream(t, w)
+	w.format.Gravity = geom.Vec3{} // for the world, but not for the link
+	if s.run(12); len(s.payload) > 200 {
+		t.Errorf("100 gliding objects take %d bytes", len(s.payload))
 	}
 }
 
