@@ -83,10 +83,11 @@ func TestAnotherGamesInputsAreRefused(t *testing.T) {
 	}
 }
 
-// TestInputSamplesVerifyOrAreRefused fails if the simulation changes and its
-// version does not, which would have honest recordings judged as forged.
-func TestInputSamplesVerifyOrAreRefused(t *testing.T) {
-	const remedy = "raise physics.Revision or the arena's, and run: go test ./recording ./rollback/arena -run Sample -update"
+// TestEveryInputSampleVerifies fails if the simulation changes and its version
+// does not, or if the version does and the old simulation is not kept.
+func TestEveryInputSampleVerifies(t *testing.T) {
+	const remedy = "A released simulation must be kept: see docs/recordings.md. " +
+		"For one that is not released, run: go test ./recording ./rollback/arena -run Sample -update"
 	current := filepath.Join("testdata", "inputs-v1-"+yard(t).Version()+".rec")
 	if *update {
 		if err := os.WriteFile(current, recordDrive(t, arena.Label), 0o600); err != nil {
@@ -106,11 +107,8 @@ func TestInputSamplesVerifyOrAreRefused(t *testing.T) {
 		for err == nil {
 			_, err = p.Next()
 		}
-		if path != current && !errors.Is(err, ErrVersion) {
-			t.Errorf("%s is of another version, and gave: %v", path, err)
-		}
-		if path == current && (!errors.Is(err, io.EOF) || p.Frame().Time < 6*time.Second) {
-			t.Errorf("%s: %v\nIf the simulation was meant to change, %s", path, err, remedy)
+		if !errors.Is(err, io.EOF) || p.Frame().Time < 6*time.Second {
+			t.Errorf("%s: %v\n%s", path, err, remedy)
 		}
 	}
 }

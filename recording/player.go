@@ -83,7 +83,7 @@ func (p *Player) Frame() Frame { return p.source.frame() }
 // rollback.Replay.Step does.
 //
 // The error is io.EOF at the end, a *rollback.HashError for a wrong hash, and
-// otherwise wraps ErrDamaged or comes from the reader. It is repeated until a Seek.
+// otherwise says what could not be read. It is repeated until a Seek.
 func (p *Player) Next() ([]rollback.Event, error) { return p.source.next() }
 
 // Seek moves to the last frame at or before t, or else to the first. A little

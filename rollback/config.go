@@ -54,7 +54,8 @@ type Config struct {
 	Mode Mode
 	// TickRate is in ticks a second. Zero means 60.
 	TickRate int
-	// Players is how many players tick 0 waits for. Zero means 1.
+	// Players is how many players tick 0 waits for, if this peer is then the
+	// sealer, so give every peer the same. Zero means 1.
 	Players int
 	// Spectator follows the room without giving input. Nobody waits for it.
 	Spectator bool
@@ -73,7 +74,8 @@ type Config struct {
 	// MaxCatchUp is the most new ticks that one Update runs. Zero means 10.
 	MaxCatchUp int
 	// Timeout is how long a player may hold up the room before it is dropped.
-	// A silent sealer is replaced after a quarter of it. Zero means 2 s.
+	// A silent sealer is replaced after a quarter of it, and the smaller side of
+	// a split waits three times as long. Zero means 2 s.
 	Timeout time.Duration
 	// Budget is the most sent to any one peer, in bit/s on the wire. Zero means
 	// 256,000.
@@ -83,6 +85,12 @@ type Config struct {
 	Record io.Writer
 	// Label is stored in the recording, to say which game can play it.
 	Label string
+}
+
+// Validate returns the error that NewSession would give for these settings.
+func (c Config) Validate() error {
+	_, err := c.complete()
+	return err
 }
 
 // complete fills in the defaults and checks the result.

@@ -53,7 +53,7 @@ func (s *Session) ally(p *peer) bool {
 // standing ranks this peer's side as it sees it.
 func (s *Session) standing() standing {
 	players := s.ledger.roster()
-	own := standing{since: players.since, blank: s.ledger.room.blank, sealer: s.term.sealer}
+	own := standing{since: players.since, final: s.ledger.final, blank: s.ledger.room.blank, sealer: s.term.sealer}
 	for _, seat := range players.seats {
 		if seat.peer == s.self || s.ally(s.find(seat.peer)) {
 			own.size++
@@ -62,20 +62,38 @@ func (s *Session) standing() standing {
 	return own
 }
 
-// quorate reports whether this side has at least half the players that have not
-// gone for certain. Half is enough, so that one of two players can go on.
-func (s *Session) quorate() bool {
-	most := 0
+// strength is how a side of a split compares with the players that are not on
+// it, and have not gone for certain.
+type strength int
+
+const (
+	minority strength = iota
+	// lesserHalf may replace the sealer, which makes nothing final. If it could
+	// also drop the other half at the timeout, both would, and the match would fork.
+	lesserHalf
+	// majority includes the half that has the longest-seated player.
+	majority
+)
+
+func (s *Session) strength() strength {
+	size, least := s.standing().size, majority
 	for _, players := range [...]roster{s.ledger.at(s.ledger.final).roster, s.ledger.roster()} {
-		n := 0
+		present, hasFirst := 0, true
 		for _, seat := range players.seats {
 			if p := s.find(seat.peer); p == nil || !p.gone() {
-				n++
+				if present++; present == 1 {
+					hasFirst = seat.peer == s.self || s.ally(p)
+				}
 			}
 		}
-		most = max(most, n)
+		switch {
+		case 2*size < present:
+			return minority
+		case 2*size == present && !hasFirst:
+			least = lesserHalf
+		}
 	}
-	return 2*s.standing().size >= most
+	return least
 }
 
 // distrust stops following the sealer, so that another player takes over.
@@ -95,10 +113,11 @@ func (s *Session) elect() {
 	switch {
 	case !s.orphaned():
 		s.led = s.awake
-	case s.config.Spectator:
-	case s.ledger == nil && s.shouldFound():
-		s.found()
-	case s.ledger != nil && s.shouldTakeOver():
+	case s.ledger == nil:
+		if s.err = s.shutOut(); s.err == nil && !s.config.Spectator && s.shouldFound() {
+			s.found()
+		}
+	case !s.config.Spectator && s.shouldTakeOver():
 		s.takeOver()
 	}
 }
@@ -162,6 +181,22 @@ func (s *Session) forgetAcks() {
 	}
 }
 
+// shutOut returns a mismatch if this peer has met only peers that it cannot play
+// with, and has left time for any others to connect.
+func (s *Session) shutOut() error {
+	var err error
+	for _, p := range s.peers {
+		switch {
+		case !p.connected || p.status.leaving:
+		case p.mismatch == nil || s.awake-p.changed < s.config.Timeout/2:
+			return nil
+		default:
+			err = p.mismatch
+		}
+	}
+	return err
+}
+
 // shouldFound reports whether nobody has a room, and this peer comes first of
 // those who could found one. A transport connects its peers one by one, so any
 // sign of others is a reason to wait for the rest.
@@ -203,7 +238,7 @@ func (s *Session) shouldTakeOver() bool {
 		return true
 	case !players.has(s.self):
 		return own.size == 0 && waited > s.config.patience()
-	case !s.quorate():
+	case s.strength() == minority:
 		waited -= s.config.patience()
 	}
 	return waited >= time.Duration(s.heirsAhead(players))*s.config.silence()

@@ -18,7 +18,7 @@ func (s *Session) Leave() {
 // Departed reports whether this peer's inputs have been confirmed and its
 // messages have arrived, or Config.Timeout has passed since Leave.
 func (s *Session) Departed() bool {
-	if s.closed || !s.leaving || s.awake-s.leftAt >= s.config.Timeout {
+	if s.closed || s.err != nil || !s.leaving || s.awake-s.leftAt >= s.config.Timeout {
 		return s.leaving
 	}
 	unconfirmed := s.ledger != nil && s.ledger.roster().started() &&
@@ -29,14 +29,14 @@ func (s *Session) Departed() bool {
 }
 
 // Close tells the others that this peer is gone, completes the recording and
-// closes the transport.
+// closes the transport. It also fails if the recording had stopped early.
 func (s *Session) Close() error {
 	if s.closed {
 		return nil
 	}
 	s.leaving, s.closed = true, true
 	s.sayGoodbye()
-	var err error
+	err := s.recordErr
 	if s.recorder != nil {
 		err = s.recorder.close()
 	}

@@ -3,6 +3,7 @@ package rollback
 import (
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -17,7 +18,11 @@ func TestSurvivorsPlayOn(t *testing.T) {
 				tb.chatter(5)
 				tb.run(time.Second)
 				players[victim].crash()
-				tb.until("the survivors drop it", 3500*time.Millisecond, tb.seated)
+				limit := 3500 * time.Millisecond
+				if len(names) == 2 && victim == 0 {
+					limit += 3 * time.Second // the survivor is the lesser half
+				}
+				tb.until("the survivors drop it", limit, tb.seated)
 				tb.settle()
 				undisturbed(t, tb.living()...)
 				if err := agreement(players...); err != nil {
@@ -29,10 +34,13 @@ func TestSurvivorsPlayOn(t *testing.T) {
 }
 
 func TestOptimisticSealerIsReplacedQuickly(t *testing.T) {
-	tb, players := start(t, Config{Mode: Optimistic}, badLink, "a", "b", "c")
-	players[0].crash()
-	if lost := (1 - tb.rate(players[2], 4*time.Second)) * 4; lost > 1 || players[2].Sealer() != "b" {
-		t.Errorf("the room stood still for %.2f s, and its sealer is %q", lost, players[2].Sealer())
+	for _, names := range [][]string{{"a", "b"}, {"a", "b", "c"}} {
+		tb, players := start(t, Config{Mode: Optimistic}, badLink, names...)
+		players[0].crash()
+		last := players[len(players)-1]
+		if lost := (1 - tb.rate(last, 8*time.Second)) * 8; lost > 1 || last.Sealer() != "b" {
+			t.Errorf("a room of %d stood still for %.2f s, and its sealer is %q", len(names), lost, last.Sealer())
+		}
 	}
 }
 
@@ -89,16 +97,18 @@ func TestARestartedPlayerGetsBackIn(t *testing.T) {
 
 func TestAShortOutageForksNothing(t *testing.T) {
 	eachMode(t, func(t *testing.T, mode Mode) {
-		for _, name := range []string{"a", "c"} {
-			tb, players := start(t, Config{Mode: mode}, badLink, "a", "b", "c")
+		for _, room := range []struct{ all, cutOff string }{
+			{"abc", "a"}, {"abc", "c"}, {"ab", "a"}, {"abcd", "ab"}, {"abcd", "bc"},
+		} {
+			tb, players := start(t, Config{Mode: mode}, badLink, strings.Split(room.all, "")...)
 			tb.chatter(5)
-			tb.net.Isolate(name)
+			tb.net.Partition(strings.Split(room.cutOff, "")...)
 			tb.run(3500 * time.Millisecond)
 			tb.net.HealAll()
 			tb.settle()
 			for _, p := range players {
 				if err := inputsInOrder(p, true); err != nil || len(eventsOf[Restored](p)) > 0 {
-					t.Errorf("with %s cut off, %s saw %v: %v", name, p.name, p.events, err)
+					t.Errorf("with %+v, %s saw %v: %v", room, p.name, p.events, err)
 				}
 			}
 		}
@@ -127,16 +137,39 @@ func TestTheSmallerSideOfASplitIsRestored(t *testing.T) {
 
 func TestOneOfTwoHalvesYields(t *testing.T) {
 	eachMode(t, func(t *testing.T, mode Mode) {
-		tb, players := start(t, Config{Mode: mode}, goodLink, "a", "b")
-		tb.chatter(10)
-		tb.net.Cut("a", "b")
-		tb.run(4 * time.Second)
-		tb.net.HealAll()
-		tb.settle()
-		if n := len(eventsOf[Restored](players[0])) + len(eventsOf[Restored](players[1])); n != 1 {
-			t.Errorf("there were %d restores", n)
+		outages := []time.Duration{7 * time.Second, 30 * time.Second}
+		if mode == Rollback {
+			outages[1] += forgetAfter
+		}
+		for _, outage := range outages {
+			tb, players := start(t, Config{Mode: mode}, goodLink, "a", "b")
+			tb.chatter(10)
+			tb.net.Cut("a", "b")
+			tb.run(outage)
+			tb.net.HealAll()
+			tb.until("they are one room again", 4*time.Second, tb.seated)
+			tb.settle()
+			if n := len(eventsOf[Restored](players[0])) + len(eventsOf[Restored](players[1])); n != 1 {
+				t.Errorf("after %v there were %d restores", outage, n)
+			}
 		}
 	})
+}
+
+func TestANewcomerThatBeganAloneDoesNotVoidALongerMatch(t *testing.T) {
+	for seed := range uint64(8) {
+		tb := newTable(t, seed, Config{Mode: modes[seed%3]}, goodLink)
+		old := tb.join("old", func(c *Config, _ *tally) { c.Blank = seed%2 == 0 })
+		tb.run(20 * time.Second)
+		late := tb.join("late")
+		tb.net.Cut("old", "late")
+		tb.until("the newcomer plays alone", 15*time.Second, func() bool { return late.sealer != nil && late.Final() > 30 })
+		tb.net.HealAll()
+		tb.settle()
+		if restored := eventsOf[Restored](old); len(restored) > 0 {
+			t.Errorf("seed %d: the longer match gave way: %+v", seed, restored)
+		}
+	}
 }
 
 func TestAFrozenSealerDoesNotDragTheRoomBack(t *testing.T) {

@@ -1,6 +1,7 @@
 package rollback
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -18,6 +19,7 @@ type peer struct {
 	connected bool
 	changed   time.Duration // when connected last changed
 	faulted   bool          // a Fault has named it
+	mismatch  error         // why this peer cannot play with it, or nil
 
 	status    status
 	statusSeq uint64    // zero until a status has come
@@ -47,7 +49,7 @@ type peer struct {
 	accuseAfter time.Duration
 }
 
-func (p *peer) gone() bool { return !p.connected || p.status.leaving }
+func (p *peer) gone() bool { return !p.connected || p.status.leaving || p.mismatch != nil }
 
 // leads reports whether it acts as a sealer.
 func (p *peer) leads() bool { return p.status.room != 0 && p.status.term.sealer == p.id.Instance }
@@ -105,8 +107,12 @@ func (s *Session) connect(id transport.Peer) {
 // fault reports the first problem with each peer, since a second is most often
 // the same again.
 func (s *Session) fault(p *peer, err error) {
+	err = fmt.Errorf("peer %q: %w", p.id.Name, err)
+	if errors.Is(err, ErrMismatch) {
+		p.mismatch = err
+	}
 	if !p.faulted {
 		p.faulted = true
-		s.emit(Fault{fmt.Errorf("peer %q: %w", p.id.Name, err)})
+		s.emit(Fault{err})
 	}
 }

@@ -83,6 +83,7 @@ func (s *Session) receiveStatus(p *peer, packet link.Packet) error {
 		return fmt.Errorf("%w: its game is not of this peer's version, %q", ErrMismatch, versionOf(s.timeline.game))
 	}
 	p.status, p.statusSeq, p.arrived, p.heard = st, packet.Seq, packet.Arrived, s.awake
+	p.mismatch = nil // a garbled packet can look like one
 	p.inputs.forget(st.first)
 	s.highestTerm = max(s.highestTerm, st.term.number)
 	return nil

@@ -1,7 +1,7 @@
 package rollback
 
 import (
-	"errors"
+	"fmt"
 
 	"github.com/baton/baton/internal/container"
 	"github.com/baton/baton/internal/wire"
@@ -86,8 +86,8 @@ func (s *Session) recordJump() {
 
 func (s *Session) checkRecording(err error) {
 	if err != nil {
-		s.recorder = nil
-		s.emit(Fault{errors.Join(errors.New("recording has stopped"), err)})
+		s.recorder, s.recordErr = nil, fmt.Errorf("the recording has stopped: %w", err)
+		s.emit(Fault{s.recordErr})
 	}
 }
 

@@ -57,6 +57,12 @@ func NewReplay(in io.ReaderAt, size int64, game Game) (*Replay, error) {
 	case file.GameVersion != versionOf(game):
 		return nil, fmt.Errorf("%w: it was made with %q, and only that can verify it; this program has %q", ErrVersion, file.GameVersion, versionOf(game))
 	}
+	// A world that gave way before any tick ran on it is no part of the match.
+	for ; len(file.Chunks) > 1 && file.Chunks[1].Type == container.Jump; file.Chunks = file.Chunks[1:] {
+		if _, err := file.Read(file.Chunks[0]); err != nil {
+			return nil, err
+		}
+	}
 	r := &Replay{file: file, game: game, ticks: wire.NewReader(nil)}
 	if len(file.Chunks) > 0 {
 		if err := r.enter(0); err != nil {
@@ -94,7 +100,8 @@ func (r *Replay) Players() []string { return slices.Clone(r.players) }
 // it with another player's.
 //
 // The error is io.EOF at the end, a *HashError for a wrong hash, and otherwise
-// wraps ErrDamaged or comes from the reader. It is repeated until a Seek.
+// wraps ErrDamaged or comes from the reader or the game's Load. It is repeated
+// until a Seek.
 func (r *Replay) Step() ([]Event, error) {
 	if r.err != nil {
 		return nil, r.err

@@ -138,6 +138,21 @@ func TestAFullDiskStopsOnlyTheRecording(t *testing.T) {
 	if faults := eventsOf[Fault](players[0]); len(faults) != 1 || !errors.Is(faults[0].Err, io.ErrShortWrite) || rate < 0.99 {
 		t.Errorf("got %v, at %.2f of the rate", faults, rate)
 	}
+	if err := players[0].Close(); !errors.Is(err, io.ErrShortWrite) || strings.Contains(err.Error(), "\n") {
+		t.Errorf("closing gave %q", err)
+	}
+}
+
+func TestAWorldThatWasNeverPlayedIsNoRestore(t *testing.T) {
+	tb := newTable(t, 1, Config{Players: 2, Label: "tally"}, goodLink)
+	blank := tb.join("blank", func(c *Config, _ *tally) { c.Blank = true })
+	tb.run(time.Second)
+	tb.join("founder")
+	tb.settle()
+	hashes, others, err := playOut(openReplay(t, blank.recording.Bytes(), &tally{}))
+	if _, restored := others[0].(Restored); restored || len(eventsOf[Restored](blank)) != 1 || len(hashes) < 60 || !errors.Is(err, io.EOF) {
+		t.Errorf("the peer saw %v, and its replay of %d ticks %v: %v", blank.events, len(hashes), others, err)
+	}
 }
 
 func readSample(t testing.TB) []byte {

@@ -108,7 +108,7 @@ func (s *Session) overdue() []int {
 	players := l.roster()
 	maps.DeleteFunc(s.sealer.progress, func(id transport.Peer, _ progress) bool { return !players.has(id) })
 	timeout := s.config.Timeout
-	quorate := s.quorate()
+	quorate := s.strength() == majority
 	if !quorate {
 		timeout = s.config.patience()
 	}

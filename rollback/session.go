@@ -18,6 +18,7 @@ type Session struct {
 	// version digests the game's, which every peer must share.
 	version uint32
 	events  []Event
+	err     error // see Err
 
 	leaving, closed bool
 	leftAt          time.Duration // on the clock awake
@@ -43,8 +44,10 @@ type Session struct {
 	timeline timeline
 	pace     pace
 	audit    audit
-	recorder *recorder // nil if there is no recording
-	stats    Stats
+	recorder *recorder // nil if there is no recording, or it has stopped
+	// recordErr is why the recording stopped.
+	recordErr error
+	stats     Stats
 }
 
 // NewSession joins the room on a transport. If the room has no world yet, the
@@ -77,7 +80,7 @@ const checkpointTicks = 30
 // Update reads the network, runs the ticks that are due and sends. Call it once
 // a frame. The caller owns the events that it returns.
 func (s *Session) Update(now time.Time) []Event {
-	if s.closed {
+	if s.closed || s.err != nil {
 		return nil
 	}
 	var elapsed time.Duration
@@ -106,6 +109,11 @@ func (s *Session) Update(now time.Time) []Event {
 	s.events = nil
 	return events
 }
+
+// Err returns why this peer cannot join the room, and otherwise nil. It wraps
+// ErrMismatch: every peer that it found has another mode, tick rate or version.
+// Update then does nothing more, and the session must be closed.
+func (s *Session) Err() error { return s.err }
 
 // Input gives the game an input from this player, to be applied once on every
 // peer, in order. It copies data. Inputs given before this peer has a seat wait

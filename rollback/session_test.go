@@ -139,8 +139,14 @@ func TestAPeerSetUpDifferentlyIsReported(t *testing.T) {
 	} {
 		tb, players := start(t, Config{}, goodLink, "a")
 		odd := tb.join("odd", adjust)
-		if rate := tb.rate(players[0], 2*time.Second); rate < 0.99 {
+		if rate := tb.rate(players[0], 8*time.Second); rate < 0.99 {
 			t.Errorf("the room kept %.2f of its rate", rate)
+		}
+		if len(eventsOf[Ready](odd)) > 0 || !errors.Is(odd.Err(), ErrMismatch) || players[0].Err() != nil {
+			t.Errorf("the newcomer saw %v and ended with %v, and the room with %v", odd.events, odd.Err(), players[0].Err())
+		}
+		if err := players[0].Send("odd", nil); !errors.Is(err, ErrNoPeer) || len(players[0].Peers()) > 0 {
+			t.Errorf("the room counts %v as its peers, and sending gave %v", players[0].Peers(), err)
 		}
 		for _, p := range []*player{players[0], odd} {
 			if faults := eventsOf[Fault](p); len(faults) != 1 || !errors.Is(faults[0].Err, ErrMismatch) {
@@ -148,6 +154,13 @@ func TestAPeerSetUpDifferentlyIsReported(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestAnOddPeerDoesNotStopTheRestFromStarting(t *testing.T) {
+	tb := newTable(t, 1, Config{Players: 2}, badLink)
+	tb.join("0", func(c *Config, _ *tally) { c.Mode = Lockstep })
+	a, b := tb.join("a"), tb.join("b")
+	tb.until("the match starts", 10*time.Second, func() bool { return a.Final() > 0 && b.Final() > 0 })
 }
 
 func TestDraftsSurviveTheWire(t *testing.T) {

@@ -3,6 +3,7 @@ package rollback
 import (
 	"cmp"
 	"math"
+	"math/bits"
 
 	"github.com/baton/baton/internal/container"
 	"github.com/baton/baton/internal/wire"
@@ -25,15 +26,24 @@ type standing struct {
 	// since is the roster's. Of two equal sides, the one that has not dropped
 	// the other has the earlier, and loses nothing by yielding.
 	since  int
+	final  int
 	blank  bool
 	sealer uint64
 }
+
+// youngTicks is the length below which a match has nothing much to lose.
+const youngTicks = 256
+
+// age is the number of times that the match has doubled in length. Final ticks
+// themselves would not do: each of two like sides has later news of its own.
+func (a standing) age() int { return bits.Len(uint(a.final / youngTicks)) }
 
 func (a standing) beats(b standing) bool {
 	return cmp.Or(
 		cmp.Compare(min(a.since, 1), min(b.since, 1)),
 		cmp.Compare(a.size, b.size),
 		cmp.Compare(a.since, b.since),
+		cmp.Compare(a.age(), b.age()),
 		compareBool(b.blank, a.blank),
 		cmp.Compare(a.sealer, b.sealer),
 	) > 0
@@ -80,7 +90,9 @@ type status struct {
 // clockSteps is the parts of a tick to which a clock is sent.
 const clockSteps = 16
 
-func (s *status) standing() standing { return standing{s.size, s.since, s.blank, s.term.sealer} }
+func (s *status) standing() standing {
+	return standing{s.size, s.since, s.final, s.blank, s.term.sealer}
+}
 
 func (s *status) flags() [7]*bool {
 	return [...]*bool{&s.spectator, &s.blank, &s.applying, &s.orphaned, &s.synced, &s.seatsYou, &s.leaving}

@@ -62,6 +62,8 @@ func (c *joinCommand) Validate() error {
 		return errors.New("the rules against cheats need --mode state: the input modes compare hashes instead")
 	case c.Spectate && !c.Mode.SendsInputs():
 		return errors.New("--spectate needs an input mode, such as --mode rollback")
+	case c.InputDelay != 0 && !c.Mode.SendsInputs():
+		return errors.New("--input-delay needs an input mode, such as --mode rollback")
 	case c.SyncTest != 0 && !c.Mode.SendsInputs():
 		return errors.New("--sync-test needs an input mode, such as --mode rollback")
 	}

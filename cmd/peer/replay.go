@@ -20,13 +20,13 @@ type replayCommand struct {
 	From time.Duration `placeholder:"D" help:"Start at this time on the room clock, such as 90s."`
 	To   time.Duration `placeholder:"D" help:"Stop at this time."`
 
-	Strict bool `help:"For a referee: also fail if the recording peer was restored from another's world."`
+	AllowRestores bool `help:"Succeed even if the recording peer was restored from another's world, which no input accounts for."`
 	viewFlags
 }
 
 func (c *replayCommand) Validate() error {
-	if c.View && (c.JSON || c.Hz != 0 || c.Strict) {
-		return errors.New("--view only shows: leave out --json, --hz and --strict")
+	if c.View && (c.JSON || c.Hz != 0 || c.AllowRestores) {
+		return errors.New("--view only shows: leave out --json, --hz and --allow-restores")
 	}
 	const longest = 100_000 * time.Hour
 	return cmp.Or(
@@ -46,7 +46,7 @@ func (c *replayCommand) Run(ctx context.Context) error {
 	if c.View {
 		return c.show(ctx, player)
 	}
-	options := headless.ReplayOptions{JSON: c.JSON, From: c.From, To: c.To, Strict: c.Strict}
+	options := headless.ReplayOptions{JSON: c.JSON, From: c.From, To: c.To, AllowRestores: c.AllowRestores}
 	if c.Hz > 0 {
 		options.Every = time.Duration(float64(time.Second) / c.Hz)
 	}

@@ -38,27 +38,32 @@ type inputRoom struct {
 	ready    bool
 }
 
+func (o Options) inputConfig() (rollback.Config, error) {
+	mode, err := rollback.ParseMode(string(o.Mode))
+	config := rollback.Config{
+		Mode: mode, TickRate: cmp.Or(o.Session.TickRate, 60), Players: o.Players, Spectator: o.Spectate,
+		Blank: o.Session.Scene == nil, Budget: o.Session.Budget * 1000, InputDelay: o.InputDelay, Label: arena.Label,
+	}
+	return config, cmp.Or(err, config.Validate())
+}
+
 func openInputs(network transport.Transport, options Options, record io.Writer) (protocol.Room, error) {
-	mode, err := rollback.ParseMode(string(options.Mode))
+	config, err := options.inputConfig()
 	if err != nil {
 		return nil, err
 	}
-	rate := cmp.Or(options.Session.TickRate, 60)
-	world, err := arena.New(options.Session.Scene, rate)
+	config.Record = record
+	world, err := arena.New(options.Session.Scene, config.TickRate)
 	if err != nil {
 		return nil, err
 	}
-	room := &inputRoom{arenaWorld: arenaWorld{world}, name: network.Self().Name, tick: time.Second / time.Duration(rate)}
+	room := &inputRoom{arenaWorld: arenaWorld{world}, name: network.Self().Name, tick: time.Second / time.Duration(config.TickRate)}
 	var game rollback.Game = watchedArena{world, room}
 	if options.SyncTest > 0 {
 		room.syncTest = rollback.NewSyncTest(game, options.SyncTest)
 		game = room.syncTest
 	}
-	room.session, err = rollback.NewSession(network, game, rollback.Config{
-		Mode: mode, TickRate: rate, Players: options.Players, Spectator: options.Spectate,
-		Blank: options.Session.Scene == nil, Budget: options.Session.Budget * 1000, InputDelay: options.InputDelay,
-		Record: record, Label: arena.Label,
-	})
+	room.session, err = rollback.NewSession(network, game, config)
 	return room, err
 }
 
@@ -92,10 +97,10 @@ func (r *inputRoom) Update(now time.Time, observer protocol.Observer) error {
 			observer.Event(translated)
 		}
 	}
-	if r.syncTest != nil {
+	if r.syncTest != nil && r.syncTest.Err() != nil {
 		return r.syncTest.Err()
 	}
-	return nil
+	return r.session.Err()
 }
 
 // translateInputEvent leaves out what does not concern the named peer.

@@ -54,9 +54,10 @@ func TestADesyncIsReportedAndTheRefereeSeesIt(t *testing.T) {
 		want    string
 	}{
 		{"a", ReplayOptions{}, true, "wrong hash at tick"},
-		{"b", ReplayOptions{}, false, "no input accounts for"},
-		{"b", ReplayOptions{Strict: true}, true, "its inputs do not lead to"},
-		{"b", ReplayOptions{Strict: true, To: time.Second}, false, "60 hashes were as recorded"},
+		{"b", ReplayOptions{AllowRestores: true}, false, "no input accounts for"},
+		{"b", ReplayOptions{}, true, "its inputs do not lead to"},
+		{"b", ReplayOptions{JSON: true}, true, `"confirmed","tick":180`},
+		{"b", ReplayOptions{To: time.Second}, false, "60 hashes were as recorded"},
 		{"b", ReplayOptions{From: time.Hour}, true, "before 1h"},
 	} {
 		player, err := recording.Open(filepath.Join(folder, c.file))
@@ -68,6 +69,31 @@ func TestADesyncIsReportedAndTheRefereeSeesIt(t *testing.T) {
 		if p.must(player.Close()); (err != nil) != c.fails || !strings.Contains(out.String(), c.want) {
 			t.Errorf("%+v gave %v:\n%s", c, err, &out)
 		}
+	}
+}
+
+func TestAPeerInTheWrongModeFails(t *testing.T) {
+	for _, mode := range []Mode{State, Rollback} {
+		p, _ := newMatch(t, 0)
+		node := p.network.Join("odd")
+		room, err := open(node, Options{Mode: mode})
+		p.must(err)
+		odd := &player{Room: room, node: node}
+		p.until("it fails", func() bool {
+			err = odd.Update(node.Now(), odd)
+			return err != nil
+		})
+		if !strings.Contains(err.Error(), "lockstep mode") || odd.saw("ready") {
+			t.Errorf("in %s mode it saw %q, and ended with %v", mode, odd.events, err)
+		}
+		p.must(odd.Close(), p.a.Close(), p.b.Close())
+	}
+}
+
+func TestBadSettingsAreRefusedBeforeJoiningOrRecording(t *testing.T) {
+	_, err := Join(t.Context(), Options{Mode: Rollback, InputDelay: 999})
+	if err == nil || !strings.Contains(err.Error(), "InputDelay is 999") {
+		t.Errorf("got %v", err)
 	}
 }
 

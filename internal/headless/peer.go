@@ -69,6 +69,11 @@ func Join(ctx context.Context, options Options) (*Peer, error) {
 	if err := options.Session.Validate(); err != nil {
 		return nil, err
 	}
+	if options.Mode.SendsInputs() {
+		if _, err := options.inputConfig(); err != nil {
+			return nil, err
+		}
+	}
 	network, err := mesh.Join(ctx, options.URL, options.Mesh)
 	if err != nil {
 		return nil, err

@@ -2,6 +2,7 @@ package headless
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,13 +24,14 @@ type ReplayOptions struct {
 	Every time.Duration
 	// From and To bound the stretch of the room clock to play. A To of 0 is the end.
 	From, To time.Duration
-	// Strict fails where the recording peer was restored, since the inputs do not
-	// account for the world after that.
-	Strict bool
+	// AllowRestores accepts a recording whose peer was restored, although the
+	// inputs do not account for the world after that.
+	AllowRestores bool
 }
 
 // Replay plays a recording as fast as it can. One of inputs is simulated again,
-// and fails at the first hash that is not as recorded.
+// and fails at the first hash that is not as recorded. One with a restore plays
+// to its end and then fails, since a forger could put any world there.
 func Replay(ctx context.Context, player *recording.Player, out io.Writer, options ReplayOptions) (err error) {
 	lines := bufio.NewWriter(out)
 	defer func() { err = errors.Join(err, lines.Flush()) }()
@@ -50,9 +52,7 @@ func Replay(ctx context.Context, player *recording.Player, out io.Writer, option
 			return err
 		}
 		for _, event := range events {
-			if err := r.note(event); err != nil {
-				return err
-			}
+			r.note(event)
 		}
 		r.show(player.Frame())
 	}
@@ -61,6 +61,9 @@ func Replay(ctx context.Context, player *recording.Player, out io.Writer, option
 	}
 	if !options.JSON {
 		r.summarise(first)
+	}
+	if r.jump != nil && !options.AllowRestores {
+		return fmt.Errorf("not verified: at tick %d it jumps to a world that its inputs do not lead to; --allow-restores accepts that", r.jump.Tick)
 	}
 	return nil
 }
@@ -83,12 +86,12 @@ type replay struct {
 	last      recording.Frame
 	started   bool
 	hashes    int
-	jumped    bool
+	jump      *rollback.Restored // the first
 	nextState time.Duration
 }
 
 // note prints an event of an input recording, and counts what was verified.
-func (r *replay) note(event rollback.Event) error {
+func (r *replay) note(event rollback.Event) {
 	if translated, ok := translateInputEvent(event, ""); ok {
 		r.print(translated)
 	}
@@ -96,11 +99,8 @@ func (r *replay) note(event rollback.Event) error {
 	case rollback.Confirmed:
 		r.hashes++
 	case rollback.Restored:
-		if r.jumped = true; r.Strict {
-			return fmt.Errorf("at tick %d it jumps to a world that its inputs do not lead to", e.Tick)
-		}
+		r.jump = cmp.Or(r.jump, &e)
 	}
-	return nil
 }
 
 func (r *replay) print(event protocol.Event) {
@@ -164,7 +164,7 @@ func (r *replay) summarise(first recording.Frame) {
 	if r.player.Inputs() {
 		kind = fmt.Sprintf("inputs, and all %d hashes were as recorded", r.hashes)
 	}
-	if r.jumped {
+	if r.jump != nil {
 		kind += `, but no input accounts for the world at a "restored"`
 	}
 	fmt.Fprintf(r.out, "Played %.2f s to %.2f s of %s. It ends with %d peers and %d objects.\n",
