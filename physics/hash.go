@@ -7,6 +7,13 @@ func (w *World) Hash() uint64 {
 	return w.hashOf(func(c *codec) { c.world(&w.state) })
 }
 
+// Hash returns what World.Hash did when the snapshot was saved.
+func (s *Snapshot) Hash() uint64 {
+	s.hasher = codec{}
+	s.hasher.world(&s.state)
+	return s.hasher.Sum()
+}
+
 func (w *World) hashOf(code func(c *codec)) uint64 {
 	w.hasher = codec{}
 	code(&w.hasher)

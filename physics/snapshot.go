@@ -2,7 +2,10 @@ package physics
 
 // Snapshot is a copy of a world in memory. The zero value is ready for
 // [World.Save], and saving into one again reuses its storage.
-type Snapshot struct{ state state }
+type Snapshot struct {
+	state  state
+	hasher codec
+}
 
 // Save copies the world into s.
 func (w *World) Save(s *Snapshot) {

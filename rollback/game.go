@@ -20,7 +20,7 @@ type Game interface {
 	// Load replaces the world with a saved one, and must not keep the slice.
 	// The bytes may come from another peer or a file.
 	Load(saved []byte) error
-	// Hash digests the world. It is called after every Step.
+	// Hash digests the world. It is called for every tick.
 	Hash() uint64
 }
 
@@ -38,15 +38,20 @@ type Checkpoint interface {
 	Restore() error
 	// Save appends what Game.Save would have at the time of Capture.
 	Save(b []byte) []byte
+	// Hash returns what Game.Hash would have. A session asks only once the tick
+	// is final, so wrong guesses are never hashed.
+	Hash() uint64
 }
 
 // savedCheckpoint is the Checkpoint of a game that has none of its own.
 type savedCheckpoint struct {
 	game  Game
 	saved []byte
+	hash  uint64
 }
 
-func (c *savedCheckpoint) Capture()             { c.saved = c.game.Save(c.saved[:0]) }
+func (c *savedCheckpoint) Capture()             { c.saved, c.hash = c.game.Save(c.saved[:0]), c.game.Hash() }
+func (c *savedCheckpoint) Hash() uint64         { return c.hash }
 func (c *savedCheckpoint) Restore() error       { return c.game.Load(c.saved) }
 func (c *savedCheckpoint) Save(b []byte) []byte { return append(b, c.saved...) }
 

@@ -8,7 +8,7 @@ import (
 // step is one run of one tick.
 type step struct {
 	frame   Frame
-	hash    uint64
+	hash    uint64 // in a timeline, left to after until the tick is confirmed
 	effects []any
 	after   Checkpoint // nil if the world after it was not kept
 }
@@ -48,7 +48,6 @@ type timeline struct {
 	// base is the latest checkpoint that is final. It is the world before tick
 	// first, and steps run from there to the present.
 	base      Checkpoint
-	baseHash  uint64
 	first     int
 	steps     []step
 	confirmed int
@@ -61,11 +60,11 @@ func (t *timeline) present() int { return t.first + len(t.steps) }
 func (t *timeline) step(tick int) *step { return &t.steps[tick-t.first] }
 
 // finalWorld saves the base.
-func (t *timeline) finalWorld() world { return world{t.first, t.baseHash, t.base.Save(nil)} }
+func (t *timeline) finalWorld() world { return world{t.first, t.base.Hash(), t.base.Save(nil)} }
 
 // restart takes the game's world as final before a tick.
 func (t *timeline) restart(tick int) {
-	t.base, t.baseHash = t.capture(), t.game.Hash()
+	t.base = t.capture()
 	t.first, t.steps, t.confirmed = tick, nil, tick
 }
 
@@ -80,9 +79,11 @@ func (t *timeline) adopt(w world) error {
 }
 
 func (t *timeline) advance(frame Frame) {
-	s := run(t.game, frame)
+	s := step{frame: frame, effects: t.game.Step(frame)}
 	if (frame.Tick+1)%t.keepEvery == 0 {
 		s.after = t.capture()
+	} else {
+		s.hash = t.game.Hash()
 	}
 	t.steps = append(t.steps, s)
 }
@@ -116,9 +117,10 @@ func (t *timeline) confirm() step {
 	s := *t.step(t.confirmed)
 	t.confirmed++
 	if s.after != nil {
+		s.hash = s.after.Hash()
 		t.recycle(t.base)
 		t.steps = t.steps[t.confirmed-t.first:]
-		t.base, t.baseHash, t.first = s.after, s.hash, t.confirmed
+		t.base, t.first = s.after, t.confirmed
 	}
 	return s
 }

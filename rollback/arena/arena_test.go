@@ -144,6 +144,20 @@ func crash(t testing.TB, game rollback.Game) {
 	}
 }
 
+func TestACheckpointKeepsItsHash(t *testing.T) {
+	a := yard(t)
+	checkpoint := a.NewCheckpoint()
+	for _, input := range [][]byte{Enter("car"), spawn(t, crate("new", 0, 2, 0)), Despawn("new"), Exit("car")} {
+		checkpoint.Capture()
+		want := a.Hash()
+		a.do("red", input)
+		a.idle(30)
+		if got := checkpoint.Hash(); got != want || got == a.Hash() {
+			t.Errorf("it has %016x, was captured at %016x, and the world is now at %016x", got, want, a.Hash())
+		}
+	}
+}
+
 func TestRestoringLeavesNothingOut(t *testing.T) {
 	straight, restored := yard(t), yard(t)
 	test := rollback.NewSyncTest(restored, 8)

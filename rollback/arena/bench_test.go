@@ -10,24 +10,28 @@ import (
 )
 
 // BenchmarkRollback does a session's work for one wrong guess: it restores a
-// world of 100 awake crates, then steps, hashes and keeps each of 8 ticks.
+// world, steps and keeps each of 8 ticks, and hashes the one that became final.
 func BenchmarkRollback(b *testing.B) {
 	for _, layout := range []struct {
-		name  string
-		place func(i int) scene.Body
+		name          string
+		crates, awake int
+		place         func(i int) scene.Body
 	}{
-		{"stacks", func(i int) scene.Body {
+		{"stacks", 100, 100, func(i int) scene.Body {
 			return crate(fmt.Sprint(i), float64(i/4%10*2), 0.5+float64(i%4), float64(i/40*2))
 		}},
-		{"tumbling_heap", func(i int) scene.Body {
+		{"tumbling_heap", 100, 100, func(i int) scene.Body {
 			body := crate(fmt.Sprint(i), 1.3*float64(i%5)+0.2*float64(i/25), 1+1.5*float64(i/25), 1.3*float64(i/5%5))
 			body.Spin = geom.Vec3{float64(i%3 - 1), float64(i%7 - 3), float64(i%4 - 2)}
 			return body
 		}},
+		{"asleep", 2000, 0, func(i int) scene.Body {
+			return crate(fmt.Sprint(i), float64(i%50*2), 0.5, float64(i/50*2))
+		}},
 	} {
 		b.Run(layout.name, func(b *testing.B) {
-			start := &scene.Scene{NoSleep: true, Bodies: []scene.Body{scene.Floor("floor", 400)}}
-			for i := range 100 {
+			start := &scene.Scene{NoSleep: layout.awake > 0, Bodies: []scene.Body{scene.Floor("floor", 400)}}
+			for i := range layout.crates {
 				start.Bodies = append(start.Bodies, layout.place(i))
 			}
 			a, err := New(start, 60)
@@ -48,11 +52,11 @@ func BenchmarkRollback(b *testing.B) {
 				}
 				for _, checkpoint := range history[1:] {
 					a.Step(rollback.Frame{Tick: a.tick})
-					a.Hash()
 					checkpoint.Capture()
 				}
+				history[1].Hash()
 			}
-			if awake := a.World().Stats().Awake; awake != 100 || a.Hash() != want {
+			if awake := a.World().Stats().Awake; awake != layout.awake || history[8].Hash() != want {
 				b.Fatalf("%d bodies are awake, or the world came out differently", awake)
 			}
 		})

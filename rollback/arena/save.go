@@ -113,6 +113,7 @@ func (a *Arena) Diff(first, second []byte) string {
 }
 
 // NewCheckpoint returns an in-memory copy that costs far less than Save and Load.
+// A game that embeds an Arena and has state of its own must override this too.
 func (a *Arena) NewCheckpoint() rollback.Checkpoint { return &checkpoint{arena: a} }
 
 type checkpoint struct {
@@ -128,6 +129,8 @@ func (c *checkpoint) Capture() {
 	c.cast, a.castShared = a.cast, true
 	c.tick, c.tickRate = a.tick, a.tickRate
 }
+
+func (c *checkpoint) Hash() uint64 { return c.world.Hash() ^ c.cast.hash() }
 
 func (c *checkpoint) Restore() error {
 	c.arena.beforeRestore()
