@@ -119,7 +119,8 @@ func (s *Session) audit() {
 
 func (s *Session) examine(o *Object, t *trail) {
 	stretch := &t.next
-	if s.unsettled(t.owner) || s.mayBeSupported(o, stretch) {
+	teleported := stretch.Teleports() > 0 && s.rules.Conduct.MaxTeleport != 0 // which its pace has judged
+	if teleported || s.unsettled(t.owner) || s.mayBeSupported(o, stretch) {
 		t.strikes = 0
 		return
 	}

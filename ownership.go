@@ -117,7 +117,9 @@ func (s *Session) merge(o *Object, claim authority.Claim, parting *packet.Stampe
 	case o.mine && claim.Rank < authority.Kept && !follows(claim, old):
 		// Others have had it meanwhile, unknown to this peer.
 		o.word, o.data = parting.Word, parting.Data
-		s.resume(o, *parting, Vec3{})
+		if !s.Rules().any() { // where there are rules, this peer would answer for the jump
+			s.resume(o, *parting, Vec3{})
+		}
 	}
 	if s.yieldTo(o); o.mine && o.Held() && old.Owner != s.self && o.inGroup((*Object).guarded) != nil {
 		s.takeGrant(o)
