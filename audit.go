@@ -32,7 +32,7 @@ const (
 	// maxCluster objects in the air together are judged. More might hold each other up.
 	maxCluster = 6
 	// maxTraces places are remembered, for traceLife, from which an object jumped or was despawned.
-	maxTraces, traceLife = 32, time.Second
+	maxTraces, traceLife = 32, 2 * time.Second
 	// sceneryAge is when a spawned static body counts although the digests never matched.
 	sceneryAge = time.Minute
 )

@@ -118,6 +118,10 @@ func (s *Session) sampleOf(state packet.Stamped) audit.Sample {
 
 func (s *Session) startTrail(o *Object, owner *peer, sample audit.Sample) {
 	first := o.scrutiny.trail == nil
+	// The old owner may go on with it there, until it hears of the new one.
+	if !first && o.scrutiny.trail.last.Pos.Dist(sample.Pos) > 2*reachOf(&o.body)+2 {
+		s.leaveTrace(o, o.scrutiny.trail.last.Motion)
+	}
 	t := &trail{owner: owner, last: sample, gainFrom: sample, kept: [2]audit.Sample{sample, sample}}
 	t.restart(sample)
 	t.noteJostling(&sample)

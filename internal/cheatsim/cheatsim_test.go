@@ -22,8 +22,8 @@ func TestEveryCheatIsCaughtWithinASecond(t *testing.T) {
 
 func TestHonestPlayRaisesNoAlarm(t *testing.T) {
 	var tally Tally
-	// In the last two, a crate is pushed by a car that has two owners, and by one that then teleports.
-	for _, seed := range []uint64{1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 411, 673} {
+	// The last three have teleports next to other things, and a car with two owners.
+	for _, seed := range []uint64{1, 2, 3, 4, 5, 6, 7, 8, 9, 365, 411, 673} {
 		if err := Honest(seed, &tally); err != nil {
 			t.Error(err)
 		}
