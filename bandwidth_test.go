@@ -162,20 +162,53 @@ func TestALateJoinerGetsTenThousandObjectsNearestFirst(t *testing.T) {
 	r.must(unless(b.Object("crate0") != nil, "the farthest is missing"))
 }
 
+// rattling knocks each moving body about four times a second, so that its path is costly to code.
+type rattling struct {
+	baton.Engine
+	bodies int
+	random *rand.Rand
+}
+
+func (e *rattling) Add(id baton.BodyID, body baton.Body) error {
+	e.bodies++
+	return e.Engine.Add(id, body)
+}
+
+func (e *rattling) Step(dt time.Duration) {
+	knock := func() baton.Vec3 {
+		return baton.Vec3{e.random.NormFloat64(), e.random.NormFloat64(), e.random.NormFloat64()}
+	}
+	for range e.bodies / 15 {
+		id := baton.BodyID(e.random.IntN(e.bodies))
+		if state := e.State(id); !state.Asleep {
+			state.Vel, state.Spin = knock(), knock()
+			e.SetState(id, state)
+		}
+	}
+	e.Engine.Step(dt)
+}
+
 // BenchmarkUpdate times one of 8 peers among 1,000 moving objects, with an
 // engine that does next to nothing.
 func BenchmarkUpdate(b *testing.B) {
 	const objects, peers = 1000, 8
-	for name, owners := range map[string]int{"one-owner": 1, "shared": peers} {
-		b.Run(name, func(b *testing.B) {
+	for _, kind := range []struct {
+		owners  int
+		rattled bool
+	}{{1, false}, {peers, false}, {1, true}, {peers, true}} {
+		b.Run(fmt.Sprintf("owners=%d/rattled=%v", kind.owners, kind.rattled), func(b *testing.B) {
 			r := roomsim.New(1, baton.Config{Scene: roomsim.Field(objects, true)})
 			for i := range peers {
-				r.Join(fmt.Sprint(i), func(c *baton.Config) { c.Engine = baton.NoPhysics() })
+				engine := baton.NoPhysics()
+				if kind.rattled {
+					engine = &rattling{engine, 0, rand.New(rand.NewPCG(2, 2))}
+				}
+				r.Join(fmt.Sprint(i), func(c *baton.Config) { c.Engine = engine })
 				r.Run(time.Second)
 			}
 			random := rand.New(rand.NewPCG(1, 1))
 			for i := range objects {
-				p, name := r.Peers[i%owners], fmt.Sprint("crate", i)
+				p, name := r.Peers[i%kind.owners], fmt.Sprint("crate", i)
 				state := p.Object(name).State()
 				state.Vel, state.Spin = baton.Vec3{random.Float64(), 0, random.Float64()}, baton.Vec3{1, random.Float64(), 0}
 				if p.Grab(name) != nil || p.Set(name, state) != nil {

@@ -64,13 +64,14 @@ type Object struct {
 	// The held or kept object of the same owner that last pushed it, directly or not.
 	pusher   *Object
 	pushedAt time.Duration
+	hitUntil time.Duration // until then, a direct push counts as recent
 
 	// While another peer does.
-	heard     packet.Stamped // the newest from an owner
-	parting   packet.Stamped // as this peer let it go
-	followed  bool           // it is on the simulator's list to follow
-	revised   bool           // heard is newer than the logic state
-	bumpedAt  uint64         // the tick of a collision that heard does not show yet
+	heard    packet.Stamped // the newest from an owner
+	parting  packet.Stamped // as this peer let it go
+	followed bool           // it is on the simulator's list to follow
+	revised  bool           // heard is newer than the logic state
+	bumpedAt uint64         // the tick of a collision that heard does not show yet
 
 	track    jitter.Track
 	ride     *ride

@@ -153,7 +153,7 @@ func (s *Session) applyClaim(o *Object, start takeover) {
 	s.noteClaim(o, old)
 
 	if o.claim.Owner != old.Owner {
-		o.pusher, o.bumpedAt = nil, 0
+		o.pusher, o.hitUntil, o.bumpedAt = nil, 0, 0
 		s.inherit(o, s.roster.member(old.Owner), s.roster.member(o.claim.Owner))
 		if o.mine {
 			s.takeOver(o, start)

@@ -319,3 +319,24 @@ func TestACarParkedOnWhatItCannotTakeComesToRest(t *testing.T) {
 		r.agree(2 * time.Second)
 	})
 }
+
+func TestEachDriverInOnePileOwnsWhatIsAtTheirBumper(t *testing.T) {
+	eachSeed(t, func(t *testing.T, seed uint64) {
+		bodies := []baton.Body{scene.Car("first").At(0, 1, -4), scene.Car("second").At(0, 1, 6)}
+		bodies[1].Rot = baton.Quat{0, 1, 0, 0}
+		for i := range 3 {
+			bodies = append(bodies, crate(fmt.Sprint("row", i), 0, 0.5, float64(i)))
+		}
+		r := gather(t, seed, onFloor(bodies...), "abc")
+		a, b := r.Peers[0], r.Peers[1]
+		r.drive(a, "first", baton.Controls{Throttle: 0.3})
+		r.drive(b, "second", baton.Controls{})
+		r.owns(a, "row2", false)
+		r.until(10*time.Second, func() error {
+			return unless(position(b, "second")[2]-position(b, "row2")[2] < 2.6, "the row has not reached the second car")
+		})
+		r.until(time.Second, func() error {
+			return unless(b.Object("row2").Mine() && a.Object("row0").Mine(), "the ends are with %s and %s", a.Object("row0").Owner(), b.Object("row2").Owner())
+		})
+	})
+}

@@ -73,7 +73,7 @@ func (s *Session) touch(a, b *Object, start takeover) bool {
 
 func (s *Session) passPush(from, to *Object) {
 	if !from.loose() {
-		to.pusher, to.pushedAt = from, s.uptime
+		to.pusher, to.pushedAt, to.hitUntil = from, s.uptime, s.uptime+pushGrace
 	} else if from.pusher != nil && from.pushedAt > to.pushedAt {
 		to.pusher, to.pushedAt = from.pusher, from.pushedAt
 	}
@@ -88,7 +88,8 @@ func (s *Session) outpushes(a, b *Object) bool {
 	if a.claim.Rank >= authority.Touched && b.claim.Rank < authority.Touched {
 		return true
 	}
-	if s.pushedByOwner(b) {
+	// What a player hits directly is theirs, unless its owner hit it directly too.
+	if s.pushedByOwner(b) && (a.loose() || s.uptime < b.hitUntil) {
 		return false
 	}
 	// Cargo whose vehicle has changed hands follows it without a pause.
