@@ -34,6 +34,8 @@ const (
 	complainEvery = time.Second
 	// unsettledFor is how long views may differ after a peer was out of touch.
 	unsettledFor = 2 * time.Second
+	// partedFor is how long after a split the claims made on its far side may still arrive.
+	partedFor = 10 * time.Second
 	// maxLead is how far ahead of the room clock a peer may be, in a room with rules.
 	maxLead = 1500 * time.Millisecond
 )
@@ -46,6 +48,7 @@ type conduct struct {
 
 	// Until these, it was lately unheard here, and by everybody.
 	quietUntil, lostUntil time.Duration
+	partedUntil           time.Duration // it was unheard for long enough to have played on apart
 	doubtedUntil          time.Duration
 	agreedAt              time.Duration // when its digest last matched
 
@@ -207,6 +210,8 @@ func (s *Session) objection(p *peer, o *Object, claim authority.Claim, parting *
 		return RulePolicy
 	case o.loose(), old.Rank == authority.Kept && claim.Hold > old.Hold, s.uptime < o.scrutiny.raceUntil:
 		return ""
+	case s.uptime < p.conduct.partedUntil:
+		return "" // it had a driver on each side of a split, and the higher claim wins
 	}
 	return RulePolicy
 }
@@ -291,7 +296,7 @@ func (s *Session) reconsider(o *Object) bool {
 	if due := o.mine && pressed > overruleAfter || owner != nil && s.hears(owner) && pressed > 2*overruleAfter; !due {
 		return false
 	}
-	if d.claim.Owner == d.from.id && rule != ruleBarred {
+	if d.claim.Owner == d.from.id && rule != ruleBarred && s.uptime >= d.from.conduct.partedUntil {
 		s.complain(d.from, o.Name(), Evidence{Rule: rule})
 	}
 	s.propose(o, d.claim.Seize(o.claim.Owner, o.claim.Rank))
@@ -322,6 +327,9 @@ func (s *Session) tendGuard() {
 		c := &p.conduct
 		if p.contactAt != never && !s.hears(p) {
 			c.quietUntil = s.uptime + unsettledFor
+		}
+		if p.contactAt != never && s.uptime-p.contactAt >= holdTimeout-ackAllowance {
+			c.partedUntil = s.uptime + partedFor
 		}
 		if s.silence(p.id) >= looseTimeout {
 			c.lostUntil = s.uptime + unsettledFor
