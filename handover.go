@@ -126,7 +126,7 @@ func (s *Session) tendOrphan(o *Object, silence time.Duration) {
 	}
 	h := &s.hosting
 	switch {
-	case overdue < 0:
+	case overdue < 0, s.lacksScenery():
 	case o.body.Transient && !o.loose():
 		if s.orphaned(&o.body, o.claim) {
 			s.drop(o)

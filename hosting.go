@@ -88,7 +88,8 @@ func (s *Session) SetAway(away bool) { s.hosting.away, s.hosting.urgent = away, 
 // unfit reports whether this peer should own as little as it can.
 func (s *Session) unfit() bool {
 	h := &s.hosting
-	return h.away || h.leaving || s.uptime < h.slowUntil || s.convicted(s.Name()) || s.standing.naps > 0 && s.uptime < s.standing.humbleUntil
+	return h.away || h.leaving || s.uptime < h.slowUntil || s.lacksScenery() || s.convicted(s.Name()) ||
+		s.standing.naps > 0 && s.uptime < s.standing.humbleUntil
 }
 
 // tend does the room's housekeeping.
@@ -107,6 +108,7 @@ func (s *Session) tend() {
 	s.tendObjects()
 	s.pressRequests()
 	s.updateInterest()
+	s.fetchScenery()
 	s.chaseEarly()
 	s.standing.expire(s.uptime)
 	for _, p := range s.roster.members {

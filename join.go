@@ -38,6 +38,8 @@ type joining struct {
 	round     uint64
 	fetching  bool
 	donors    []*peer // who have not finished
+	// sceneryBy is when a peer that has changed rooms stops waiting for the static objects.
+	sceneryBy time.Duration
 }
 
 func (j *joining) prepare(sc *scene.Scene) error {
@@ -67,6 +69,7 @@ func (j *joining) prepare(sc *scene.Scene) error {
 }
 
 func (j *joining) finish(p *peer, round uint64) {
+	j.sceneryBy = 0
 	if round == j.round {
 		j.donors = without(j.donors, p)
 	}
@@ -150,7 +153,7 @@ func (s *Session) fetch(able []*peer) {
 }
 
 func (s *Session) answerFetch(p *peer, fetch packet.Fetch) {
-	if !s.ready || !s.admitSurvey(p) {
+	if !s.ready || s.lacksScenery() && p.status.Ready || !s.admitSurvey(p) {
 		return
 	}
 	var wanted []ranked

@@ -83,6 +83,7 @@ func (s *Session) enterRoom(p *peer, clock, arrived time.Duration) {
 	if s.ready {
 		s.readyAt, s.standing = s.frame, standing{trustedAt: s.uptime}
 		s.cedeScene()
+		s.joining.sceneryBy = s.uptime + earlyLife
 	} else {
 		s.clearWorld()
 		s.joining.enteredAt, s.joining.hopeAt = s.uptime, s.uptime
@@ -90,6 +91,26 @@ func (s *Session) enterRoom(p *peer, clock, arrived time.Duration) {
 	if moving {
 		for _, member := range s.roster.members {
 			s.relink(member)
+		}
+	}
+}
+
+// lacksScenery reports whether this peer has moved to a room whose static objects
+// it may not have yet. Whatever it adopted could fall through the floor.
+func (s *Session) lacksScenery() bool { return s.uptime < s.joining.sceneryBy }
+
+// fetchScenery asks one peer after another for the static objects.
+func (s *Session) fetchScenery() {
+	j := &s.joining
+	if !s.lacksScenery() || s.uptime-j.hopeAt < time.Second {
+		return
+	}
+	j.round++
+	for i := range s.roster.members {
+		if p := s.roster.members[(i+int(j.round))%len(s.roster.members)]; s.inRoom(p) && s.hears(p) && !p.congested() {
+			j.hopeAt = s.uptime
+			p.tell(packet.Fetch{Round: j.round, Owners: []authority.PeerID{0}})
+			return
 		}
 	}
 }
