@@ -63,7 +63,7 @@ func (s *Session) standing() standing {
 }
 
 // strength is how a side of a split compares with the players that are not on
-// it, and have not gone for certain.
+// it, and are not lost.
 type strength int
 
 const (
@@ -80,7 +80,7 @@ func (s *Session) strength() strength {
 	for _, players := range [...]roster{s.ledger.at(s.ledger.final).roster, s.ledger.roster()} {
 		present, hasFirst := 0, true
 		for _, seat := range players.seats {
-			if p := s.find(seat.peer); p == nil || !p.gone() {
+			if p := s.find(seat.peer); p == nil || !s.lost(p) {
 				if present++; present == 1 {
 					hasFirst = seat.peer == s.self || s.ally(p)
 				}

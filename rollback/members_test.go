@@ -20,7 +20,7 @@ func TestSurvivorsPlayOn(t *testing.T) {
 				players[victim].crash()
 				limit := 3500 * time.Millisecond
 				if len(names) == 2 && victim == 0 {
-					limit += 3 * time.Second // the survivor is the lesser half
+					limit += 4 * time.Second // the survivor is the lesser half
 				}
 				tb.until("the survivors drop it", limit, tb.seated)
 				tb.settle()
@@ -30,6 +30,15 @@ func TestSurvivorsPlayOn(t *testing.T) {
 				}
 			}
 		}
+	})
+}
+
+func TestTheLastOfThreePlaysOn(t *testing.T) {
+	eachMode(t, func(t *testing.T, mode Mode) {
+		tb, players := start(t, Config{Mode: mode}, badLink, "a", "b", "c")
+		players[0].crash()
+		players[1].crash()
+		tb.until("it drops the others", 7*time.Second, tb.seated)
 	})
 }
 
@@ -87,6 +96,7 @@ func TestARestartedPlayerGetsBackIn(t *testing.T) {
 	eachMode(t, func(t *testing.T, mode Mode) {
 		tb, players := start(t, Config{Mode: mode}, badLink, "a", "b")
 		again := tb.join("a")
+		tb.until("its old seat is given up", 1500*time.Millisecond, func() bool { return len(eventsOf[Left](players[1])) > 0 })
 		tb.settle()
 		undisturbed(t, players[1], again)
 		if again.since == 0 || !slices.Equal(again.Players(), []string{"b", "a"}) {
@@ -100,10 +110,10 @@ func TestAShortOutageForksNothing(t *testing.T) {
 		for _, room := range []struct{ all, cutOff string }{
 			{"abc", "a"}, {"abc", "c"}, {"ab", "a"}, {"abcd", "ab"}, {"abcd", "bc"},
 		} {
-			tb, players := start(t, Config{Mode: mode}, badLink, strings.Split(room.all, "")...)
+			tb, players := start(t, Config{Mode: mode, Timeout: 3 * time.Second}, badLink, strings.Split(room.all, "")...)
 			tb.chatter(5)
 			tb.net.Partition(strings.Split(room.cutOff, "")...)
-			tb.run(3500 * time.Millisecond)
+			tb.run(7 * time.Second) // by when the transport reports the other side gone
 			tb.net.HealAll()
 			tb.settle()
 			for _, p := range players {

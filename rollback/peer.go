@@ -51,6 +51,17 @@ type peer struct {
 
 func (p *peer) gone() bool { return !p.connected || p.status.leaving || p.mismatch != nil }
 
+// lost reports whether p is gone for good. The transport's word is not enough,
+// since it says the same of a cut cable.
+func (s *Session) lost(p *peer) bool {
+	if p.connected || p.status.leaving {
+		return p.gone()
+	}
+	return s.awake-p.heard > s.config.patience() || slices.ContainsFunc(s.peers, func(restarted *peer) bool {
+		return restarted.connected && restarted.id.Name == p.id.Name
+	})
+}
+
 // leads reports whether it acts as a sealer.
 func (p *peer) leads() bool { return p.status.room != 0 && p.status.term.sealer == p.id.Instance }
 

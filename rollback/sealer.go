@@ -126,7 +126,8 @@ func (s *Session) overdue() []int {
 			last = progress{s.awake, p.status.matched.tick, p.inputs.end()}
 		}
 		s.sealer.progress[seat.peer] = last
-		if p != nil && p.gone() || s.awake-last.at > timeout || quorate && l.end()-last.matched >= maxUnfinal {
+		gone := p != nil && (s.lost(p) || quorate && p.gone())
+		if gone || s.awake-last.at > timeout || quorate && l.end()-last.matched >= maxUnfinal {
 			seats = append(seats, i)
 		}
 	}
