@@ -68,7 +68,6 @@ type scrutiny struct {
 	raceUntil    time.Duration
 	former       authority.PeerID // its previous owner
 	orphanUntil  time.Duration    // it was adopted lately
-	overruled    authority.PeerID // whose claim this peer has outbid
 	jostled      uint32           // jostledBit or zero, while this peer owns it
 	jostledUntil time.Duration    // on the room clock
 	favours      audit.Allowance
@@ -223,10 +222,11 @@ func (s *Session) rivalAdoption(o *Object, claim authority.Claim) bool {
 		claim.Rank == authority.Hosted && claim.Hold == old.Hold && claim.Touch <= old.Touch+2
 }
 
-// wordAgainstWord reports whether a peer has been outbid and has outbid this one
-// in turn, with nobody to take a side. They would go on for ever.
+// wordAgainstWord reports whether a peer insists on a claim that there is nobody
+// to second. Two who both thought themselves right would outbid each other for ever.
 func (s *Session) wordAgainstWord(p *peer, o *Object) bool {
-	return o.scrutiny.overruled == p.id && s.flagsFor(p)&packet.InCompany == 0
+	d := o.scrutiny.doubt
+	return d != nil && d.from == p && d.pressedAt-d.since > overruleAfter/3 && s.flagsFor(p)&packet.InCompany == 0
 }
 
 // inReach reports whether a peer has something near enough to take an object.
@@ -300,7 +300,6 @@ func (s *Session) reconsider(o *Object) bool {
 		s.complain(d.from, o.Name(), Evidence{Rule: rule})
 	}
 	s.propose(o, d.claim.Seize(o.claim.Owner, o.claim.Rank))
-	o.scrutiny.overruled = d.from.id
 	return true
 }
 
@@ -308,7 +307,7 @@ func (s *Session) reconsider(o *Object) bool {
 func (s *Session) noteClaim(o *Object, old authority.Claim) {
 	sc := &o.scrutiny
 	if o.claim.Owner != old.Owner {
-		sc.former, sc.overruled = old.Owner, 0
+		sc.former = old.Owner
 	}
 	if old.Owner != 0 && old.Owner != s.self && s.silence(old.Owner) >= looseTimeout {
 		sc.orphanUntil = s.uptime + earlyLife
