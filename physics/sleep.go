@@ -107,7 +107,7 @@ func (w *World) spreadWaking() {
 	for slot := range w.jointSlots.Used.All {
 		wakeBoth(w.joints[slot].a, w.joints[slot].b)
 	}
-	for next := 0; next < len(queue); next++ {
+	for next := 0; next < len(queue); next++ { //nolint:intrange // the queue grows
 		slot := queue[next]
 		for edge, other := range w.pairGraph.Edges(slot) {
 			w.active.Add(edge)

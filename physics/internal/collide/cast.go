@@ -28,7 +28,7 @@ func (c *Collider) Sweep(a, b *Placed, direction vec, length, target, margin int
 
 // Ray returns where a ray from the origin enters a shape, and the normal there.
 // It misses a shape that it starts in, and the back of a triangle.
-func (c *Collider) Ray(shape *Placed, direction vec, length int64) (distance int64, normal vec, hit bool) {
+func (c *Collider) Ray(shape *Placed, direction vec, length int64) (distance int64, normal qmath.Vec, hit bool) {
 	if shape.isRound() {
 		var point Placed
 		var m Manifold

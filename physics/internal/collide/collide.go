@@ -104,11 +104,11 @@ func (c *Collider) Collide(a, b *Placed, margin int64, m *Manifold) {
 		return
 	}
 	m.Count = 0
-	switch {
-	case a.Kind == Sphere:
+	switch a.Kind {
+	case Sphere:
 		spheres(a.Origin, b.Origin, a.Radius, b.Radius, margin, m)
 		return
-	case a.Kind == Capsule:
+	case Capsule:
 		capsules(a, b, margin, m)
 		return
 	}

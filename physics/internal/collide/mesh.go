@@ -85,7 +85,7 @@ func (m *Mesh) link() {
 }
 
 // Corners returns the corners of one triangle.
-func (m *Mesh) Corners(triangle int32) [3]vec {
+func (m *Mesh) Corners(triangle int32) [3]qmath.Vec {
 	t := m.Triangles[triangle]
 	return [3]vec{m.Vertices[t[0]], m.Vertices[t[1]], m.Vertices[t[2]]}
 }

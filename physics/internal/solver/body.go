@@ -28,12 +28,12 @@ type Twist struct {
 }
 
 // Linear returns the linear velocity.
-func (t *Twist) Linear() vec {
+func (t *Twist) Linear() qmath.Vec {
 	return vec{X: int64(t.parts[0].a), Y: int64(t.parts[1].a), Z: int64(t.parts[2].a)}
 }
 
 // Angular returns the angular velocity.
-func (t *Twist) Angular() vec {
+func (t *Twist) Angular() qmath.Vec {
 	return vec{X: int64(t.parts[0].b), Y: int64(t.parts[1].b), Z: int64(t.parts[2].b)}
 }
 
