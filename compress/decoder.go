@@ -10,15 +10,19 @@ import (
 // baselines are gone. Treat it as lost.
 var ErrStale = errors.New("snapshot is too far out of order")
 
+// ErrBacklog is returned while a Decoder holds too many states whose acks the
+// sender has not used. Treat the packet as lost; the backlog clears as more come.
+var ErrBacklog = errors.New("too many states of earlier snapshots are waiting")
+
 // Decoder reads the snapshots of one sender.
 type Decoder struct {
 	codec
 	patience uint64 // half a second, in ticks
 	horizon  uint64 // packets before this one are stale
+	backlog  int    // maxBacklog, except in tests
 
 	acks    []uint64
 	undo    []promotion
-	slots   []uint16
 	states  []State
 	entries []Entry
 }
@@ -35,15 +39,16 @@ func NewDecoder(f Format) (*Decoder, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Decoder{codec: c, patience: uint64(f.TickRate / 2)}, nil
+	c.seen = new(slotSet)
+	return &Decoder{codec: c, patience: uint64(f.TickRate / 2), backlog: maxBacklog}, nil
 }
 
 // Decode returns the entries of the snapshot in packet seq, in no particular
 // order. They and their states are valid until the next call. An empty payload
 // has none.
 //
-// Ack a packet only if it decoded. An error wraps ErrMalformed or ErrStale, and
-// leaves the Decoder as it was.
+// Ack a packet only if it decoded. An error wraps ErrMalformed, ErrStale or
+// ErrBacklog, and does no harm to later packets.
 func (d *Decoder) Decode(seq, tick uint64, payload []byte) ([]Entry, error) {
 	if len(payload) == 0 {
 		return nil, nil
@@ -59,7 +64,9 @@ func (d *Decoder) Decode(seq, tick uint64, payload []byte) ([]Entry, error) {
 		}
 	}
 	d.start(seq, tick, base)
-	d.undo = d.undo[:0]
+	earlier := d.find(seq)
+	refused := d.full() || earlier != nil && earlier.refused
+	d.packet.refused, d.undo = refused, d.undo[:0]
 	if err := d.read(); err != nil {
 		for _, u := range d.undo {
 			u.packet.since = u.since
@@ -75,14 +82,21 @@ func (d *Decoder) Decode(seq, tick uint64, payload []byte) ([]Entry, error) {
 			d.entries = append(d.entries, Entry{r.slot, &d.states[len(d.states)-1]})
 		}
 	}
-	if d.find(seq) != nil {
+	if earlier != nil {
 		d.discard(d.packet) // a repeat
 	} else {
 		d.keep(d.packet)
 		d.expire()
 	}
+	if refused {
+		return nil, ErrBacklog
+	}
 	return d.entries, nil
 }
+
+// full reports whether new states must be refused. A refused packet is still kept
+// for its acks and its place in the order, which is what clears the backlog.
+func (d *Decoder) full() bool { return d.held-d.depth*len(d.tracks) > d.backlog }
 
 func (d *Decoder) read() (err error) {
 	if d.base != nil {
@@ -94,6 +108,10 @@ func (d *Decoder) read() (err error) {
 			d.promote(d.find(seq))
 		}
 	}
+	if d.packet.refused {
+		return nil
+	}
+	*d.seen = slotSet{}
 	for kind := d.codeRunKind(0); kind != endOfPacket; kind = d.codeRunKind(0) {
 		if err := d.codeRun(kind, nil); err != nil {
 			return err
@@ -101,13 +119,6 @@ func (d *Decoder) read() (err error) {
 	}
 	if !d.coder.AtEnd() {
 		return fmt.Errorf("%w: its length does not match its content", ErrMalformed)
-	}
-	d.slots = d.slots[:0]
-	for _, r := range d.packet.records {
-		d.slots = append(d.slots, r.slot)
-	}
-	if slices.Sort(d.slots); len(slices.Compact(d.slots)) < len(d.packet.records) {
-		return fmt.Errorf("%w: a slot occurs twice", ErrMalformed)
 	}
 	return nil
 }
@@ -127,7 +138,7 @@ func (d *Decoder) expire() {
 	at, _ := d.search(d.horizon)
 	var anchor *packet
 	for i, p := range d.packets[at:max(at, len(d.packets)-minReorder-1)] {
-		if newest.tick-p.tick <= d.patience && len(d.packets)-at-i <= maxAckDelay {
+		if newest.tick-p.tick <= d.patience && len(d.packets)-at-i <= maxAckDelay && !d.full() {
 			break
 		}
 		anchor = p

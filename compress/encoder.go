@@ -45,7 +45,7 @@ func (e *Encoder) Encode(dst []byte, seq, tick uint64, limit int, entries []Entr
 		return dst, 0, fmt.Errorf("snapshot in packet %d: packet numbers must rise, and the next is %d", seq, e.next)
 	}
 	e.writeHeader(seq, tick)
-	limit = max(limit, 0) - endBytes
+	limit = min(max(limit, 0), maxSnapshot) - endBytes
 	e.writeForgotten(limit, entries)
 	n, err = e.writeEntries(limit, entries[:min(len(entries), MaxEntries-len(e.packet.records))])
 	if err != nil || len(e.packet.records) == 0 {

@@ -40,6 +40,7 @@ type packet struct {
 	records   []*record // until they are settled or dropped
 	slots     []uint16  // that a later packet may repeat, ascending
 	learned   learned   // what the models knew at its end
+	refused   bool      // the Decoder had no room, and read only its acks
 }
 
 // history is what one end of a link remembers. The two ends keep different
@@ -49,6 +50,7 @@ type history struct {
 	depth   int // how many of a slot's records prediction uses
 	tracks  map[uint16]*track
 	packets []*packet // ascending
+	held    int       // records in all tracks
 
 	spareRecords pool[record]
 	spareTracks  pool[track]
@@ -89,7 +91,7 @@ func (h *history) find(seq uint64) *packet {
 func (h *history) begin(seq, tick uint64) *packet {
 	p := h.sparePackets.get()
 	p.seq, p.tick, p.base, p.since = seq, tick, never, never
-	p.records, p.slots = p.records[:0], p.slots[:0]
+	p.records, p.slots, p.refused = p.records[:0], p.slots[:0], false
 	return p
 }
 
@@ -119,6 +121,7 @@ func (h *history) discard(p *packet) {
 func (h *history) keep(p *packet) {
 	at, _ := h.search(p.seq)
 	h.packets = slices.Insert(h.packets, at, p)
+	h.held += len(p.records)
 	for _, r := range p.records {
 		if !r.forgotten {
 			p.slots = append(p.slots, r.slot)
@@ -200,6 +203,7 @@ func (h *history) unlink(r *record) {
 		delete(h.tracks, r.slot)
 		h.spareTracks.put(r.track)
 	}
+	h.held--
 	r.state.Data = ""
 	h.spareRecords.put(r)
 }

@@ -39,4 +39,14 @@ const (
 	// decodes. Within half a second, up to maxAckDelay may. Beyond that the
 	// Decoder has dropped the packet's baselines, and returns ErrStale.
 	minReorder = 32
+
+	// maxBacklog is how many states a Decoder keeps besides each slot's baselines,
+	// for packets that are late or whose acks are on the way. A few bytes can stand
+	// for MaxEntries of them. Beyond it the Decoder returns ErrBacklog, and waits for
+	// only minReorder packets.
+	maxBacklog = 64 * MaxEntries
+
+	// maxSnapshot caps Encode's limit, in bytes, so that sums with it fit 32 bits.
+	// No snapshot comes near it.
+	maxSnapshot = 1 << 24
 )

@@ -145,6 +145,7 @@ func TestAnyPacketDecodesOnABadLink(t *testing.T) {
 		seqGap := rapid.SampledFrom([]int{1, 3, 100}).Draw(t, "gap")
 		stride := rapid.SampledFrom([]int{1, 2800}).Draw(t, "stride")
 		e, d := newLink(t, f)
+		d.backlog = rapid.SampledFrom([]int{maxBacklog, 30}).Draw(t, "backlog")
 
 		var air []flight
 		send := func(now int, loss float64, p flight) {
@@ -198,7 +199,7 @@ func TestAnyPacketDecodesOnABadLink(t *testing.T) {
 					continue
 				}
 				got, err := d.Decode(p.seq, p.tick, p.payload)
-				if errors.Is(err, ErrStale) && jitter > minReorder {
+				if errors.Is(err, ErrStale) && jitter > minReorder || errors.Is(err, ErrBacklog) && d.backlog < maxBacklog {
 					continue
 				}
 				if err != nil || len(got) != len(p.want) {

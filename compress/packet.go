@@ -18,6 +18,7 @@ type codec struct {
 	base    *packet  // the newest that it is built on, or nil
 	learned *learned // the packet's
 	crowd   crowd
+	seen    *slotSet // the packet's slots so far; only when reading
 
 	// Of the object being coded:
 	track    *track
@@ -26,6 +27,17 @@ type codec struct {
 	near     [neighbours]neighbour
 	outset   outset
 	forecast forecast
+}
+
+// slotSet has a bit for each slot.
+type slotSet [(math.MaxUint16 + 1) / 64]uint64
+
+// add reports whether the slot is new.
+func (s *slotSet) add(slot uint16) bool {
+	word, bit := &s[slot/64], uint64(1)<<(slot%64)
+	fresh := *word&bit == 0
+	*word |= bit
+	return fresh
 }
 
 func newCodec(f Format) (codec, error) {
@@ -163,6 +175,10 @@ func (c *codec) recall(slot uint16) {
 func (c *codec) codeEntry(entry Entry, forgotten bool) error {
 	if len(c.packet.records) == MaxEntries {
 		return errTooManyEntries
+	}
+	// At once, since each run of the same slots would search their histories again.
+	if c.coder.Reading() && !c.seen.add(entry.Slot) {
+		return fmt.Errorf("%w: slot %d occurs twice", ErrMalformed, entry.Slot)
 	}
 	r := c.add(c.packet, entry.Slot, c.track)
 	if r.forgotten = forgotten; forgotten {

@@ -147,6 +147,65 @@ func TestMemoryStaysBounded(t *testing.T) {
 	}
 }
 
+// A packet without a base decodes under any number, so one will do for a flood.
+func TestAFloodOfStatesIsRefused(t *testing.T) {
+	e, d := newLink(t, DefaultFormat())
+	entries := make([]Entry, MaxEntries)
+	for i := range entries {
+		entries[i] = Entry{uint16(i), &State{}}
+	}
+	payload, _, _ := e.Encode(nil, 0, 0, 1000, entries)
+	for seq := range uint64(maxAckDelay) {
+		if _, err := d.Decode(seq, 0, payload); err != nil && (seq < 64 || !errors.Is(err, ErrBacklog)) {
+			t.Fatalf("packet %d: %v", seq, err)
+		}
+	}
+	if kept := d.size(); kept != d.held || kept > maxBacklog+3*MaxEntries {
+		t.Errorf("packets of %d bytes left %d states, counted as %d", len(payload), kept, d.held)
+	}
+}
+
+func TestABacklogClearsOnceAcksGetThrough(t *testing.T) {
+	const objects = 10
+	s := newStream(t, newWorld(DefaultFormat(), 1, objects, 0))
+	s.decoder.backlog, s.delay = maxBacklog/MaxEntries*objects, -1
+	// play returns how many packets were refused.
+	play := func(packets int, acks bool) (refused int) {
+		for range packets {
+			s.advance()
+			sent := bySlot(s.encode())
+			switch got, err := s.decoder.Decode(s.seq, s.tick, s.payload); {
+			case errors.Is(err, ErrBacklog):
+				refused++
+			case err != nil || !maps.Equal(sent, bySlot(got)):
+				t.Fatalf("packet %d came back different: %v", s.seq, err)
+			case acks:
+				s.encoder.Acked(s.seq)
+			}
+		}
+		return refused
+	}
+	if play(100, true) > 0 || play(100, false) == 0 {
+		t.Fatal("packets must be refused when their acks are lost, and only then")
+	}
+	if play(maxAckDelay+minReorder, true); play(100, true) > 0 {
+		t.Error("packets are still refused")
+	}
+}
+
+func TestAHugeLimitChangesNothing(t *testing.T) {
+	var payloads [2][]byte
+	for i, limit := range []int{1 << 16, math.MaxInt / 2} {
+		s := newStream(t, newWorld(DefaultFormat(), 1, 20, 0))
+		s.limit = limit
+		s.run(1)
+		payloads[i] = s.payload
+	}
+	if !slices.Equal(payloads[0], payloads[1]) {
+		t.Errorf("%d bytes became %d", len(payloads[0]), len(payloads[1]))
+	}
+}
+
 func TestForgottenSlotsAreFreedAtBothEnds(t *testing.T) {
 	s := newStream(t, newWorld(DefaultFormat(), 1, 200, 0))
 	s.run(20)
@@ -237,6 +296,18 @@ func TestARunOfTooFewRepeatsIsRefused(t *testing.T) {
 	e.writeRun(repeatedRun, s.offer(nil, 0, 1)[:2])
 	e.codeRunKind(endOfPacket)
 	if _, err := s.decoder.Decode(s.seq+1, s.tick, e.coder.Finish(nil)); !errors.Is(err, ErrMalformed) || !strings.Contains(err.Error(), "too few") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestASlotThatOccursTwiceIsRefusedAtOnce(t *testing.T) {
+	s := newStream(t, newWorld(DefaultFormat(), 1, 1, 0))
+	e := s.encoder
+	e.writeHeader(1, 0)
+	for range MaxEntries + 1 {
+		e.writeRun(listedRun, s.offer(nil, 0, 1))
+	}
+	if _, err := s.decoder.Decode(1, 0, e.coder.Finish(nil)); !errors.Is(err, ErrMalformed) || !strings.Contains(err.Error(), "twice") {
 		t.Errorf("got %v", err)
 	}
 }
