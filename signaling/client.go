@@ -38,7 +38,7 @@ type Welcome struct {
 // Client is one peer's identity in one room. It is safe for concurrent use.
 type Client struct {
 	// HTTPClient, if set before Dial, makes the connections: for a private
-	// certificate authority, say. Browsers ignore it.
+	// certificate authority, say. Redirects are never followed. Browsers ignore it.
 	HTTPClient *http.Client
 
 	url  string

@@ -81,6 +81,25 @@ func TestDialNamesWhatIsWrongWithAServer(t *testing.T) {
 	}
 }
 
+func TestARedirectNeverGetsTheToken(t *testing.T) {
+	elsewhere := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		t.Errorf("another server was sent %q", r.Header.Get("Sec-WebSocket-Protocol"))
+	}))
+	defer elsewhere.Close()
+	fake := httptest.NewServer(http.RedirectHandler(elsewhere.URL, http.StatusFound))
+	defer fake.Close()
+	for _, own := range []*http.Client{nil, fake.Client()} {
+		client, err := NewClient("ws://"+fake.Listener.Addr().String()+"/yard", "a", "token")
+		if err != nil {
+			t.Fatal(err)
+		}
+		client.HTTPClient = own
+		if _, _, err := client.Dial(t.Context()); err == nil || !strings.Contains(err.Error(), "HTTP 302") {
+			t.Errorf("got %v", err)
+		}
+	}
+}
+
 func TestDialGivesUpWithItsContext(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
 	defer cancel()

@@ -31,8 +31,11 @@ func dialSocket(ctx context.Context, client *http.Client, url string, subprotoco
 		client = hedgingClient(ctx)
 		defer client.CloseIdleConnections()
 	}
+	// A redirect would hand the token to wherever it points.
+	direct := *client
+	direct.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	//nolint:bodyclose // The websocket package owns the body.
-	conn, response, err := websocket.Dial(ctx, url, &websocket.DialOptions{Subprotocols: subprotocols, HTTPClient: client})
+	conn, response, err := websocket.Dial(ctx, url, &websocket.DialOptions{Subprotocols: subprotocols, HTTPClient: &direct})
 	if err == nil {
 		conn.SetReadLimit(wire.MaxServerMessage)
 		return &socket{conn}, nil
@@ -57,8 +60,6 @@ func hedgingClient(ctx context.Context) *http.Client {
 				})
 			},
 		},
-		// A redirect would hand the token to wherever it points.
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
 }
 
