@@ -20,7 +20,9 @@ func (m *Mesh) receive(from *peer, message []byte, now time.Time) {
 	for f := range framesIn(message[1:]) {
 		switch f.kind {
 		case forwardFrame:
+			// Only one, or a message of many would have its headers multiplied at our expense.
 			m.forward(from, f.body, now)
+			return
 		case relayedFrame:
 			m.receiveRelayed(from, f.body, now)
 		}

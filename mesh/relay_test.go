@@ -3,6 +3,8 @@
 package mesh
 
 import (
+	"bytes"
+	"encoding/binary"
 	"testing"
 	"time"
 
@@ -95,6 +97,21 @@ func TestDirectPathIsPreferredToTURN(t *testing.T) {
 		players := l.gather("abc")
 		if !everyPair(players, func(a, b *player) bool { return a.path(b) == transport.Direct }) {
 			l.Error("a pair goes through TURN")
+		}
+	})
+}
+
+func TestARelayPassesOnOneMessageForOne(t *testing.T) {
+	inLab(t, good, func(l *lab) {
+		players := l.gather("abc")
+		a, relay, c := players[0], players[1], players[2]
+		forward := frame{forwardFrame, binary.BigEndian.AppendUint64(nil, c.Self().Instance)}
+		message := append([]byte{byte(hearsYou)}, bytes.Repeat(forward.appendTo(nil), 100)...)
+		before := l.Sent(relay.host, c.host)
+		a.locked(func(time.Time) { a.peers[relay.Self().Instance].link.conn.Send(message, false) })
+		time.Sleep(50 * time.Millisecond)
+		if sent := l.Sent(relay.host, c.host) - before; sent > 2*len(message) {
+			l.Errorf("%d bytes made the relay send %d", len(message), sent)
 		}
 	})
 }

@@ -4,7 +4,7 @@ import "time"
 
 const (
 	// Overhead is the bytes on the wire that a simulated datagram costs beyond
-	// its length, about what it costs on a WebRTC datachannel.
+	// its length, as on a browser's data channel. Native peers pay a little less.
 	Overhead = 150
 
 	// maxInbox is the datagrams that wait for a node that does not poll.

@@ -177,7 +177,7 @@ func (c *Conn) serve(pc *webrtc.PeerConnection) error {
 		case err := <-c.failures:
 			return err
 		case sdp := <-descriptions:
-			if err := c.accept(pc, sdp); err != nil {
+			if err := c.accept(pc, withoutCandidates(sdp)); err != nil {
 				return fmt.Errorf("using the other end's description: %w", err)
 			}
 			descriptions, candidates = nil, c.candidates
@@ -218,6 +218,17 @@ func (c *Conn) accept(pc *webrtc.PeerConnection, sdp string) error {
 		return err
 	}
 	return c.describe(pc)
+}
+
+// withoutCandidates leaves the addresses to AddCandidate, where they can be counted.
+func withoutCandidates(sdp string) string {
+	var kept strings.Builder
+	for line := range strings.Lines(sdp) {
+		if !strings.Contains(line, "a=candidate") {
+			kept.WriteString(line)
+		}
+	}
+	return kept.String()
 }
 
 func (c *Conn) describe(pc *webrtc.PeerConnection) (err error) {

@@ -3,6 +3,7 @@
 package rtc
 
 import (
+	"fmt"
 	"log/slog"
 	"sync"
 	"sync/atomic"
@@ -73,6 +74,21 @@ func TestCandidateBeforeItsOfferIsKept(t *testing.T) {
 		a.Close()
 		if err := receive(t, b.failed, "news of the close"); err == nil {
 			t.Error("no cause")
+		}
+	})
+}
+
+// They would get round the limit on candidates, each of which ICE sends packets to.
+func TestCandidatesInADescriptionAreIgnored(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		network := fakenet.New(1, fakenet.Quality{})
+		a, b, bystander := newEnd(t, network, true), newEnd(t, network, false), network.NewHost()
+		line := fmt.Sprintf("a=candidate:1 1 udp 1 %s 9 typ host\r\n", bystander.IP())
+		b.SetDescription(receive(t, a.sdp, "offer") + line + "\r" + line)
+		receive(t, b.sdp, "answer")
+		time.Sleep(time.Second)
+		if sent := b.config.Sent.Load(); sent > 0 {
+			t.Errorf("%d bytes were sent", sent)
 		}
 	})
 }
