@@ -1,3 +1,4 @@
+// Package bot_test runs bot.mjs, a player in JavaScript.
 package bot_test
 
 import (

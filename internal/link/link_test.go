@@ -34,15 +34,15 @@ func TestDeclinedPacketIsNeitherAckedNorLost(t *testing.T) {
 	a, b := New(t0, Config{}), New(t0, Config{})
 	pass(t, t0, a, b, []byte("used"))
 	b.Decline(pass(t, t0, a, b, []byte("declined")).Seq)
-	if !b.AckOwed() {
+	if b.window.unreported == 0 {
 		t.Error("no ack is owed")
 	}
 	pass(t, t0, b, a, nil)
 	if got := slices.Collect(a.Outcomes(t0)); !slices.Equal(got, []Outcome{{1, true}, {2, false}}) {
 		t.Errorf("the outcomes are %v", got)
 	}
-	if a.Stats().Loss != 0 || b.AckOwed() || a.AckOwed() {
-		t.Errorf("loss %v, acks owed %v %v", a.Stats().Loss, a.AckOwed(), b.AckOwed())
+	if a.Stats().Loss != 0 || b.window.unreported > 0 || a.window.unreported > 0 {
+		t.Errorf("loss %v, acks owed %v %v", a.Stats().Loss, a.window.unreported, b.window.unreported)
 	}
 }
 

@@ -11,9 +11,6 @@ import (
 // and neither wrap nor start again at a reset.
 func (l *Link) NextSeq() uint64 { return l.flight.next }
 
-// AckOwed says whether a payload or message has arrived since the last Pack.
-func (l *Link) AckOwed() bool { return l.window.unreported > 0 }
-
 // Room returns how long a payload the next packet may carry, which is at least
 // MinRoom, or false if the budget allows no packet now. The answer holds for a
 // Pack at the same time, with no Receive in between.

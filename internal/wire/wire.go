@@ -111,9 +111,6 @@ func (r *Reader) Bytes(limit int) []byte { return r.Take(r.Count(limit)) }
 // String is Bytes, copied into a string.
 func (r *Reader) String(limit int) string { return string(r.Bytes(limit)) }
 
-// AppendByte appends what Reader.Byte reads.
-func AppendByte(b []byte, v byte) []byte { return append(b, v) }
-
 // AppendUint16 appends what Reader.Uint16 reads.
 func AppendUint16(b []byte, v uint16) []byte { return binary.LittleEndian.AppendUint16(b, v) }
 

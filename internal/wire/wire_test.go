@@ -20,7 +20,7 @@ type record struct {
 }
 
 func (v record) append(b []byte) []byte {
-	b = AppendUint64(AppendUint32(AppendUint16(AppendByte(b, v.small), v.short), v.word), v.long)
+	b = AppendUint64(AppendUint32(AppendUint16(append(b, v.small), v.short), v.word), v.long)
 	return AppendString(AppendFloat64(AppendVarint(b, v.signed), v.real), v.text)
 }
 
