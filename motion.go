@@ -73,7 +73,8 @@ func (s *Session) takeOver(o *Object, start takeover) {
 		}
 	}
 	s.rectify(o)
-	o.movedAt = s.uptime
+	// Published anew, even if a claim that was withdrawn is made again.
+	o.movedAt, o.published.Tag = s.uptime, 0
 	s.simulator.engine.place(o)
 	o.track.Follow(s.shownAt, s.screen.local)
 	s.show(o)
@@ -102,7 +103,12 @@ func (s *Session) hear(o *Object, state packet.Stamped) {
 	s.followOwner(o)
 	o.track.Body.Gravity = s.gravityOn(o)
 	// After a stall, the ticks that catch up need the samples of their own time.
-	o.track.Add(max(s.Time(), s.shownAt-longestReplay), sample)
+	now := max(s.Time(), s.shownAt-longestReplay)
+	o.track.Add(now, sample)
+	// On a timeline that the track has only just taken up, a late sample replaces the newer ones.
+	if newest, _ := o.track.Newest(); state.Tick < o.heard.Tick && newest.Time == sample.Time {
+		o.track.Add(now, s.trackSample(o.heard))
+	}
 }
 
 func (s *Session) trackSample(state packet.Stamped) jitter.Sample {

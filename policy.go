@@ -41,7 +41,7 @@ func (o *Object) lockedTo(id authority.PeerID) bool {
 
 // reclaim takes back a locked object that a host looked after while this peer was away.
 func (s *Session) reclaim(o *Object) {
-	if o.lockedTo(s.self) && o.loose() && s.mayInsist() && s.standing.naps == 0 && !s.barred(s.self, o) {
+	if o.lockedTo(s.self) && !o.static && (!o.mine || o.loose()) && s.mayInsist() && s.standing.naps == 0 && !s.barred(s.self, o) {
 		s.propose(o, o.claim.Seize(s.self, authority.Kept))
 	}
 }

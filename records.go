@@ -136,6 +136,9 @@ func (s *Session) takeRecords(p *peer, records packet.Records) {
 			} else if o.mine {
 				s.takeLegacy(p, o, record.State)
 			}
+			if record.Claim.Owner == p.id && record.Claim.Beats(o.claim) {
+				p.early.keep(record.State, s.uptime) // the claim is in doubt, and this state will not come again
+			}
 			continue
 		}
 		if s.world.buried(id) {

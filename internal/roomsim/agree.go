@@ -35,16 +35,21 @@ func (r *Room) Strangers() error {
 }
 
 // OwnersDiffer says why the peers do not yet have the same objects and owners.
+// A dead peer's avatar may linger until its owner is known to have left.
 func (r *Room) OwnersDiffer() error {
 	first := r.Peers[0]
+	lingers := func(o *baton.Object) bool { return o.Body().Transient && r.Peer(o.Owner()) == nil }
 	for _, p := range r.Peers {
 		for o := range first.Objects() {
-			if p.Object(o.Name()) == nil {
+			if p.Object(o.Name()) == nil && !lingers(o) {
 				return fmt.Errorf("%s has %s, and %s has not", first.Name(), o.Name(), p.Name())
 			}
 		}
 		for o := range p.Objects() {
 			theirs := first.Object(o.Name())
+			if lingers(o) {
+				continue
+			}
 			if theirs == nil {
 				return fmt.Errorf("%s has %s, and %s has not", p.Name(), o.Name(), first.Name())
 			}
