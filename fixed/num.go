@@ -142,8 +142,16 @@ func (a Num) Max(b Num) Num { return max(a, b) }
 // Clamp returns the value nearest to a from low to high.
 func (a Num) Clamp(low, high Num) Num { return min(max(a, low), high) }
 
-// Lerp returns the value that is the share t of the way from a to b.
-func (a Num) Lerp(b, t Num) Num { return a + (b - a).Mul(t) }
+// Lerp returns the value that is the share t of the way from a to b, however far
+// apart they are. It wraps only if that value does not fit.
+func (a Num) Lerp(b, t Num) Num {
+	hi, lo := bits.Mul64(uint64(max(a, b)-min(a, b)), t.magnitude())
+	step := Num(hi<<FracBits | lo>>FracBits)
+	if (b < a) != (t < 0) {
+		return a - step
+	}
+	return a + step
+}
 
 // Floor returns the greatest whole number that is at most a.
 func (a Num) Floor() Num { return a &^ (One - 1) }

@@ -76,6 +76,17 @@ func TestFromFloatIsDefinedEverywhere(t *testing.T) {
 	}
 }
 
+func TestLerpSpansTheWholeRange(t *testing.T) {
+	const far = 2_000_000_000 * One
+	for _, c := range [][4]Num{{-far, far, Half, 0}, {far, -far, One / 4, far / 2}, {MinNum, MaxNum, One, MaxNum}, {One, Two, -Two, -One}, {0, -3, Half, -1}} {
+		a, b, share, want := c[0], c[1], c[2], c[3]
+		got := [...]Num{a.Lerp(b, share), Vec2{Y: a}.Lerp(Vec2{Y: b}, share).Y, Vec3{Z: a}.Lerp(Vec3{Z: b}, share).Z, Vec4{W: a}.Lerp(Vec4{W: b}, share).W}
+		if got != [...]Num{want, want, want, want} {
+			t.Errorf("%v of the way from %v to %v is %v, want %v", share, a, b, got, want)
+		}
+	}
+}
+
 func TestComparisonsAndLerp(t *testing.T) {
 	got := [...]Num{One.Min(Two), One.Max(Two), Pi.Clamp(0, Two), (-Pi).Clamp(0, Two), One.Lerp(3*One, Half), MinNum.Sign(), Epsilon.Sign(), Ratio(-3, 2)}
 	if want := [...]Num{One, Two, Two, 0, Two, -One, One, -3 * Half}; got != want {

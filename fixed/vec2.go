@@ -57,7 +57,9 @@ func (v Vec2) Len() Num { return v.squares().sqrt() }
 func (v Vec2) Dist(w Vec2) Num { return v.Sub(w).Len() }
 
 // Lerp returns the point that is the share t of the way from v to w.
-func (v Vec2) Lerp(w Vec2, t Num) Vec2 { return v.Add(w.Sub(v).Scale(t)) }
+func (v Vec2) Lerp(w Vec2, t Num) Vec2 {
+	return Vec2{v.X.Lerp(w.X, t), v.Y.Lerp(w.Y, t)}
+}
 
 // Abs returns the size of each part.
 func (v Vec2) Abs() Vec2 { return Vec2{v.X.Abs(), v.Y.Abs()} }

@@ -54,7 +54,9 @@ func (v Vec3) Len() Num { return v.squares().sqrt() }
 func (v Vec3) Dist(w Vec3) Num { return v.Sub(w).Len() }
 
 // Lerp returns the point that is the share t of the way from v to w.
-func (v Vec3) Lerp(w Vec3, t Num) Vec3 { return v.Add(w.Sub(v).Scale(t)) }
+func (v Vec3) Lerp(w Vec3, t Num) Vec3 {
+	return Vec3{v.X.Lerp(w.X, t), v.Y.Lerp(w.Y, t), v.Z.Lerp(w.Z, t)}
+}
 
 // Abs returns the size of each part.
 func (v Vec3) Abs() Vec3 { return Vec3{v.X.Abs(), v.Y.Abs(), v.Z.Abs()} }

@@ -47,7 +47,9 @@ func (v Vec4) Len() Num { return v.squares().sqrt() }
 func (v Vec4) Dist(w Vec4) Num { return v.Sub(w).Len() }
 
 // Lerp returns the point that is the share t of the way from v to w.
-func (v Vec4) Lerp(w Vec4, t Num) Vec4 { return v.Add(w.Sub(v).Scale(t)) }
+func (v Vec4) Lerp(w Vec4, t Num) Vec4 {
+	return Vec4{v.X.Lerp(w.X, t), v.Y.Lerp(w.Y, t), v.Z.Lerp(w.Z, t), v.W.Lerp(w.W, t)}
+}
 
 // Abs returns the size of each part.
 func (v Vec4) Abs() Vec4 { return Vec4{v.X.Abs(), v.Y.Abs(), v.Z.Abs(), v.W.Abs()} }
