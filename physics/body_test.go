@@ -63,12 +63,20 @@ func TestBadInputIsRefusedAndChangesNothing(t *testing.T) {
 		{l.RemoveJoint(physics.JointID{}), physics.ErrNotFound, "joint"},
 		{second(l.CastRay(fixed.Vec3{}, vec(5000, 0, 0), physics.Filter{})), physics.ErrRange, "cast length"},
 		{l.Restore(&physics.Snapshot{}), physics.ErrInvalid, "nothing was saved"},
+		{l.Restore(nil), physics.ErrInvalid, "nothing was saved"},
 	} {
 		if !errors.Is(c.err, c.kind) || !strings.Contains(c.err.Error(), c.says) {
 			t.Errorf("got %q, want %q that mentions %q", c.err, c.kind, c.says)
 		}
 	}
 	l.expect("the world is as it was", l.Hash() == before)
+}
+
+func TestAZeroHullIsEmpty(t *testing.T) {
+	var hull physics.Hull
+	if hull.Vertices() != nil || hull.Faces() != nil {
+		t.Errorf("it has %v and %v", hull.Vertices(), hull.Faces())
+	}
 }
 
 func TestHandlesOutliveNothing(t *testing.T) {

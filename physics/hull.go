@@ -64,6 +64,9 @@ func newHull(source polyhedron) (*Hull, error) {
 
 // Vertices returns the corners of the hull.
 func (h *Hull) Vertices() (vertices []fixed.Vec3) {
+	if h.solid.Hull == nil {
+		return nil
+	}
 	for _, v := range h.solid.Hull.Vertices {
 		vertices = append(vertices, v.Add(h.solid.centre).MeasureVec3())
 	}
@@ -72,6 +75,9 @@ func (h *Hull) Vertices() (vertices []fixed.Vec3) {
 
 // Faces returns each face as indices of Vertices, anticlockwise from outside.
 func (h *Hull) Faces() [][]int {
+	if h.solid.Hull == nil {
+		return nil
+	}
 	faces := make([][]int, len(h.solid.Hull.Faces))
 	for i, face := range h.solid.Hull.Faces {
 		for _, corner := range face.Loop {

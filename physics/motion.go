@@ -90,7 +90,8 @@ func (w *World) put(slot int32, position fixed.Vec3, rotation qmath.Quat, state 
 
 // ApplyImpulse pushes a dynamic body at its centre of mass, in N·s, and wakes
 // it. Like the other Apply methods, it does nothing to other kinds of body, and
-// refuses what would take the body past [MaxSpeed] or [MaxSpin].
+// refuses what would take the body past [MaxSpeed] or [MaxSpin]. Forces and
+// torques are refused only if they would do that from rest in one step.
 func (w *World) ApplyImpulse(id BodyID, impulse fixed.Vec3) error {
 	return w.apply(id, load{linear: impulse})
 }

@@ -17,7 +17,7 @@ func (w *World) Save(s *Snapshot) {
 // another, down to its handles and its Config except Workers. Stepping on gives
 // what stepping on then would have given.
 func (w *World) Restore(s *Snapshot) error {
-	if s.state.config.StepRate == 0 {
+	if s == nil || s.state.config.StepRate == 0 {
 		return invalid("nothing was saved in the snapshot")
 	}
 	w.copyFrom(&s.state)

@@ -125,6 +125,15 @@ func TestBadFilesSayWhy(t *testing.T) {
 	}
 }
 
+func TestAnAnchorThatBuildWouldRefuseDoesNotLoad(t *testing.T) {
+	for _, field := range []string{"anchor", "to_anchor"} {
+		_, err := Parse([]byte(`{"bodies":[{"name":"a","sphere":1},{"sphere":1,"joints":[{"type":"ball","to":"a","` + field + `":[90,90,0]}]}]}`))
+		if want := "bodies[1].joints[0]." + field + ": it is more than 100 m"; err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
 func TestBadBodiesSayWhy(t *testing.T) {
 	const triangle = `"mesh":{"vertices":[[0,0,0],[0,0,1],[1,0,0]],"triangles":[[0,1,2]]}`
 	joint := func(fields string) string { return `"sphere":1,"joints":[{"to":"a",` + fields + `}]` }

@@ -157,7 +157,21 @@ func (f *file) check() error {
 			if err := f.checkTarget(i, joint.To, places); err != nil {
 				return strictjson.At(err, "bodies", i, "joints", j, "to")
 			}
+			if err := joint.checkAnchors(&f.Bodies[i], &f.Bodies[places[joint.To]]); err != nil {
+				return strictjson.At(err, "bodies", i, "joints", j)
+			}
 		}
+	}
+	return nil
+}
+
+func (j *Joint) checkAnchors(body, to *Body) error {
+	const far = "it is more than %v m from the origin of a body that moves"
+	switch {
+	case !body.Static() && vec(j.Anchor).Len() > physics.MaxMovingReach:
+		return fault("anchor", far, physics.MaxMovingReach)
+	case !to.Static() && vec(j.ToAnchor).Len() > physics.MaxMovingReach:
+		return fault("to_anchor", far, physics.MaxMovingReach)
 	}
 	return nil
 }
