@@ -32,7 +32,7 @@ const (
 	// maxCluster objects in the air together are judged. More might hold each other up.
 	maxCluster = 6
 	// maxTraces places are remembered, for traceLife, from which an object jumped or was despawned.
-	maxTraces, traceLife = 32, 2 * time.Second
+	maxTraces, traceLife = 256, 2 * time.Second
 	// sceneryAge is when a spawned static body counts although the digests never matched.
 	sceneryAge = time.Minute
 )
@@ -267,7 +267,7 @@ func (s *Session) leaveTrace(o *Object, from Motion) {
 	standIn := &Object{logic: BodyState{Motion: from, Asleep: true}}
 	standIn.body.Kinematic, standIn.body.Sphere = true, reachOf(&o.body)+from.Vel.Len()*maxStretch.Seconds()
 	if traces := &s.police.traces; len(*traces) == maxTraces {
-		*traces = slices.Delete(*traces, 0, 1)
+		s.police.forgottenUntil, *traces = (*traces)[0].until, slices.Delete(*traces, 0, 1)
 	}
 	s.police.traces = append(s.police.traces, trace{o.id, standIn, s.uptime + traceLife})
 }
@@ -331,15 +331,16 @@ func (s *Session) noteArrival(p *peer, o *Object) {
 	// Only a spawned object's identity covers its description.
 	o.scrutiny.arrivedAt, o.scrutiny.hearsay = s.uptime, o.birth.Spawner == 0 && s.uptime >= s.police.sceneUntil
 	s.tellOfScenery(o, p)
+	s.noteUpheaval(o)
 }
 
-// tellOfScenery passes on at once that a static body came or went. Told to one
-// owner alone, that would make it seem to hover or to pass through a wall.
+// tellOfScenery passes on at once that a static body came, or that any went. Told
+// to some peers alone, that would make an owner seem to hover or to pass through a wall.
 func (s *Session) tellOfScenery(o *Object, from *peer) {
-	if !o.static || !s.rules.Conduct.Audit || !s.ready {
+	if !o.static && !o.gone || !s.rules.Conduct.Audit || !s.ready {
 		return
 	}
-	if o.gone {
+	if o.static && o.gone {
 		s.police.demolishedUntil = s.uptime + time.Second
 	}
 	for _, p := range s.roster.members {

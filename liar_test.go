@@ -107,3 +107,15 @@ func (s *Session) Footprint() int {
 	}
 	return n
 }
+
+// Setting returns the gravity and the like that it tells newcomers.
+func (l Liar) Setting() *packet.Setting { return &l.S.setting }
+
+// Describe changes the body that it tells newcomers an object has.
+func (l Liar) Describe(object, body string) { l.S.Object(object).description = body }
+
+// SetPositionStep changes the precision that it tells newcomers the room has.
+func (l Liar) SetPositionStep(step float64) { l.S.rules.Format.PositionStep = step }
+
+// Forget drops an object without a word, so that newcomers do not get it.
+func (l Liar) Forget(object string) { l.S.discard(l.S.Object(object)) }

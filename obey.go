@@ -32,16 +32,19 @@ func (s *Session) govern(o *Object, before Vec3) {
 	}
 }
 
-// noteJostling marks the owned objects that another peer's have touched, directly
-// or not. That peer may have shown its object there to nobody else.
+// noteJostling marks the owned objects that another peer's have touched or
+// pulled, directly or not. That peer may have shown its object there to nobody else.
 func (s *Session) noteJostling() {
 	if r := &s.rules.Conduct; !r.Audit && r.MaxAcceleration == 0 {
 		return
 	}
 	now := s.Time()
+	strange := func(o *Object) bool {
+		return o.scrutiny.arrivedAt != 0 && o.birth.Spawner != s.self && s.uptime-o.scrutiny.arrivedAt < strangeFor
+	}
 	jostle := func(o, by *Object) {
 		until := by.scrutiny.jostledUntil
-		if arrived := by.scrutiny.arrivedAt; !by.mine || arrived != 0 && by.birth.Spawner != s.self && s.uptime-arrived < strangeFor {
+		if !by.mine || strange(by) {
 			until = now + jostledFor
 		}
 		if o.mine {
@@ -54,9 +57,27 @@ func (s *Session) noteJostling() {
 	}
 	for _, o := range s.simulator.own {
 		if !o.logic.Asleep {
+			for _, mate := range o.mates {
+				if !mate.static || strange(mate) {
+					jostle(o, mate)
+				}
+			}
 			if o.scrutiny.jostled = 0; now < o.scrutiny.jostledUntil {
 				o.scrutiny.jostled = jostledBit
 			}
+		}
+	}
+}
+
+// noteUpheaval marks the owned objects that a static body from another peer may
+// have appeared in, and so throw out.
+func (s *Session) noteUpheaval(arrival *Object) {
+	if r := &s.rules.Conduct; !arrival.static || !r.Audit && r.MaxAcceleration == 0 {
+		return
+	}
+	for _, o := range s.objectsNear(arrival, arrival.logic.Pos, reachOf(&arrival.body), s.Time()) {
+		if o.mine {
+			o.scrutiny.jostledUntil = max(o.scrutiny.jostledUntil, s.Time()+unsettledFor)
 		}
 	}
 }

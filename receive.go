@@ -150,7 +150,7 @@ func (s *Session) receivePacket(p *peer, in *packet.Packet, datagram link.Packet
 }
 
 func (s *Session) takeSnapshot(p *peer, seq, tick uint64, snapshot []byte) bool {
-	if s.tooEarly(tick) {
+	if s.tooEarly(tick) || s.playsByOtherRules(p) {
 		return false
 	}
 	if p.decoder == nil {

@@ -145,7 +145,7 @@ func (s *Session) takeRecords(p *peer, records packet.Records) {
 			p.obituaries = append(p.obituaries, id)
 			continue
 		}
-		if !s.admitRecord(p, record) {
+		if record.Body = s.trueDescription(record); !s.admitRecord(p, record) {
 			continue
 		}
 		body, parsed := bodies[record.Body]

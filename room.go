@@ -30,7 +30,7 @@ func (s *Session) takeWelcome(p *peer, welcome packet.Welcome) {
 	// The first scene brought to a room without one counts. Of two, the lower.
 	theirs, mine := welcome.Setting.Scene, s.setting.Scene
 	if welcome.Room == s.room && theirs != 0 && (mine == 0 || theirs < mine) && s.admitScene() {
-		s.report(p, s.establish(s.rules, welcome.Setting))
+		s.report(p, s.establish(s.rules, s.trueSetting(welcome.Setting)))
 	}
 }
 
@@ -71,7 +71,7 @@ func (s *Session) enterRoom(p *peer, clock, arrived time.Duration) {
 		s.report(p, err)
 		return
 	}
-	if err := s.establish(welcome.Rules, welcome.Setting); err != nil {
+	if err := s.establish(welcome.Rules, s.trueSetting(welcome.Setting)); err != nil {
 		s.report(p, err)
 		return
 	}

@@ -49,6 +49,7 @@ const (
 const (
 	RuleHandover  Rule = "handover" // the object jumped as it was taken; metres
 	RuleContact   Rule = "contact"  // physics was defied, and the owner blames a contact that was not seen here
+	RuleWorld     Rule = "world"    // it has other rules, or defied physics in what may be another world
 	RuleReach     Rule = "reach"
 	RulePolicy    Rule = "policy"
 	RuleCounter   Rule = "counter" // a claim too high to outbid
@@ -116,7 +117,10 @@ func (s *Session) checkWelcome(p *peer) {
 		}
 		return n
 	}
-	if backers(welcome.Rules) > max(backers(s.rules), 1) && s.establish(welcome.Rules, welcome.Setting) == nil {
+	if s.setting.Scene != 0 && s.setting.Scene != welcome.Setting.Scene {
+		welcome.Setting = s.setting // its bodies are still those of the other scene
+	}
+	if backers(welcome.Rules) > max(backers(s.rules), 1) && s.establish(welcome.Rules, s.trueSetting(welcome.Setting)) == nil {
 		for _, other := range s.roster.members {
 			other.broken = true // its snapshots were in the wrong format
 		}

@@ -74,6 +74,7 @@ func NewSession(net transport.Transport, config Config) (*Session, error) {
 	if err := s.joining.prepare(config.Scene); err != nil {
 		return nil, err
 	}
+	s.keepScene()
 	if err := s.establish(config.rules(), s.joining.setting); err != nil {
 		return nil, err
 	}

@@ -36,7 +36,9 @@ type police struct {
 	traces          []trace
 	steps           int // left of the audit's budget
 	demolishedUntil time.Duration
+	forgottenUntil  time.Duration // a trace had to go before its time
 	sceneUntil      time.Duration
+	scene           ownScene
 
 	votes    audit.Votes // this peer's own
 	verdicts []verdict

@@ -218,8 +218,10 @@ func (s *Session) judge(o *Object, t *trail, found finding) {
 		return
 	}
 	forced := found.rule == RulePhysics || found.rule == RuleWall || found.rule == RuleAcceleration
-	if forced && t.jostledAt >= found.From.Time {
-		found.rule = RuleContact
+	if shared := s.sharesWorld(t.owner); forced && (!shared || t.jostledAt >= found.From.Time || s.uptime < s.police.forgottenUntil) {
+		if found.rule = RuleContact; !shared {
+			found.rule = RuleWorld
+		}
 		s.complain(t.owner, o.Name(), s.evidence(found.vote()))
 		return
 	}

@@ -158,6 +158,9 @@ func (s *Session) drop(o *Object) {
 func (s *Session) bury(id authority.ObjectID) {
 	s.world.dig(id)
 	if o := s.world.byID[id]; o != nil {
+		for _, mate := range o.mates {
+			s.leaveTrace(o, mate.logic.Motion)
+		}
 		s.drop(o)
 		s.tellOfScenery(o, nil)
 		s.leaveTrace(o, o.logic.Motion)
