@@ -134,7 +134,7 @@ func (c Config) Validate() error {
 
 func (c Config) rules() packet.Rules {
 	p, f := c.Precision, compress.DefaultFormat()
-	f.TickRate, f.CellSize = cmp.Or(c.TickRate, 60), cmp.Or(c.CellSize, 256)
+	f.TickRate = cmp.Or(c.TickRate, 60)
 	f.PositionStep, f.RotationBits = cmp.Or(p.Position, 1.0/1024), cmp.Or(p.RotationBits, 12)
 	f.VelocityStep, f.MaxVelocity = cmp.Or(p.Velocity, 1.0/512), cmp.Or(p.MaxVelocity, 512)
 	f.SpinStep, f.MaxSpin = cmp.Or(p.Spin, 1.0/512), cmp.Or(p.MaxSpin, 512)
@@ -142,13 +142,13 @@ func (c Config) rules() packet.Rules {
 		f.Gravity = *c.Scene.Gravity
 	}
 	quota := authority.Quota{Floor: cmp.Or(c.MinHosts, 5), Share: cmp.Or(c.HostShare, 0.2)}
-	return packet.Rules{Format: f, Quota: quota, Conduct: packet.Conduct(c.Rules)}
+	return packet.Rules{Format: f, CellSize: cmp.Or(c.CellSize, 256), Quota: quota, Conduct: packet.Conduct(c.Rules)}
 }
 
 func checkRules(r packet.Rules) error {
 	return cmp.Or(
 		within("TickRate", r.Format.TickRate, physics.MinStepRate, physics.MaxStepRate),
-		within("CellSize", r.Format.CellSize, 1, 1e6),
+		within("CellSize", r.CellSize, 1, 1e6),
 		within("MinHosts", r.Quota.Floor, 1, maxPeers),
 		within("HostShare", r.Quota.Share, 0, 1),
 		r.Format.Validate(),

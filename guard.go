@@ -122,9 +122,7 @@ func (s *Session) admitClaim(p *peer, o *Object, claim authority.Claim, parting 
 // confine brings a state that came outside a snapshot within the ranges of one.
 func (s *Session) confine(state *packet.Stamped) {
 	format := &s.rules.Format
-	if _, err := format.AppendState(s.scratch.payload[:0], &state.State); err != nil {
-		state.Motion, _ = format.Quantise(format.Restore(state.Motion))
-	}
+	state.Motion, _ = format.Quantise(format.Restore(state.Motion))
 	state.Tick = min(state.Tick, s.tickAt(s.frame+maxLead))
 }
 

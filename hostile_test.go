@@ -111,7 +111,7 @@ func (h *hostile) message(id authority.ObjectID) packet.Message {
 		welcome.Room += uint32(h.byte() % 3)
 		welcome.Setting = packet.Setting{Scene: uint64(h.byte()), Gravity: h.vec(), Substeps: int(h.byte() % 20)}
 		f := &welcome.Rules.Format
-		*choose(h, new(0.0), &f.CellSize, &f.PositionStep, &f.VelocityStep, &f.MaxVelocity, &f.SpinStep, &welcome.Rules.Conduct.MaxSpeed) = h.number()
+		*choose(h, new(0.0), &welcome.Rules.CellSize, &f.PositionStep, &f.VelocityStep, &f.MaxVelocity, &f.SpinStep, &welcome.Rules.Conduct.MaxSpeed) = h.number()
 		f.TickRate = choose(h, f.TickRate, 0, 20, 480)
 		return welcome
 	default:

@@ -182,4 +182,4 @@ func (s *Session) NextTick() time.Time { return s.now.Add(s.timeOf(s.tick+1) - s
 func (s *Session) TickRate() int { return s.rules.Format.TickRate }
 
 // CellSize returns the edge of the room's cells of interest, in metres.
-func (s *Session) CellSize() float64 { return s.rules.Format.CellSize }
+func (s *Session) CellSize() float64 { return s.rules.CellSize }

@@ -72,9 +72,6 @@ func (r *BitReader) Read(width int) uint64 {
 // ReadBool returns the next bit.
 func (r *BitReader) ReadBool() bool { return r.Read(1) == 1 }
 
-// Rest returns the bytes of which no bit has been read.
-func (r *BitReader) Rest() []byte { return r.bytes[index(r.used > 0):] }
-
 // Err returns an error that wraps io.ErrUnexpectedEOF if a read went past the end.
 func (r *BitReader) Err() error { return r.err }
 

@@ -65,18 +65,19 @@ func ExampleBitWriter() {
 	// Output: 5 bytes: x 819.75, heading 1.500, error <nil>
 }
 
-// A rotation takes four bytes.
+// A rotation takes four bytes, and a flag one more bit.
 func ExampleSmallestThree() {
 	rotations := compress.SmallestThree{Bits: 10}
 	code, _ := rotations.Quantise(geom.Rotation(geom.Vec3{0, 1, 0}))
 
 	var w compress.BitWriter
 	rotations.Write(&w, code)
+	w.WriteBool(true)
 
 	var r compress.BitReader
 	r.Reset(w.Bytes())
-	fmt.Printf("%d bits: %.2f\n", w.Len(), rotations.Restore(rotations.Read(&r)))
-	// Output: 32 bits: [0.00 0.48 0.00 0.88]
+	fmt.Printf("%d bits: %.2f %v\n", w.Len(), rotations.Restore(rotations.Read(&r)), r.ReadBool())
+	// Output: 33 bits: [0.00 0.48 0.00 0.88] true
 }
 
 // A value beyond the format's range becomes the nearest one within it, and is reported.

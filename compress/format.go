@@ -17,7 +17,6 @@ type Format struct {
 	Gravity  geom.Vec3
 
 	PositionStep float64 // metres
-	CellSize     float64 // metres; AppendState writes a cell and an offset
 	RotationBits int     // for each of three components, 4 to 20
 
 	VelocityStep, MaxVelocity float64 // m/s along each axis
@@ -34,7 +33,6 @@ func DefaultFormat() Format {
 		TickRate:     60,
 		Gravity:      geom.Vec3{0, -9.81, 0},
 		PositionStep: 1.0 / 1024,
-		CellSize:     256,
 		RotationBits: 12,
 		VelocityStep: 1.0 / 256,
 		MaxVelocity:  1024,
@@ -53,7 +51,6 @@ func (f Format) Validate() error {
 		{"TickRate", float64(f.TickRate), 1, 1000},
 		{"Gravity", f.Gravity.Len(), 0, 1e4},
 		{"PositionStep", f.PositionStep, 1e-6, 16},
-		{"CellSize", f.CellSize, 2 * f.PositionStep, (1 << 32) * f.PositionStep},
 		{"RotationBits", float64(f.RotationBits), 4, 20},
 	}
 	if !f.PosesOnly {

@@ -183,7 +183,6 @@ func TestValidateNamesTheSetting(t *testing.T) {
 		"TickRate":     func(f *Format) { *f = Format{} },
 		"Gravity":      func(f *Format) { f.Gravity[0] = math.NaN() },
 		"PositionStep": func(f *Format) { f.PositionStep = -1 },
-		"CellSize":     func(f *Format) { f.CellSize = 0 },
 		"RotationBits": func(f *Format) { f.RotationBits = 31 },
 		"MaxVelocity":  func(f *Format) { f.MaxVelocity = 1e9 },
 		"SpinStep":     func(f *Format) { f.SpinStep = 0 },
@@ -198,44 +197,4 @@ func TestValidateNamesTheSetting(t *testing.T) {
 			}
 		}
 	}
-}
-
-func TestAStateStandsAlone(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		f := formats().Draw(t, "format")
-		f.CellSize = f.PositionStep * float64(rapid.Int64Range(2, 1<<32).Draw(t, "steps a cell"))
-		w := newWorld(f, rapid.Uint64().Draw(t, "seed"), 1, 1)
-		for range 20 {
-			w.step()
-			bytes, err := f.AppendState([]byte{1}, &w.states[0])
-			if err != nil {
-				t.Fatal(err)
-			}
-			got, rest, err := f.ParseState(append(bytes[1:], 2))
-			if got != w.states[0] || string(rest) != "\x02" || err != nil {
-				t.Fatalf("got %v and %v, want %v: %v", got, rest, w.states[0], err)
-			}
-			if _, _, err := f.ParseState(bytes[1 : 1+w.random.IntN(len(bytes)-1)]); !errors.Is(err, ErrMalformed) {
-				t.Fatalf("a cut state gave %v", err)
-			}
-		}
-	})
-}
-
-func FuzzParseState(f *testing.F) {
-	format := DefaultFormat()
-	for _, s := range newWorld(format, 1, 8, 1).states {
-		seed, _ := format.AppendState(nil, &s)
-		f.Add(seed)
-	}
-	f.Fuzz(func(t *testing.T, src []byte) {
-		s, _, err := format.ParseState(src)
-		if err != nil {
-			return
-		}
-		bytes, err := format.AppendState(nil, &s)
-		if again, _, _ := format.ParseState(bytes); err != nil || again != s {
-			t.Errorf("%v came back as %v: %v", s, again, err)
-		}
-	})
 }

@@ -33,9 +33,10 @@ const (
 
 // Rules are fixed by the peer that founds a room.
 type Rules struct {
-	Format  compress.Format
-	Quota   authority.Quota
-	Conduct Conduct
+	Format   compress.Format
+	CellSize float64 // metres
+	Quota    authority.Quota
+	Conduct  Conduct
 }
 
 // Setting is what a scene says about the world as a whole.
@@ -185,7 +186,7 @@ func (m Welcome) append(b []byte) []byte {
 	f := m.Rules.Format
 	b = wire.AppendUint32(append(b, kindWelcome), m.Room)
 	b = appendBool(wire.AppendCount(wire.AppendCount(b, f.TickRate), f.RotationBits), f.PosesOnly)
-	b = appendFloats(appendFloats(b, f.Gravity[:]...), f.PositionStep, f.CellSize, f.VelocityStep, f.MaxVelocity, f.SpinStep, f.MaxSpin)
+	b = appendFloats(appendFloats(b, f.Gravity[:]...), f.PositionStep, m.Rules.CellSize, f.VelocityStep, f.MaxVelocity, f.SpinStep, f.MaxSpin)
 	b = m.Rules.Conduct.append(appendFloats(wire.AppendCount(b, m.Rules.Quota.Floor), m.Rules.Quota.Share))
 	b = appendBool(appendFloats(wire.AppendUint64(b, m.Setting.Scene), m.Setting.Gravity[:]...), m.Setting.NoSleep)
 	return wire.AppendCount(wire.AppendCount(b, m.Setting.Substeps), m.Objects)
@@ -193,19 +194,21 @@ func (m Welcome) append(b []byte) []byte {
 
 func readWelcome(r *wire.Reader) Welcome {
 	return Welcome{
-		Room: r.Uint32(),
-		Rules: Rules{
-			Format: compress.Format{
-				TickRate: r.Count(math.MaxUint16), RotationBits: r.Count(32), PosesOnly: r.Byte() != 0, Gravity: readVec(r),
-				PositionStep: readFinite(r), CellSize: readFinite(r), VelocityStep: readFinite(r), MaxVelocity: readFinite(r),
-				SpinStep: readFinite(r), MaxSpin: readFinite(r),
-			},
-			Quota:   authority.Quota{Floor: r.Count(math.MaxUint16), Share: readFinite(r)},
-			Conduct: readConduct(r),
-		},
+		Room:    r.Uint32(),
+		Rules:   readRules(r),
 		Setting: Setting{Scene: r.Uint64(), Gravity: readVec(r), NoSleep: r.Byte() != 0, Substeps: r.Count(math.MaxUint8)},
 		Objects: r.Count(math.MaxInt32),
 	}
+}
+
+func readRules(r *wire.Reader) (rules Rules) {
+	f := &rules.Format
+	f.TickRate, f.RotationBits, f.PosesOnly, f.Gravity = r.Count(math.MaxUint16), r.Count(32), r.Byte() != 0, readVec(r)
+	f.PositionStep, rules.CellSize = readFinite(r), readFinite(r)
+	f.VelocityStep, f.MaxVelocity, f.SpinStep, f.MaxSpin = readFinite(r), readFinite(r), readFinite(r), readFinite(r)
+	rules.Quota = authority.Quota{Floor: r.Count(math.MaxUint16), Share: readFinite(r)}
+	rules.Conduct = readConduct(r)
+	return rules
 }
 
 func (m Status) append(b []byte) []byte {

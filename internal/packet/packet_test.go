@@ -39,9 +39,10 @@ var (
 	}
 	messages = []Message{
 		Welcome{Room: 5, Objects: 12, Setting: Setting{Scene: 9, Gravity: geom.Vec3{0, -10, 0}, NoSleep: true, Substeps: 4}, Rules: Rules{
-			Quota:   authority.Quota{Floor: 5, Share: 0.25},
-			Conduct: Conduct{MaxSpeed: 40, MaxTeleport: 8, MaxAcceleration: 16, Reach: 4, ClaimRate: 200, SpawnRate: 10, Audit: true},
-			Format:  compress.Format{TickRate: 60, RotationBits: 12, PositionStep: 1, CellSize: 2, VelocityStep: 3, MaxVelocity: 4, SpinStep: 5, MaxSpin: 6},
+			Quota:    authority.Quota{Floor: 5, Share: 0.25},
+			Conduct:  Conduct{MaxSpeed: 40, MaxTeleport: 8, MaxAcceleration: 16, Reach: 4, ClaimRate: 200, SpawnRate: 10, Audit: true},
+			Format:   compress.Format{TickRate: 60, RotationBits: 12, PositionStep: 1, VelocityStep: 3, MaxVelocity: 4, SpinStep: 5, MaxSpin: 6},
+			CellSize: 2,
 		}},
 		Status{Ready: true, ReadyAt: time.Second, Members: 3, Interval: 50 * time.Millisecond, Fitness: 0.5, Capacity: 8, Sitting: true},
 		Interest{Focus: geom.Vec3{1, 2, 3}, Cells: []Cell{{-1, 0}, {300, 2}}},
