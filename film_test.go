@@ -40,7 +40,7 @@ func (f *film) expose(object string, owner, viewer *peer) {
 	f.truth = append(f.truth, sighting{moment: owner.Time(), Pose: owner.Object(object).State().Pose()})
 	o := viewer.Object(object)
 	f.add(o)
-	f.shown = append(f.shown, sighting{viewer.ShownAt(), o.ShownTime(), o.Shown()})
+	f.shown = append(f.shown, sighting{viewer.FrameTime(), o.ShownTime(), o.Shown()})
 }
 
 // errors compares each shown pose with the truth of the moment that it depicts.

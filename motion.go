@@ -47,7 +47,7 @@ func (o *Object) ShownTime() time.Duration {
 }
 
 // ShownAt returns the pose to draw at a time on the room clock, which should be
-// within a frame of [Session.ShownAt], and the moment that it depicts.
+// within a frame of [Session.FrameTime], and the moment that it depicts.
 func (o *Object) ShownAt(t time.Duration) (Pose, time.Duration) {
 	if o.static {
 		return o.logic.Pose(), t

@@ -26,7 +26,7 @@ func TestPosesAloneGiveASmoothPathThatEndsAtTheLast(t *testing.T) {
 		var last baton.Pose
 		for frame := range 1000 {
 			r.Step(time.Second / 144) // out of step with the ticks
-			last = path(a.ShownAt())
+			last = path(a.FrameTime())
 			if r.must(a.Move("cursor", last)); frame > 500 {
 				o := b.Object("cursor")
 				shown, want := o.Shown(), path(o.ShownTime())

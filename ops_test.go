@@ -8,8 +8,10 @@ import (
 	"time"
 
 	"github.com/baton/baton"
+	"github.com/baton/baton/fixed"
 	"github.com/baton/baton/internal/roomsim"
 	"github.com/baton/baton/netsim"
+	"github.com/baton/baton/physics"
 	"github.com/baton/baton/scene"
 )
 
@@ -102,4 +104,13 @@ func TestALongFrameCatchesUpInSteps(t *testing.T) {
 	r.must(unless(ticks == 6, "%d ticks in one frame", ticks))
 	r.Run(10 * roomsim.Frame)
 	r.must(unless(ticks >= 39 && ticks <= 40, "%d ticks after catching up", ticks))
+}
+
+func TestARayCastLeadsBackToItsObject(t *testing.T) {
+	r := gather(t, 1, onFloor(crate("near", 0, 0.5, 0), crate("far", 5, 0.5, 0)), "ab")
+	b := r.Peers[1]
+	hit, err := b.Physics().CastRay(fixed.Vec3FromFloats(baton.Vec3{5, 3, 0}), fixed.Vec3FromFloats(baton.Vec3{0, -9, 0}), physics.Filter{})
+	far := b.Object("far")
+	r.must(err, unless(b.ObjectOf(hit.Body) == far && far.PhysicsID() == hit.Body, "the ray found %+v", hit))
+	r.must(b.Despawn("far"), unless(b.ObjectOf(hit.Body) == nil, "a despawned body still has an object"))
 }

@@ -155,3 +155,25 @@ func (s *Session) timekeeper() *peer {
 	}
 	return keeper
 }
+
+// believesClock reports whether a peer's clock may be followed. In a room with
+// rules, one peer cannot make time run fast.
+func (s *Session) believesClock(p *peer, lead time.Duration) bool {
+	c := &p.conduct
+	if c.lead = lead; c.room != s.room {
+		c.room, c.enteredAt = s.room, s.uptime
+	}
+	// One that comes from another room may bring a clock that is a little ahead.
+	if !s.ready || !s.Rules().any() || lead < clockLead/2 || lead < maxLead && s.uptime-c.enteredAt < unsettledFor {
+		return true
+	}
+	ahead, heard := 0, 0
+	for _, other := range s.roster.members {
+		if other == p || s.inRoom(other) && s.hears(other) {
+			if heard++; other.conduct.lead > lead/2 {
+				ahead++
+			}
+		}
+	}
+	return 2*ahead > heard
+}

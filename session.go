@@ -171,8 +171,8 @@ func (s *Session) Time() time.Duration { return s.timeOf(s.tick) }
 // Clock returns what the room clock reads at a moment of this peer's own.
 func (s *Session) Clock(now time.Time) time.Duration { return s.frame + now.Sub(s.now) }
 
-// ShownAt returns the time on the room clock that [Object.Shown] is for.
-func (s *Session) ShownAt() time.Duration { return s.shownAt }
+// FrameTime returns the time on the room clock that [Object.Shown] is for.
+func (s *Session) FrameTime() time.Duration { return s.shownAt }
 
 // NextTick returns when the next tick is due. A peer with no frames to draw
 // sleeps until then.
