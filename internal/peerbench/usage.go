@@ -34,6 +34,7 @@ func measureSelf() (usage, error) {
 
 	var memory runtime.MemStats
 	runtime.GC()
+	runtime.GC() // It takes two to empty a sync.Pool, where one deflater is a fifth of the heap.
 	runtime.ReadMemStats(&memory)
 	return usage{
 		CPU:        time.Duration(field(userTime)+field(systemTime)) * clockTick, //nolint:gosec // It is far from overflowing.
