@@ -322,34 +322,3 @@ func (s *Session) mayBeSupported(o *Object, stretch *audit.Stretch) bool {
 		near = s.objectsNear(other, other.logic.Pos, radius, since)
 	}
 }
-
-// noteArrival follows up an object that another peer introduced.
-func (s *Session) noteArrival(p *peer, o *Object) {
-	if !s.ready {
-		return
-	}
-	// Only a spawned object's identity covers its description.
-	o.scrutiny.arrivedAt, o.scrutiny.hearsay = s.uptime, o.birth.Spawner == 0 && s.uptime >= s.police.sceneUntil
-	s.tellOfScenery(o, p)
-	s.noteUpheaval(o)
-}
-
-// tellOfScenery passes on at once that a static body came, or that any went. Told
-// to some peers alone, that would make an owner seem to hover or to pass through a wall.
-func (s *Session) tellOfScenery(o *Object, from *peer) {
-	if !o.static && !o.gone || !s.rules.Conduct.Audit || !s.ready {
-		return
-	}
-	if o.static && o.gone {
-		s.police.demolishedUntil = s.uptime + time.Second
-	}
-	for _, p := range s.roster.members {
-		switch {
-		case p == from || !p.streaming:
-		case o.gone:
-			p.obituaries = append(p.obituaries, o.id)
-		default:
-			p.sendRecord(o)
-		}
-	}
-}

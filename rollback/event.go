@@ -9,7 +9,7 @@ var (
 	ErrTooLarge  = errors.New("too large")
 	ErrBacklog   = errors.New("too much is waiting to be sent")
 	ErrNoPeer    = errors.New("no such peer")
-	ErrMismatch  = errors.New("peer is set up differently")
+	ErrMismatch  = errors.New("it is set up differently")
 )
 
 // Event is one of Ready, Joined, Left, Confirmed, Effect, Restored, Desync,
