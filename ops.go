@@ -202,7 +202,7 @@ func (s *Session) Send(to string, data []byte) error {
 	}
 	var receivers []*peer
 	for _, p := range s.roster.members {
-		if !p.lapsed && (p.Name == to || to == "" && p.room == s.room) {
+		if !p.lapsed && (p.Name == to || to == "" && (p.room == s.room || p.announced)) {
 			if p.congested() {
 				return fmt.Errorf("%w to go to %s", ErrBusy, p.Name)
 			}
