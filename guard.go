@@ -294,7 +294,7 @@ func (s *Session) reconsider(o *Object) bool {
 	if due := o.mine && pressed > overruleAfter || owner != nil && s.hears(owner) && pressed > 2*overruleAfter; !due {
 		return false
 	}
-	if d.claim.Owner == d.from.id && rule != ruleBarred && s.uptime >= d.from.conduct.partedUntil {
+	if d.claim.Owner == d.from.id && rule != ruleBarred && s.uptime >= max(d.from.conduct.partedUntil, o.scrutiny.orphanUntil) {
 		s.complain(d.from, o.Name(), Evidence{Rule: rule})
 	}
 	s.propose(o, d.claim.Seize(o.claim.Owner, o.claim.Rank))

@@ -55,6 +55,7 @@ func (s *Session) tendObjects() {
 }
 
 func (s *Session) tendOwn(o *Object) {
+	s.askForLegacy(o)
 	leader := o.leader()
 	if leader == o {
 		s.takeMates(o, min(o.claim.Rank, authority.Touched))

@@ -3,6 +3,7 @@ package baton
 import (
 	"time"
 
+	"github.com/baton/baton/authority"
 	"github.com/baton/baton/internal/packet"
 )
 
@@ -23,28 +24,43 @@ type legacy struct {
 	ownData   bool          // it was set here, under the present ownership
 	// Until blindUntil its motion is a guess, which is kept from the others.
 	blindUntil time.Duration
-	kick       Vec3 // the velocity that impulses have added meanwhile
+	askOf      authority.PeerID // who has yet to be asked
+	guess      Vec3             // where it was taken to be
+	kick       Vec3             // the velocity that impulses have added meanwhile
 }
 
 func (o *Object) blind() bool { return o.session.uptime < o.legacy.blindUntil }
 
 // inherit follows a change of owner.
-func (s *Session) inherit(o *Object, from, to *peer) {
+func (s *Session) inherit(o *Object, old authority.Claim, start takeover) {
 	fresh := s.uptime < o.legacy.dataUntil
 	o.legacy = legacy{}
-	switch {
-	case o.mine && from != nil && s.hears(from) && !from.congested() && s.outOfSight(o):
-		o.legacy.blindUntil = s.uptime + blindFor
-		from.tell(packet.Want{o.id})
-	case fresh && to != nil:
+	if o.mine && start == runForward && s.outOfSight(o, old) {
+		o.legacy = legacy{blindUntil: s.uptime + blindFor, guess: o.logic.Pos, askOf: old.Owner}
+		s.askForLegacy(o)
+	} else if to := s.roster.member(o.claim.Owner); fresh && to != nil {
 		to.sendRecord(o)
 	}
 }
 
-// outOfSight reports whether an object's stream may have been withheld from this peer.
-func (s *Session) outOfSight(o *Object) bool {
-	quiet := s.Time()-s.timeOf(o.heard.Tick) > 500*time.Millisecond
-	return quiet && (!s.interest.area.has(s.cellOf(o.logic.Pos)) || s.interest.widenedLately(s.uptime))
+// outOfSight reports whether an object's stream may have passed this peer by.
+func (s *Session) outOfSight(o *Object, old authority.Claim) bool {
+	if s.Time()-s.timeOf(o.heard.Tick) < 500*time.Millisecond || old.Owner == 0 {
+		return false
+	}
+	if s.uptime < s.standing.humbleUntil && o.heard.Tag != old.Tag(o.id) {
+		return true // it was this peer that was away
+	}
+	from := s.roster.member(old.Owner)
+	return from != nil && s.hears(from) && (!s.interest.area.has(s.cellOf(o.logic.Pos)) || s.interest.widenedLately(s.uptime))
+}
+
+// askForLegacy asks the last owner as soon as it can be reached.
+func (s *Session) askForLegacy(o *Object) {
+	if from := s.roster.member(o.legacy.askOf); o.blind() && from != nil && !from.congested() {
+		from.tell(packet.Want{o.id})
+		o.legacy.askOf, o.legacy.blindUntil = 0, s.uptime+blindFor
+	}
 }
 
 // takeLegacy takes a record of an owned object from its last owner.
@@ -60,9 +76,8 @@ func (s *Session) takeLegacy(p *peer, o *Object, state packet.Stamped) {
 		return
 	}
 	o.legacy.blindUntil = 0
-	sample, kick := s.trackSample(state), o.legacy.kick
-	if guessedRight := sample.Asleep && sample.Pos.Dist(o.logic.Pos) < kick.Len()*blindFor.Seconds()+0.01; !guessedRight {
-		s.resume(o, state, kick)
+	if sample := s.trackSample(state); !sample.Asleep || sample.Pos.Dist(o.legacy.guess) > 0.01 {
+		s.resume(o, state, o.legacy.kick)
 	}
 }
 

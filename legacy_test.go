@@ -54,3 +54,26 @@ func TestDataSurvivesAChangeOfOwner(t *testing.T) {
 		})
 	}
 }
+
+func TestADriverWhoWakesAndGetsStraightBackInDragsNothingBack(t *testing.T) {
+	eachSeed(t, func(t *testing.T, seed uint64) {
+		r := gather(t, seed, onFloor(scene.Car("car")), "abc")
+		a, b := r.Peers[0], r.Peers[1]
+		r.must(a.Enter("car"))
+		r.owns(a, "car", true)
+		a.Frozen = true
+		r.Net.Isolate("a")
+		r.Run(3 * time.Second)
+		r.must(b.Impulse("car", baton.Vec3{0, 0, 4000}))
+		r.Run(6 * time.Second)
+		before := position(b, "car")
+		a.Frozen = false
+		r.Net.HealAll()
+		r.each(4*time.Second, func() error {
+			_ = a.Enter("car") // as a game that insists would
+			return unless(position(b, "car").Dist(before) < 0.05, "the car went from %.2f to %.2f", before, position(b, "car"))
+		})
+		r.owns(a, "car", true)
+		r.agree(2 * time.Second)
+	})
+}

@@ -154,7 +154,7 @@ func (s *Session) applyClaim(o *Object, start takeover) {
 
 	if o.claim.Owner != old.Owner {
 		o.pusher, o.hitUntil, o.bumpedAt = nil, 0, 0
-		s.inherit(o, s.roster.member(old.Owner), s.roster.member(o.claim.Owner))
+		s.inherit(o, old, start)
 		if o.mine {
 			s.takeOver(o, start)
 		} else {

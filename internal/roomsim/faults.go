@@ -146,7 +146,7 @@ func (s *storm) settle() error {
 	start := s.Net.Elapsed()
 	for since := start; s.Net.Elapsed()-since < lasting && s.referee.err == nil; s.Room.Run(every) {
 		s.stopPlay()
-		if err := cmp.Or(s.Disagreement(), s.referee.wrongHosts()); err != nil {
+		if err := cmp.Or(s.Disagreement(), s.referee.wrongHosts(), s.referee.wrongLocks()); err != nil {
 			if since = s.Net.Elapsed(); since-start > settleWithin {
 				return fmt.Errorf("no agreement %v after the faults: %w", settleWithin, err)
 			}

@@ -155,15 +155,21 @@ func (r *referee) wrongHosts() error {
 	return nil
 }
 
-// census checks that the agreed world has all that the survivors knew of and
-// nobody despawned, and nothing that they despawned.
-func (r *referee) census() error {
+// wrongLocks says which locked object has yet to return to its spawner.
+func (r *referee) wrongLocks() error {
 	world := r.room.Peers[0]
 	for name, spawner := range r.locks {
 		if o := world.Object(name); o != nil && r.room.Peer(spawner.Name()) == spawner && o.Owner() != spawner.Name() {
 			return fmt.Errorf("%s is locked to %s, and %s has it", name, spawner.Name(), o.Owner())
 		}
 	}
+	return nil
+}
+
+// census checks that the agreed world has all that the survivors knew of and
+// nobody despawned, and nothing that they despawned.
+func (r *referee) census() error {
+	world := r.room.Peers[0]
 	for _, p := range r.room.Peers {
 		for name := range r.views[p].known {
 			if world.Object(name) == nil && r.despawner[name] == nil {
