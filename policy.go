@@ -21,10 +21,10 @@ type request struct {
 }
 
 // lockedAway reports whether the object's lock shuts this peer out. A host that
-// looks after it for a spawner who is still in the room has no key.
+// looks after it for its spawner has no key.
 func (o *Object) lockedAway() bool {
-	s, spawner := o.session, o.birth.Spawner
-	return o.body.Policy == scene.Locked && spawner != s.self && (!o.mine || s.present(spawner))
+	spawner := o.birth.Spawner
+	return o.body.Policy == scene.Locked && spawner != o.session.self && (!o.mine || spawner != 0)
 }
 
 func (o *Object) locked() error {

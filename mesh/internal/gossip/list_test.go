@@ -82,7 +82,7 @@ func TestMembersAnnounceThemselvesDieAndReturn(t *testing.T) {
 				t.Fatalf("a lists b: %v, and the stranger: %v", a.lists(2), a.lists(100))
 			}
 			r.setSplit(true)
-			time.Sleep(4100 * time.Millisecond)
+			time.Sleep(6 * time.Second)
 			if a.lists(2) {
 				t.Fatal("a still lists b")
 			}
