@@ -58,7 +58,8 @@ type earlyClaims struct {
 
 type earlyClaim struct {
 	packet.Claim
-	from           authority.PeerID
+	from           authority.PeerID // who sent this claim
+	witness        authority.PeerID // who last showed that it has the object
 	keptAt, wantAt time.Duration
 }
 
@@ -76,7 +77,7 @@ func (e *earlyClaims) keep(claim *packet.Claim, from authority.PeerID, now time.
 	} else if claim.Beats(early.Claim.Claim) {
 		early.Claim = *claim
 	}
-	if early.keptAt = now; early.Claim.Claim == claim.Claim {
+	if early.keptAt, early.witness = now, from; early.Claim.Claim == claim.Claim {
 		early.from = from
 	}
 	return true
@@ -103,11 +104,11 @@ func (s *Session) chaseEarly() {
 			s.early.take(early.Object)
 			return true
 		}
-		if s.uptime >= early.wantAt && static(early) == lacksScenery && len(wants[early.from]) < packet.MaxIDs {
+		if s.uptime >= early.wantAt && static(early) == lacksScenery && len(wants[early.witness]) < packet.MaxIDs {
 			if wants == nil {
 				wants = map[authority.PeerID]packet.Want{}
 			}
-			early.wantAt, wants[early.from] = s.uptime+wantAgain, append(wants[early.from], early.Object)
+			early.wantAt, wants[early.witness] = s.uptime+wantAgain, append(wants[early.witness], early.Object)
 		}
 		return false
 	})
