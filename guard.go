@@ -294,7 +294,9 @@ func (s *Session) reconsider(o *Object) bool {
 	if due := o.mine && pressed > overruleAfter || owner != nil && s.hears(owner) && pressed > 2*overruleAfter; !due {
 		return false
 	}
-	if d.claim.Owner == d.from.id && rule != ruleBarred && s.uptime >= max(d.from.conduct.partedUntil, o.scrutiny.orphanUntil) {
+	// While anybody is unheard, the claim may be honest on the other side of a split.
+	split := slices.ContainsFunc(s.roster.members, func(p *peer) bool { return p.announced && !s.hears(p) })
+	if d.claim.Owner == d.from.id && rule != ruleBarred && !split && s.uptime >= max(d.from.conduct.partedUntil, o.scrutiny.orphanUntil) {
 		s.complain(d.from, o.Name(), Evidence{Rule: rule})
 	}
 	s.propose(o, d.claim.Seize(o.claim.Owner, o.claim.Rank))

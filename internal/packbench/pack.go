@@ -93,7 +93,7 @@ func Unpack(trace io.Writer, src io.Reader, gravity float64) (result Result, err
 	var raw []byte
 	for n := uint64(0); ; n++ {
 		packet, err := readPacket(src, buffer)
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return result, nil
 		} else if err != nil {
 			return result, fmt.Errorf("frame %d: %w", n, err)

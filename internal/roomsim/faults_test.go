@@ -26,7 +26,7 @@ func TestRoomsAgreeAfterRandomFaults(t *testing.T) {
 // Each of these is a race that takes thousands of seeds to meet.
 func TestRareRaces(t *testing.T) {
 	t.Parallel()
-	for _, seed := range []uint64{268, 646, 1205, 1672, 3120, 3410, 5636, 7592, 8078} {
+	for _, seed := range []uint64{268, 646, 1205, 1672, 2155, 3120, 3410, 5636, 7592, 8078} {
 		if err := (roomsim.Trial{Seed: seed}).Run(); err != nil {
 			t.Error(err)
 		}
