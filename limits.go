@@ -17,6 +17,8 @@ const (
 	maxEvents = 1 << 18
 	// maxPolls is the transport events read in a frame; the rest wait.
 	maxPolls = 8192
+	// maxArrivals is the new objects in a frame after which a world's further batches wait.
+	maxArrivals = 1024
 	// maxPacketsPerFrame to one peer.
 	maxPacketsPerFrame = 6
 	// maxPeers are remembered, present or not; the longest gone is forgotten first.

@@ -14,6 +14,7 @@ import (
 )
 
 func (s *Session) receive() {
+	s.scratch.objectsBefore = len(s.world.byID)
 	for range maxPolls {
 		event, ok := s.net.Poll()
 		if !ok {
@@ -48,9 +49,12 @@ func (s *Session) receiveDatagram(p *peer, event transport.Event) {
 	}
 	arrived := s.uptime - event.Waited
 	s.noteContact(p)
-	for _, data := range p.link.Messages() {
+	for lane, data := range p.link.Messages() {
 		if message, err := packet.Decode(data); err == nil {
 			s.receiveMessage(p, message)
+		}
+		if lane == link.Bulk && len(s.world.byID) >= s.scratch.objectsBefore+maxArrivals {
+			break // the rest is read with its next datagram
 		}
 	}
 	switch {

@@ -33,6 +33,8 @@ type scratch struct {
 	hosts   authority.Hosts
 	trips   []time.Duration
 	losses  []float64
+
+	objectsBefore int // this frame's datagrams
 }
 
 // sentPacket is what to do when a packet is acked.

@@ -113,7 +113,7 @@ func (s *Session) need(p *peer, o *Object, st *stream, patience time.Duration) n
 		return needLater
 	}
 	waited, fresh := s.Time()-st.sentAt, st.version != o.version
-	far := !p.area.has(s.cellOf(o.logic.Pos))
+	far := p.area != nil && !p.area.has(s.cellOf(o.logic.Pos))
 	if !fresh && (st.repeated >= repeats || !o.published.Awake || far) && p.encoder.Delivered(uint16(o.slot), &o.published) {
 		return needNever
 	}
