@@ -222,7 +222,10 @@ func (s *Session) judge(o *Object, t *trail, found finding) {
 		if found.rule = RuleContact; !shared {
 			found.rule = RuleWorld
 		}
-		s.complain(t.owner, o.Name(), s.evidence(found.vote()))
+		// A newcomer may merely lack what pushed it. That passes, and is no evidence.
+		if shared || t.owner.welcome.Setting != s.setting {
+			s.complain(t.owner, o.Name(), s.evidence(found.vote()))
+		}
 		return
 	}
 	if s.uptime >= t.taintedUntil {
