@@ -164,11 +164,13 @@ func (b *builtin) restsAt(o *Object) bool {
 }
 
 func (b *builtin) drive(o *Object) {
-	if c := o.controls; o.body.Vehicle != nil {
-		_ = b.world.SetControls(b.bodies[o.slot].id, physics.Controls{
-			Throttle: fixed.FromFloat(c.Throttle), Steer: fixed.FromFloat(c.Steer), Brake: fixed.FromFloat(c.Brake),
-		})
+	if o.body.Vehicle != nil {
+		_ = b.world.SetControls(b.bodies[o.slot].id, o.controls.forPhysics())
 	}
+}
+
+func (c Controls) forPhysics() physics.Controls {
+	return physics.Controls{Throttle: fixed.FromFloat(c.Throttle), Steer: fixed.FromFloat(c.Steer), Brake: fixed.FromFloat(c.Brake)}
 }
 
 func (b *builtin) state(o *Object) BodyState {

@@ -94,8 +94,5 @@ func (s *Session) followLeader(o, leader *Object) {
 	if owner == nil || !s.hears(owner) || personal || o.loose() && !o.guarded() || s.uptime-o.claimedAt < claimGrace {
 		return
 	}
-	held := o.Held()
-	if s.propose(o, o.claim.Pass(owner.id, authority.Touched)); held {
-		s.revoked(o)
-	}
+	s.giveUp(o, o.claim.Pass(owner.id, authority.Touched))
 }

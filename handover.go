@@ -86,9 +86,10 @@ func (s *Session) passGroup(o *Object, host authority.PeerID) {
 	}
 	for _, member := range group {
 		if member == o || member.claim.Owner == owner && member.loose() {
-			held := member.mine && member.Held()
-			if s.propose(member, member.claim.Pass(host, authority.Hosted)); held && !s.hosting.leaving {
-				s.revoked(member)
+			if claim := member.claim.Pass(host, authority.Hosted); s.hosting.leaving {
+				s.propose(member, claim) // the game asked for this, so it is no loss
+			} else {
+				s.giveUp(member, claim)
 			}
 		}
 	}

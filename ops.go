@@ -167,7 +167,7 @@ func (s *Session) set(name string, state State, teleport bool) error {
 	if err := checkMotion(state.Motion); err != nil {
 		return err
 	}
-	if err := s.SetData(name, state.Word, state.Data); err != nil {
+	if err := s.setData(o, state.Word, state.Data); err != nil {
 		return err
 	}
 	if teleport {
@@ -183,7 +183,14 @@ func (s *Session) set(name string, state State, teleport bool) error {
 // owns. It leaves the motion alone, and a sleeping object asleep.
 func (s *Session) SetData(name string, word uint16, data []byte) error {
 	o, err := s.findOwned(name)
-	if err = cmp.Or(err, within("the size of the data", len(data), 0, compress.MaxData)); err != nil {
+	if err != nil {
+		return err
+	}
+	return s.setData(o, word, data)
+}
+
+func (s *Session) setData(o *Object, word uint16, data []byte) error {
+	if err := within("the size of the data", len(data), 0, compress.MaxData); err != nil {
 		return err
 	}
 	if o.word != word || o.data != string(data) {

@@ -135,6 +135,14 @@ func (s *Session) yieldTo(o *Object) {
 	}
 }
 
+// giveUp makes a claim on another peer's behalf, and tells the game if that ends its hold.
+func (s *Session) giveUp(o *Object, claim authority.Claim) {
+	held := o.mine && o.Held()
+	if s.propose(o, claim); held {
+		s.revoked(o)
+	}
+}
+
 func (s *Session) revoked(o *Object) {
 	err := fmt.Errorf("%q is %w: it went to %s", o.Name(), ErrTaken, o.ownerForErrors())
 	s.emit(Event{Kind: Revoked, Object: o.Name(), Peer: o.Owner(), Err: err})

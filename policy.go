@@ -109,13 +109,11 @@ func (s *Session) answerRequest(p *peer, id authority.ObjectID) {
 		if !member.mine {
 			continue
 		}
-		held, rank := member.Held(), authority.Touched
+		rank := authority.Touched
 		if member == o {
 			rank = authority.Held
 		}
-		if s.propose(member, member.claim.Seize(p.id, rank)); held {
-			s.revoked(member)
-		}
+		s.giveUp(member, member.claim.Seize(p.id, rank))
 	}
 }
 

@@ -4,10 +4,8 @@ import (
 	"time"
 
 	"github.com/baton/baton/authority"
-	"github.com/baton/baton/fixed"
 	"github.com/baton/baton/internal/audit"
 	"github.com/baton/baton/internal/packet"
-	"github.com/baton/baton/physics"
 )
 
 // An owner answers only for the way between two of its own snapshots. Where an
@@ -109,10 +107,9 @@ func (t *trail) noteJostling(sample *audit.Sample) {
 }
 
 func (s *Session) sampleOf(state packet.Stamped) audit.Sample {
-	c := unpackControls(state.Input)
 	return audit.Sample{
 		Motion: s.rules.Format.Restore(state.Motion), Time: s.timeOf(state.Tick), Sent: state,
-		Controls: physics.Controls{Throttle: fixed.FromFloat(c.Throttle), Steer: fixed.FromFloat(c.Steer), Brake: fixed.FromFloat(c.Brake)},
+		Controls: unpackControls(state.Input).forPhysics(),
 	}
 }
 
