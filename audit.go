@@ -7,7 +7,7 @@ import (
 
 	"github.com/baton/baton/authority"
 	"github.com/baton/baton/fixed"
-	"github.com/baton/baton/internal/audit"
+	"github.com/baton/baton/internal/room/audit"
 	"github.com/baton/baton/physics"
 )
 

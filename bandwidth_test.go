@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/baton/baton"
-	"github.com/baton/baton/internal/roomsim"
+	"github.com/baton/baton/internal/simtest/roomsim"
 	"github.com/baton/baton/scene"
 )
 

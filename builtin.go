@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/fixed"
-	"github.com/baton/baton/internal/packet"
+	"github.com/baton/baton/internal/room/packet"
 	"github.com/baton/baton/physics"
 )
 

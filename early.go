@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/authority"
-	"github.com/baton/baton/internal/packet"
+	"github.com/baton/baton/internal/room/packet"
 )
 
 // Records, claims and snapshots travel separately, so each can overtake what it

@@ -8,7 +8,7 @@ import (
 
 	"github.com/baton/baton"
 	"github.com/baton/baton/geom"
-	"github.com/baton/baton/internal/roomsim"
+	"github.com/baton/baton/internal/simtest/roomsim"
 	"github.com/baton/baton/scene"
 )
 

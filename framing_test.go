@@ -7,7 +7,7 @@ import (
 
 	"github.com/baton/baton"
 	"github.com/baton/baton/authority"
-	"github.com/baton/baton/internal/packet"
+	"github.com/baton/baton/internal/room/packet"
 	"github.com/baton/baton/netsim"
 	"github.com/baton/baton/scene"
 )

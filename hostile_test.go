@@ -10,8 +10,8 @@ import (
 
 	"github.com/baton/baton"
 	"github.com/baton/baton/authority"
-	"github.com/baton/baton/internal/packet"
-	"github.com/baton/baton/internal/roomsim"
+	"github.com/baton/baton/internal/room/packet"
+	"github.com/baton/baton/internal/simtest/roomsim"
 	"github.com/baton/baton/scene"
 )
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/baton/baton/internal/packet"
+	"github.com/baton/baton/internal/room/packet"
 )
 
 const (

@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/authority"
-	"github.com/baton/baton/internal/packet"
+	"github.com/baton/baton/internal/room/packet"
 )
 
 // A peer takes an object without waiting, so its last owner may know what it

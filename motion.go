@@ -3,7 +3,7 @@ package baton
 import (
 	"time"
 
-	"github.com/baton/baton/internal/packet"
+	"github.com/baton/baton/internal/room/packet"
 	"github.com/baton/baton/jitter"
 )
 

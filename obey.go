@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/authority"
-	"github.com/baton/baton/internal/audit"
+	"github.com/baton/baton/internal/room/audit"
 )
 
 // An honest peer stays within the rules, whatever other

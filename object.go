@@ -6,7 +6,7 @@ import (
 
 	"github.com/baton/baton/authority"
 	"github.com/baton/baton/compress"
-	"github.com/baton/baton/internal/packet"
+	"github.com/baton/baton/internal/room/packet"
 	"github.com/baton/baton/jitter"
 )
 

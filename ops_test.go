@@ -9,7 +9,7 @@ import (
 
 	"github.com/baton/baton"
 	"github.com/baton/baton/fixed"
-	"github.com/baton/baton/internal/roomsim"
+	"github.com/baton/baton/internal/simtest/roomsim"
 	"github.com/baton/baton/netsim"
 	"github.com/baton/baton/physics"
 	"github.com/baton/baton/scene"

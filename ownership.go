@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/baton/baton/authority"
-	"github.com/baton/baton/internal/packet"
+	"github.com/baton/baton/internal/room/packet"
 	"github.com/baton/baton/scene"
 )
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/baton/baton/internal/link"
-	"github.com/baton/baton/internal/packet"
+	"github.com/baton/baton/internal/room/packet"
 	"github.com/baton/baton/scene"
 )
 

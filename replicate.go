@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/authority"
-	"github.com/baton/baton/internal/packet"
+	"github.com/baton/baton/internal/room/packet"
 )
 
 // A peer sends its own claims to everybody, as state: each packet carries the

@@ -6,7 +6,7 @@ import (
 
 	"github.com/baton/baton/authority"
 	"github.com/baton/baton/internal/link"
-	"github.com/baton/baton/internal/packet"
+	"github.com/baton/baton/internal/room/packet"
 )
 
 // Two rooms can come to share one name, as when a newcomer reaches a restarted

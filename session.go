@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/authority"
-	"github.com/baton/baton/internal/packet"
+	"github.com/baton/baton/internal/room/packet"
 	"github.com/baton/baton/jitter"
 	"github.com/baton/baton/transport"
 )

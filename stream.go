@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/compress"
-	"github.com/baton/baton/internal/packet"
+	"github.com/baton/baton/internal/room/packet"
 )
 
 const (

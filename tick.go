@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/baton/baton/internal/packet"
+	"github.com/baton/baton/internal/room/packet"
 )
 
 // simulator runs the engine. Its lists keep the work of a tick in proportion to

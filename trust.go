@@ -3,7 +3,7 @@ package baton
 import (
 	"time"
 
-	"github.com/baton/baton/internal/packet"
+	"github.com/baton/baton/internal/room/packet"
 )
 
 // A newcomer has the world from one peer. Were that false, it would seem to defy

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/baton/baton/authority"
-	"github.com/baton/baton/internal/audit"
-	"github.com/baton/baton/internal/packet"
+	"github.com/baton/baton/internal/room/audit"
+	"github.com/baton/baton/internal/room/packet"
 	"github.com/baton/baton/physics"
 )
 

@@ -4,8 +4,8 @@ import (
 	"time"
 
 	"github.com/baton/baton/authority"
-	"github.com/baton/baton/internal/audit"
-	"github.com/baton/baton/internal/packet"
+	"github.com/baton/baton/internal/room/audit"
+	"github.com/baton/baton/internal/room/packet"
 )
 
 // An owner answers only for the way between two of its own snapshots. Where an

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/baton/baton/authority"
-	"github.com/baton/baton/internal/packet"
+	"github.com/baton/baton/internal/room/packet"
 )
 
 // world is the set of objects that exist, and of those that never will again.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/baton/baton/internal/cheatsim"
-	"github.com/baton/baton/internal/roomsim"
+	"github.com/baton/baton/internal/simtest/cheatsim"
+	"github.com/baton/baton/internal/simtest/roomsim"
 )
 
 type cheatsCommand struct {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/baton/baton/internal/packbench"
+	"github.com/baton/baton/cmd/bench/internal/packbench"
 )
 
 type packCommand struct {

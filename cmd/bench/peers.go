@@ -8,7 +8,7 @@ import (
 	"os/exec"
 	"time"
 
-	"github.com/baton/baton/internal/peerbench"
+	"github.com/baton/baton/cmd/bench/internal/peerbench"
 )
 
 type peersCommand struct {

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/baton/baton/internal/physicsbench"
+	"github.com/baton/baton/cmd/bench/internal/physicsbench"
 	"github.com/baton/baton/scene"
 )
 

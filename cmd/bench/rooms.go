@@ -6,7 +6,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/baton/baton/internal/roomsim"
+	"github.com/baton/baton/internal/simtest/roomsim"
 )
 
 type faultsCommand struct {

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/baton/baton/internal/signalbench"
+	"github.com/baton/baton/cmd/bench/internal/signalbench"
 )
 
 type signalCommand struct {

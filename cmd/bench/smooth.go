@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/baton/baton/internal/smoothbench"
+	"github.com/baton/baton/cmd/bench/internal/smoothbench"
 )
 
 type smoothCommand struct {

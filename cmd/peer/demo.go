@@ -6,8 +6,8 @@ import (
 	"os"
 	"time"
 
-	"github.com/baton/baton/internal/demo"
-	"github.com/baton/baton/internal/view"
+	"github.com/baton/baton/internal/peer/demo"
+	"github.com/baton/baton/internal/peer/view"
 )
 
 type demoCommand struct {

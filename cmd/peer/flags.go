@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/baton/baton/internal/headless"
+	"github.com/baton/baton/internal/peer/headless"
 	"github.com/baton/baton/netsim"
 	"github.com/baton/baton/scene"
 )

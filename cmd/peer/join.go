@@ -12,9 +12,9 @@ import (
 	"time"
 
 	"github.com/baton/baton"
-	"github.com/baton/baton/internal/headless"
-	"github.com/baton/baton/internal/peermetrics"
-	"github.com/baton/baton/internal/view"
+	"github.com/baton/baton/internal/peer/headless"
+	"github.com/baton/baton/internal/peer/metrics"
+	"github.com/baton/baton/internal/peer/view"
 	"github.com/baton/baton/mesh"
 	"github.com/baton/baton/physics"
 	"github.com/baton/baton/rollback"
@@ -85,13 +85,13 @@ func (c *joinCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var metrics net.Listener
+	var listener net.Listener
 	if c.Metrics != "" {
-		if metrics, err = net.Listen("tcp", c.Metrics); err != nil {
+		if listener, err = net.Listen("tcp", c.Metrics); err != nil {
 			return fmt.Errorf("--metrics: %w", err)
 		}
-		defer metrics.Close()
-		options.Mesh.Logger.Info("serving metrics", "url", "http://"+metrics.Addr().String()+"/metrics")
+		defer listener.Close()
+		options.Mesh.Logger.Info("serving metrics", "url", "http://"+listener.Addr().String()+"/metrics")
 	}
 	viewer, err := c.listenForView()
 	if err != nil {
@@ -102,8 +102,8 @@ func (c *joinCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return unlessInterrupted(ctx, err)
 	}
-	if metrics != nil {
-		defer peermetrics.Serve(metrics, peer.Stats).Close()
+	if listener != nil {
+		defer metrics.Serve(listener, peer.Stats).Close()
 	}
 	viewer.show(view.Peer(peer), os.Stderr)
 	var ops io.Reader

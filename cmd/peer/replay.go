@@ -8,8 +8,8 @@ import (
 	"os"
 	"time"
 
-	"github.com/baton/baton/internal/headless"
-	"github.com/baton/baton/internal/view"
+	"github.com/baton/baton/internal/peer/headless"
+	"github.com/baton/baton/internal/peer/view"
 	"github.com/baton/baton/recording"
 )
 

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/baton/baton/internal/view"
+	"github.com/baton/baton/internal/peer/view"
 )
 
 // viewFlags are those of the 3D view, which every command has.

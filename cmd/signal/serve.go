@@ -13,8 +13,8 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/baton/baton/internal/cli"
-	"github.com/baton/baton/internal/signald"
-	"github.com/baton/baton/internal/turnserver"
+	"github.com/baton/baton/internal/signal/daemon"
+	"github.com/baton/baton/internal/signal/turn"
 	"github.com/baton/baton/signaling/server"
 )
 
@@ -85,30 +85,30 @@ func (c *serveCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	daemon, err := signald.Open(config)
+	running, err := daemon.Open(config)
 	if err != nil {
 		return err
 	}
-	return daemon.Serve(ctx)
+	return running.Serve(ctx)
 }
 
-func (c *serveCommand) config() (signald.Config, error) {
-	secret, err := signald.ReadSecret(*cmp.Or(c.SecretFile, new("")))
+func (c *serveCommand) config() (daemon.Config, error) {
+	secret, err := daemon.ReadSecret(*cmp.Or(c.SecretFile, new("")))
 	if err != nil {
-		return signald.Config{}, err
+		return daemon.Config{}, err
 	}
-	iceSecret, err := signald.ReadSecret(c.ICESecretFile)
+	iceSecret, err := daemon.ReadSecret(c.ICESecretFile)
 	if err != nil {
-		return signald.Config{}, err
+		return daemon.Config{}, err
 	}
-	return signald.Config{
+	return daemon.Config{
 		Listen:  c.Listen,
 		TLSCert: c.TLSCert,
 		TLSKey:  c.TLSKey,
 		NATS:    c.NATS,
 		Drain:   c.Drain,
-		Outside: signald.Outside{URLs: c.ICE, Secret: iceSecret, Username: c.ICEUsername},
-		TURN: turnserver.Config{
+		Outside: daemon.Outside{URLs: c.ICE, Secret: iceSecret, Username: c.ICEUsername},
+		TURN: turn.Config{
 			Address:  c.TURN,
 			PublicIP: c.TURNPublicIP,
 			MinPort:  c.TURNMinPort,

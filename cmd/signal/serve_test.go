@@ -8,11 +8,11 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/baton/baton/internal/signald"
+	"github.com/baton/baton/internal/signal/daemon"
 	"github.com/baton/baton/signaling/server"
 )
 
-func configFor(t *testing.T, arguments ...string) signald.Config {
+func configFor(t *testing.T, arguments ...string) daemon.Config {
 	t.Helper()
 	var command serveCommand
 	if _, err := kong.Must(&command, environment, limitDefaults()).Parse(arguments); err != nil {

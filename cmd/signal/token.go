@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/baton/baton/internal/signald"
+	"github.com/baton/baton/internal/signal/daemon"
 	"github.com/baton/baton/signaling/server"
 )
 
@@ -19,7 +19,7 @@ func (c *tokenCommand) Run() error {
 	if c.TTL <= 0 {
 		return fmt.Errorf("--ttl %v is not positive", c.TTL)
 	}
-	secret, err := signald.ReadSecret(c.SecretFile)
+	secret, err := daemon.ReadSecret(c.SecretFile)
 	if err != nil {
 		return err
 	}

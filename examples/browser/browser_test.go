@@ -18,7 +18,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/baton/baton"
-	"github.com/baton/baton/internal/browsertest"
+	"github.com/baton/baton/internal/simtest/browsertest"
 )
 
 // patience is how long any one step may take, on a loaded machine.

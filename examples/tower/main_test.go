@@ -7,7 +7,7 @@ import (
 
 	"github.com/baton/baton"
 	"github.com/baton/baton/examples/internal/exampletest"
-	"github.com/baton/baton/internal/roomsim"
+	"github.com/baton/baton/internal/simtest/roomsim"
 )
 
 func TestMain(m *testing.M) { exampletest.Main(m, main) }
