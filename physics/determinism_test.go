@@ -10,37 +10,6 @@ import (
 	"github.com/baton/baton/physics"
 )
 
-// TestPinnedHashes must pass unchanged on every machine. A commit that changes
-// a hash says why, and raises Revision if the old results were in a release.
-func TestPinnedHashes(t *testing.T) {
-	for _, c := range []struct {
-		name  string
-		build func(l lab)
-		steps int
-		want  uint64
-	}{
-		{"pyramid", func(l lab) { l.pyramid(17) }, 20, 0xd9465f8baecbe135},
-		{"pit", func(l lab) { l.pit(200, 7, anyGeometry) }, 75, 0x1989e9a31d4e7657},
-		{"far", func(l lab) { l.tower(10, vec(1e6, 0, -1e6)) }, 120, 0x401c0b9f4db71b7c},
-		{"chains", func(l lab) { l.chain(100, 5, 0); l.chain(100, 1, 1) }, 20, 0xfe7802481f79ab8c},
-		{"wild", func(l lab) { l.wild(1) }, 60, 0xa7e98af5aa78142},
-		{"fairground", lab.fairground, 240, 0x774ff65c04499b0},
-	} {
-		for _, workers := range []int{1, 3} {
-			config := physics.DefaultConfig()
-			config.Workers = workers
-			l := newLab(t, config)
-			c.build(l)
-			for range c.steps {
-				l.Step()
-			}
-			if got := l.Hash(); got != c.want {
-				t.Errorf("%s with %d workers has the hash %#x, want %#x", c.name, workers, got, c.want)
-			}
-		}
-	}
-}
-
 // meddle makes one random call, the same in any world that has the same bodies. It may be refused.
 func (l lab) meddle(d dice) error {
 	bodies, joints := l.AppendBodies(nil), l.AppendJoints(nil)

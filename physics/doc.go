@@ -13,7 +13,8 @@
 // number of workers, or the use of vector code. That also holds across
 // [World.Save] and [World.Restore], and across [World.MarshalBinary] and
 // [World.UnmarshalBinary]. Pinned hashes are tested on amd64, 386, arm64 and
-// js/wasm. Results may change between releases, and [Revision] then rises.
+// js/wasm. Results may change between releases. [Revision] then rises, and
+// Config.Revision keeps the old ones.
 //
 // # Working range
 //

@@ -24,6 +24,9 @@ func (w *World) hashOf(code func(c *codec)) uint64 {
 // worlds, and says in what. The text is empty if the worlds are the same, and
 // the body is zero if they differ in something that belongs to no body.
 func FirstDifference(a, b *World) (BodyID, string) {
+	if a.Config().Revision != b.Config().Revision {
+		return BodyID{}, "revision"
+	}
 	if a.Hash() == b.Hash() {
 		return BodyID{}, ""
 	}

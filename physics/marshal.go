@@ -12,17 +12,14 @@ import (
 	"github.com/baton/baton/physics/internal/qmath"
 )
 
-// The portable form is magic, a version byte, the numbers of [codec.world], and
-// a little-endian CRC-32 of all that.
-const (
-	magic         = "BATONPHY"
-	formatVersion = 1
-)
+// The portable form is magic, the world's revision in a byte, the numbers of
+// [codec.world], and a little-endian CRC-32 of all that.
+const magic = "BATONPHY"
 
 // AppendBinary appends the portable form of the world, which is the same on every machine.
 func (w *World) AppendBinary(dst []byte) ([]byte, error) {
 	w.configure()
-	c := codec{coder.Writer(append(append(dst, magic...), formatVersion)), &catalogue{}}
+	c := codec{coder.Writer(append(append(dst, magic...), byte(w.revision))), &catalogue{}}
 	c.world(&w.state)
 	return binary.LittleEndian.AppendUint32(c.Bytes(), crc32.ChecksumIEEE(c.Bytes()[len(dst):])), nil
 }
@@ -31,19 +28,21 @@ func (w *World) AppendBinary(dst []byte) ([]byte, error) {
 func (w *World) MarshalBinary() ([]byte, error) { return w.AppendBinary(nil) }
 
 // UnmarshalBinary replaces the world, and its Config except Workers, with a
-// portable form. Any bytes are safe to pass. On an error, which wraps
+// portable form. The world takes the revision that it was saved with: see
+// [World.Upgrade]. Any bytes are safe to pass. On an error, which wraps
 // [ErrCorrupt], nothing changes.
 func (w *World) UnmarshalBinary(data []byte) error {
 	end := len(data) - crc32.Size
 	switch {
 	case end <= len(magic) || !bytes.HasPrefix(data, []byte(magic)):
 		return fmt.Errorf("%w: it does not start as one", ErrCorrupt)
-	case data[len(magic)] != formatVersion:
-		return fmt.Errorf("%w: it has version %d, and this program reads %d", ErrCorrupt, data[len(magic)], formatVersion)
+	case data[len(magic)] < 1 || data[len(magic)] > Revision:
+		return fmt.Errorf("%w: it has version %d, and this program reads 1 to %d", ErrCorrupt, data[len(magic)], Revision)
 	case binary.LittleEndian.Uint32(data[end:]) != crc32.ChecksumIEEE(data[:end]):
 		return fmt.Errorf("%w: it is damaged or cut short", ErrCorrupt)
 	}
 	var loaded state
+	loaded.config.Revision = int(data[len(magic)])
 	c := codec{coder.Reader(data[len(magic)+1 : end]), &catalogue{}}
 	c.world(&loaded)
 	if c.require(len(c.Bytes()) == 0, "there are bytes after its end"); c.Err() != nil {

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
-	"flag"
+	"fmt"
 	"hash/crc32"
 	"os"
 	"slices"
@@ -15,10 +15,6 @@ import (
 	"github.com/baton/baton/physics"
 )
 
-const sampleFile = "testdata/fairground-v1.world"
-
-var writeSample = flag.Bool("write-sample", false, "write "+sampleFile+" anew")
-
 func savedFairground(t testing.TB) []byte {
 	l := onEarth(t)
 	l.fairground()
@@ -26,17 +22,22 @@ func savedFairground(t testing.TB) []byte {
 	return must(l.MarshalBinary())
 }
 
-func TestTheSampleOfVersion1Opens(t *testing.T) {
-	if *writeSample {
-		if err := os.WriteFile(sampleFile, savedFairground(t), 0o644); err != nil {
+func samplePath(revision int) string { return fmt.Sprintf("testdata/fairground-v%d.world", revision) }
+
+func TestTheSampleOfEveryRevisionOpens(t *testing.T) {
+	if *update {
+		if err := os.WriteFile(samplePath(physics.Revision), savedFairground(t), 0o644); err != nil {
 			t.Fatal(err)
 		}
 	}
-	l, data := inSpace(t), must(os.ReadFile(sampleFile))
-	l.ok(l.UnmarshalBinary(data))
-	stats := l.Stats()
-	l.expect("it has its bodies, joints and gravity", stats.Steps == 90 && stats.Bodies == 18 && stats.Joints == 4 && l.Config().Gravity.Y < 0)
-	l.expect("it is written back the same", bytes.Equal(must(l.AppendBinary([]byte("x")))[1:], data))
+	for revision := 1; revision <= physics.Revision; revision++ {
+		l, data := inSpace(t), must(os.ReadFile(samplePath(revision)))
+		l.ok(l.UnmarshalBinary(data))
+		stats := l.Stats()
+		l.expect("it opens at its own revision", l.Config().Revision == revision)
+		l.expect("it has its bodies, joints and gravity", stats.Steps == 90 && stats.Bodies >= 18 && stats.Joints >= 4 && l.Config().Gravity.Y < 0)
+		l.expect("it is written back the same", bytes.Equal(must(l.AppendBinary([]byte("x")))[1:], data))
+	}
 }
 
 func sealed(content []byte) []byte {
@@ -47,9 +48,9 @@ func TestDamageIsNamedAndChangesNothing(t *testing.T) {
 	data, l := savedFairground(t), onEarth(t, floor())
 	before, content := l.Hash(), data[:len(data)-crc32.Size]
 	newer := slices.Clone(data)
-	newer[8] = 2
+	newer[8] = 99
 	for says, damaged := range map[string][]byte{
-		"does not start": []byte("{}"), "version 2": newer, "damaged": data[:len(data)-1],
+		"does not start": []byte("{}"), "version 99": newer, "damaged": data[:len(data)-1],
 		"cut short": sealed(content[:len(content)-1]), "after its end": sealed(append(slices.Clone(content), 0)),
 	} {
 		if err := l.UnmarshalBinary(damaged); !errors.Is(err, physics.ErrCorrupt) || !strings.Contains(err.Error(), says) {

@@ -1,6 +1,16 @@
 package physics
 
-// Revision rises with every release whose results differ from the last one's,
-// by however little. Input recordings and lockstep peers compare it. Stored
-// recordings must still play, so the old results are kept too: see docs/recordings.md.
-const Revision = 1
+// Revision is the newest revision of the engine. It rises with every release
+// whose results differ from the last one's, by however little.
+//
+// Each world has a revision of its own, in [Config], and gives that revision's
+// results for ever, so that stored input recordings keep their hashes.
+const Revision = 2
+
+// Upgrade moves the world to the newest revision. Its bodies, joints and handles
+// stay as they are, but its future, and its hash, are no longer the old revision's.
+func (w *World) Upgrade() {
+	config := w.Config()
+	config.Revision = Revision
+	w.settings = newSettings(config)
+}

@@ -22,6 +22,8 @@ type Config struct {
 	// Workers is how many threads a step may use; 0 means 1. Results do not depend on it.
 	Workers int
 	NoSleep bool // keeps every moving body awake
+	// Revision selects the results of an earlier release; 0 means the newest, [Revision].
+	Revision int
 }
 
 // DefaultConfig returns a Config with the gravity of Earth.
@@ -35,12 +37,14 @@ func (c Config) validate() error {
 		return nil
 	}
 	return first(atMost("gravity", c.Gravity, MaxGravity), count("step rate", c.StepRate, MinStepRate, MaxStepRate),
-		count("substeps", c.Substeps, 1, MaxSubsteps), count("workers", c.Workers, 1, MaxWorkers))
+		count("substeps", c.Substeps, 1, MaxSubsteps), count("workers", c.Workers, 1, MaxWorkers),
+		count("revision", c.Revision, 1, Revision))
 }
 
 // settings is a Config, without its Workers, and what follows from it.
 type settings struct {
 	config        Config
+	revision      int
 	substepRate   int64     // substeps a second
 	step          int64     // seconds, as a ratio
 	substep       fixed.Num // seconds
@@ -54,10 +58,11 @@ type settings struct {
 func newSettings(c Config) settings {
 	const defaultStepRate, defaultSubstepRate = 60, 240
 	c.Workers, c.StepRate = 0, cmp.Or(c.StepRate, defaultStepRate)
+	c.Revision = cmp.Or(c.Revision, Revision)
 	c.Substeps = cmp.Or(c.Substeps, (defaultSubstepRate+c.StepRate-1)/c.StepRate)
 	rate := int64(c.StepRate * c.Substeps)
 	return settings{
-		config: c, substepRate: rate, step: qmath.Ratio(fixed.Ratio(1, int64(c.StepRate))), substep: fixed.Ratio(1, rate),
+		config: c, revision: c.Revision, substepRate: rate, step: qmath.Ratio(fixed.Ratio(1, int64(c.StepRate))), substep: fixed.Ratio(1, rate),
 		fall: qmath.Measures(c.Gravity.Div(fixed.FromInt(int(rate)))), ripe: int32(c.StepRate / 2),
 		touchGap:      solver.NewGap(touchDistance, rate),
 		contactTuning: solver.NewTuning(solver.NewSoftness(springCycles, contactDamping)),

@@ -54,8 +54,6 @@ func NewReplay(in io.ReaderAt, size int64, game Game) (*Replay, error) {
 		return nil, errors.New("the recording holds states, not inputs: open it with package recording")
 	case file.TickRate == 0:
 		return nil, fmt.Errorf("%w: it has no tick rate", ErrDamaged)
-	case file.GameVersion != versionOf(game):
-		return nil, fmt.Errorf("%w: it was made with %q, and only that can verify it; this program has %q", ErrVersion, file.GameVersion, versionOf(game))
 	}
 	// A world that gave way before any tick ran on it is no part of the match.
 	for ; len(file.Chunks) > 1 && file.Chunks[1].Type == container.Jump; file.Chunks = file.Chunks[1:] {
@@ -64,12 +62,26 @@ func NewReplay(in io.ReaderAt, size int64, game Game) (*Replay, error) {
 		}
 	}
 	r := &Replay{file: file, game: game, ticks: wire.NewReader(nil)}
-	if len(file.Chunks) > 0 {
-		if err := r.enter(0); err != nil {
-			return nil, err
-		}
+	if err := r.start(); err != nil {
+		return nil, err
 	}
 	return r, nil
+}
+
+// start loads the first world. It compares versions afterwards, because a game
+// that keeps its old rules takes its version from the world that it loads.
+func (r *Replay) start() error {
+	own, before := versionOf(r.game), newCheckpoint(r.game)
+	before.Capture()
+	var err error
+	if len(r.file.Chunks) > 0 {
+		err = r.enter(0)
+	}
+	if made := r.file.GameVersion; made != versionOf(r.game) {
+		err = fmt.Errorf("%w: it was made with %q, and only that can verify it; this program has %q", ErrVersion, made, own)
+		return errors.Join(err, before.Restore())
+	}
+	return err
 }
 
 // Label returns the Config.Label of the session that was recorded.

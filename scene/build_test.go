@@ -147,7 +147,7 @@ func TestAFileCanSpellEveryFieldOfThePhysics(t *testing.T) {
 		t.Fatal(err)
 	}
 	// The program that loads a scene chooses these.
-	set := map[string]bool{"Config.StepRate": true, "Config.Workers": true, "BodyDef.UserData": true, "JointDef.A": true, "JointDef.B": true}
+	set := map[string]bool{"Config.StepRate": true, "Config.Workers": true, "Config.Revision": true, "BodyDef.UserData": true, "JointDef.A": true, "JointDef.B": true}
 	noteSet(reflect.ValueOf(s.Config()), set)
 	// The sample's car has a mount height of 0.
 	s.Bodies[8].Vehicle.MountHeight = new(0.1)

@@ -88,9 +88,10 @@ func (a *Arena) Step(frame rollback.Frame) []any {
 // Hash digests the physics world, the objects' definitions and their drivers.
 func (a *Arena) Hash() uint64 { return a.world.Hash() ^ a.cast.hash() }
 
-// Version names the revisions of the arena's rules and of the engine.
+// Version names the revisions of the arena's rules and of its world's physics.
+// Load gives the arena the revision that it was saved with.
 func (a *Arena) Version() string {
-	return fmt.Sprintf("arena%d-physics%d", revision, physics.Revision)
+	return fmt.Sprintf("arena%d-physics%d", revision, a.world.Config().Revision)
 }
 
 // Time returns how much time the world has been stepped through.
