@@ -239,7 +239,7 @@ func (w *World) AppendBodies(dst []BodyID) []BodyID {
 
 // AppendActive appends the bodies that are awake or fell asleep in the last step, in order of Index.
 func (w *World) AppendActive(dst []BodyID) []BodyID {
-	w.found = w.drowsy.Append(w.awake.Append(w.found[:0]))
+	w.found = w.justSlept.Append(w.awake.Append(w.found[:0]))
 	slices.Sort(w.found)
 	for _, slot := range slices.Compact(w.found) {
 		dst = append(dst, w.idOf(slot))

@@ -63,7 +63,7 @@ func (p *pair) wheelFlag(car int32) pairFlags {
 }
 
 func (s *state) bodySets() [5]*bitset.Set {
-	return [...]*bitset.Set{&s.awake, &s.drowsy, &s.stale, &s.placed, &s.rebounded}
+	return [...]*bitset.Set{&s.awake, &s.justSlept, &s.stale, &s.placed, &s.rebounded}
 }
 
 func (s *state) treeOf(b *body) *bvh.Tree {

@@ -46,7 +46,7 @@ func (p *pair) isContact() bool { return p.flags&(touching|sensing) == touching 
 // AppendContacts appends the contacts of the bodies that [World.AppendActive]
 // gives. Two bodies have one for each pair of shapes, or triangle, that touches.
 func (w *World) AppendContacts(dst []Contact) []Contact {
-	isActive := func(slot int32) bool { return w.awake.Has(slot) || w.drowsy.Has(slot) }
+	isActive := func(slot int32) bool { return w.awake.Has(slot) || w.justSlept.Has(slot) }
 	for slot := range w.active.All {
 		if p := &w.pairs[slot]; p.isContact() && (isActive(p.a) || isActive(p.b)) {
 			dst = append(dst, w.contactOf(slot))

@@ -55,7 +55,7 @@ func (s *settings) damped(v qmath.Vec, damping fixed.Num) qmath.Vec {
 func (s *settings) precessed(b *body, spin qmath.Vec) qmath.Vec {
 	const rounds = 3
 	gyration := b.model.gyration
-	agility, _ := gyration.Inverse()
+	inverseInertia, _ := gyration.Inverse()
 	before := b.rotation.Inverse().Rotate(spin)
 	momentum := gyration.MulVec(before.MeasureVec3())
 	after, turned := before, momentum
@@ -63,7 +63,7 @@ func (s *settings) precessed(b *body, spin qmath.Vec) qmath.Vec {
 	for range rounds {
 		turn := qmath.Identity.Turn(before.Add(after).Times(-s.step).Shr(qmath.MeasureBits + 1))
 		turned = turn.Wide().Rotate(momentum)
-		after = qmath.Measures(agility.MulVec(turned)).Limit(b.model.maxSpin)
+		after = qmath.Measures(inverseInertia.MulVec(turned)).Limit(b.model.maxSpin)
 	}
 	if was, is := momentum.Dot(before.MeasureVec3()), turned.Dot(after.MeasureVec3()); is > was && was > 0 {
 		after = after.Scale(qmath.Ratio(was.Div(is).Sqrt()))
@@ -84,7 +84,7 @@ func (s *settings) travel(course *solver.Course) (move fixed.Vec3, angles qmath.
 func (w *World) finish(part int) {
 	w.store(part)
 	h := &w.hands[part]
-	h.rebounded, h.lost, h.anyRipe = h.rebounded[:0], h.lost[:0], false
+	h.rebounded, h.lost, h.anyRested = h.rebounded[:0], h.lost[:0], false
 	for stint := range w.heaps.For(part) {
 		for index := stint.From; index < stint.To; index++ {
 			w.finishBody(h, index)
@@ -116,11 +116,11 @@ func (w *World) finishBody(h *hand, index int) {
 		edge := fixed.Vec3{X: MaxPosition, Y: MaxPosition, Z: MaxPosition}
 		b.position, b.velocity, b.spin = b.position.Min(edge).Max(edge.Neg()), qmath.Vec32{}, qmath.Vec32{}
 		if w.maySleep(b) {
-			b.rest = w.ripe
+			b.rest = w.sleepAfter
 		}
 		h.lost = append(h.lost, slot)
 	}
-	h.anyRipe = h.anyRipe || b.rest >= w.ripe
+	h.anyRested = h.anyRested || b.rest >= w.sleepAfter
 	w.activities[index].move, w.activities[index].swing = shift.Pack(), int32(swing)
 	if w.refit(b) {
 		h.rebounded = append(h.rebounded, slot)

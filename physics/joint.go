@@ -146,7 +146,7 @@ func (w *World) rejoin(j *joint, wake bool) {
 		w.stale.Add(slot)
 		w.rebounded.Add(slot)
 		if wake {
-			w.rouse(slot)
+			w.wake(slot)
 		}
 	}
 }
@@ -205,8 +205,8 @@ func (w *World) SetMotor(id JointID, motor Motor) error {
 	}
 	if j.motor != motor {
 		j.motor = motor
-		w.rouse(j.a)
-		w.rouse(j.b)
+		w.wake(j.a)
+		w.wake(j.b)
 	}
 	return nil
 }

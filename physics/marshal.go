@@ -108,7 +108,7 @@ func (c *codec) member(slot int32, sets ...*bitset.Set) bool {
 func (c *codec) body(s *state, slot int32) {
 	b := &s.bodies[slot]
 	coder.Int(&c.Coder, &b.generation)
-	if !c.member(slot, &s.bodySlots.Used, &s.awake, &s.drowsy, &s.stale, &s.placed, &s.rebounded) {
+	if !c.member(slot, &s.bodySlots.Used, &s.awake, &s.justSlept, &s.stale, &s.placed, &s.rebounded) {
 		return
 	}
 	c.model(&b.model)
@@ -116,7 +116,7 @@ func (c *codec) body(s *state, slot int32) {
 	c.vec3(&b.position)
 	coder.Ints(&c.Coder, &b.rotation.X, &b.rotation.Y, &b.rotation.Z, &b.rotation.W, &b.roll)
 	c.vec32(&b.velocity, &b.spin, &b.push, &b.twist, &b.controls, &b.bounds.Min, &b.bounds.Max)
-	coder.Within(&c.Coder, "a body's rest", &b.rest, 0, s.ripe)
+	coder.Within(&c.Coder, "a body's rest", &b.rest, 0, s.sleepAfter)
 	if coder.Int(&c.Coder, &b.userData); !c.Reading() || c.Err() != nil {
 		return
 	}

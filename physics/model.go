@@ -23,11 +23,11 @@ type model struct {
 	core         int       // the thickest solid part, or -1
 	maxSpin      int64
 
-	inverseMass  fixed.Num
-	agility      qmath.Mat // the inverse of gyration, scaled down by agilityShift to fit ratios
-	agilityShift uint
-	uniform      bool       // the inertia is the same about every axis
-	gyration     fixed.Mat3 // the inertia tensor divided by the mass
+	inverseMass    fixed.Num
+	inverseInertia qmath.Mat // the inverse of gyration, scaled down by inertiaShift to fit ratios
+	inertiaShift   uint
+	uniform        bool       // the inertia is the same about every axis
+	gyration       fixed.Mat3 // the inertia tensor divided by the mass
 
 	def    BodyDef // without State and UserData, and with Kind either Static or Dynamic
 	digest digest
@@ -147,7 +147,7 @@ func (m *model) weigh() {
 
 func (m *model) invertInertia() {
 	// A needle would spin faster from one impulse than the solver's lanes can
-	// hold. It gets as much more inertia as keeps agility × reach below this.
+	// hold. It gets as much more inertia as keeps inverseInertia × reach below this.
 	const maxLeverage = 1800
 	lever := m.reach
 	if car := m.def.Vehicle; car != nil {
@@ -159,13 +159,13 @@ func (m *model) invertInertia() {
 		m.gyration = m.gyration.Add(inertia.Uniform(least))
 		inverse, _ = m.gyration.Inverse()
 	}
-	m.agilityShift = uint(max(bits.Len64(uint64(inertia.Trace(inverse)))-qmath.RatioBits, 0))
+	m.inertiaShift = uint(max(bits.Len64(uint64(inertia.Trace(inverse)))-qmath.RatioBits, 0))
 	column := func(v fixed.Vec3) qmath.Vec {
-		return qmath.Vec{X: int64(v.X), Y: int64(v.Y), Z: int64(v.Z)}.Shr(m.agilityShift)
+		return qmath.Vec{X: int64(v.X), Y: int64(v.Y), Z: int64(v.Z)}.Shr(m.inertiaShift)
 	}
-	m.agility = qmath.Mat{X: column(inverse.X), Y: column(inverse.Y), Z: column(inverse.Z)}
-	moment := m.agility.X.X
-	m.uniform = m.agility == qmath.Mat{X: qmath.Vec{X: moment}, Y: qmath.Vec{Y: moment}, Z: qmath.Vec{Z: moment}}
+	m.inverseInertia = qmath.Mat{X: column(inverse.X), Y: column(inverse.Y), Z: column(inverse.Z)}
+	moment := m.inverseInertia.X.X
+	m.uniform = m.inverseInertia == qmath.Mat{X: qmath.Vec{X: moment}, Y: qmath.Vec{Y: moment}, Z: qmath.Vec{Z: moment}}
 }
 
 // enclose finds the box round the parts and wheels.
@@ -192,17 +192,17 @@ func (m *model) enclose() {
 
 // massAt fills in how the body yields when it has the given rotation.
 func (m *model) massAt(rotation qmath.Quat, mass *solver.Mass) {
-	widen := func(x int64) int64 { return x << (m.agilityShift % 64) >> (fixed.FracBits - solver.AgilityBits) }
+	widen := func(x int64) int64 { return x << (m.inertiaShift % 64) >> (fixed.FracBits - solver.InertiaBits) }
 	mass.Inverse = m.inverseMass
 	if m.uniform {
-		moment := widen(m.agility.X.X)
-		mass.Agility = solver.Agility{XX: moment, YY: moment, ZZ: moment}
+		moment := widen(m.inverseInertia.X.X)
+		mass.InverseInertia = solver.InverseInertia{XX: moment, YY: moment, ZZ: moment}
 		return
 	}
 	var rows qmath.Mat
 	rows.SetRotation(rotation.Inverse())
-	x, y, z := m.agility.Apply(rows.X), m.agility.Apply(rows.Y), m.agility.Apply(rows.Z)
-	mass.Agility = solver.Agility{
+	x, y, z := m.inverseInertia.Apply(rows.X), m.inverseInertia.Apply(rows.Y), m.inverseInertia.Apply(rows.Z)
+	mass.InverseInertia = solver.InverseInertia{
 		XX: widen(x.Dot(rows.X)), YY: widen(y.Dot(rows.Y)), ZZ: widen(z.Dot(rows.Z)),
 		XY: widen(x.Dot(rows.Y)), XZ: widen(x.Dot(rows.Z)), YZ: widen(y.Dot(rows.Z)),
 	}

@@ -77,12 +77,12 @@ func (w *World) put(slot int32, position fixed.Vec3, rotation qmath.Quat, state 
 	b.position = position
 	b.setRotation(rotation)
 	if b.kind == Static || state.Asleep && w.maySleep(b) {
-		w.lull(slot)
+		w.putToSleep(slot)
 		w.placed.Add(slot)
 	} else {
 		spin := qmath.Measures(state.Spin).Limit(b.model.maxSpin)
 		b.velocity, b.spin = qmath.Measures(state.Velocity).Add(spin.CrossMeasure(b.arm.Vec())).Limit(speedLimit+2).Pack(), spin.Pack()
-		w.rouse(slot)
+		w.wake(slot)
 	}
 	w.stale.Add(slot)
 	w.rebound(slot)
@@ -156,14 +156,14 @@ func (w *World) apply(id BodyID, l load) error {
 	}
 	var mass solver.Mass
 	b.model.massAt(b.rotation, &mass)
-	newVelocity, newSpin := velocity.Vec().Add(qmath.Measures(linear)), spin.Vec().Add(qmath.Measures(mass.Agility.Mat3().MulVec(angular)))
+	newVelocity, newSpin := velocity.Vec().Add(qmath.Measures(linear)), spin.Vec().Add(qmath.Measures(mass.InverseInertia.Mat3().MulVec(angular)))
 	err = first(atMost("resulting speed", newVelocity.Times(instants).MeasureVec3(), MaxSpeed),
 		atMost("resulting spin", newSpin.Times(instants).MeasureVec3(), MaxSpin))
 	if err != nil || linear == (fixed.Vec3{}) && angular == (fixed.Vec3{}) {
 		return err
 	}
 	*velocity, *spin = newVelocity.Pack(), newSpin.Pack()
-	w.rouse(slot)
+	w.wake(slot)
 	w.rebound(slot)
 	return nil
 }

@@ -9,15 +9,15 @@ import (
 func (w *World) Wake(id BodyID) error {
 	_, slot, err := w.find(id)
 	if err == nil {
-		w.rouse(slot)
+		w.wake(slot)
 	}
 	return err
 }
 
 func (w *World) maySleep(b *body) bool { return !w.config.NoSleep && !b.model.def.NoSleep }
 
-// rouse wakes a body between steps, for at least as long as it takes to fall asleep.
-func (w *World) rouse(slot int32) {
+// wake wakes a body between steps, for at least as long as it takes to fall asleep.
+func (w *World) wake(slot int32) {
 	b := &w.bodies[slot]
 	if b.kind == Static {
 		return
@@ -29,11 +29,11 @@ func (w *World) rouse(slot int32) {
 	}
 }
 
-// lull puts one body to sleep.
-func (w *World) lull(slot int32) {
+// putToSleep puts one body to sleep.
+func (w *World) putToSleep(slot int32) {
 	b := &w.bodies[slot]
 	var zero qmath.Vec32
-	b.velocity, b.spin, b.push, b.twist, b.rest = zero, zero, zero, zero, w.ripe
+	b.velocity, b.spin, b.push, b.twist, b.rest = zero, zero, zero, zero, w.sleepAfter
 	w.awake.Remove(slot)
 }
 
@@ -55,7 +55,7 @@ func (w *World) wakeAround(slot int32, sparePlaced bool) {
 			continue
 		}
 		if theirs := box(b); theirs.Overlaps(&own) {
-			w.rouse(other)
+			w.wake(other)
 		}
 	}
 }
@@ -63,7 +63,7 @@ func (w *World) wakeAround(slot int32, sparePlaced bool) {
 func (w *World) wakeJoined(slot int32) {
 	for _, other := range w.jointGraph.Edges(slot) {
 		if w.bodies[other].kind == Dynamic && !w.placed.Has(other) {
-			w.rouse(other)
+			w.wake(other)
 		}
 	}
 }
@@ -136,13 +136,13 @@ func (w *World) restAfter(b *body, distance int64) int32 {
 	case !w.maySleep(b):
 		return 0
 	case b.kind == Kinematic && b.velocity == qmath.Vec32{} && b.spin == qmath.Vec32{}:
-		return w.ripe
+		return w.sleepAfter
 	case b.kind == Kinematic || speed > restSpeed || b.controls.X != 0:
 		return 0
 	case speed > stillSpeed:
-		return min(b.rest+1, w.ripe)
+		return min(b.rest+1, w.sleepAfter)
 	}
-	return min(b.rest+stillWeight, w.ripe)
+	return min(b.rest+stillWeight, w.sleepAfter)
 }
 
 // sleepIslands puts to sleep each group of connected bodies that have all rested long enough.
@@ -152,7 +152,7 @@ func (w *World) sleepIslands() {
 	islands := w.islands
 	islands[0] = 0
 	for i := firstMover; i < len(islands); i++ {
-		if islands[i] = 0; w.bodies[w.movers[i]].rest >= w.ripe {
+		if islands[i] = 0; w.bodies[w.movers[i]].rest >= w.sleepAfter {
 			islands[i] = int32(i)
 		}
 	}
@@ -176,13 +176,13 @@ func (w *World) sleepIslands() {
 			join(p.a, p.b)
 		}
 	}
-	for i := range w.ties {
-		join(w.ties[i].joint.a, w.ties[i].joint.b)
+	for i := range w.constraints {
+		join(w.constraints[i].joint.a, w.constraints[i].joint.b)
 	}
 	for i := firstMover; i < len(islands); i++ {
 		if root(int32(i)) != 0 {
-			w.lull(w.movers[i])
-			w.drowsy.Add(w.movers[i])
+			w.putToSleep(w.movers[i])
+			w.justSlept.Add(w.movers[i])
 		}
 	}
 }

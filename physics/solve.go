@@ -201,18 +201,18 @@ func (w *World) solve() {
 	w.arrange()
 	w.heaps.Deal(w.parts, grain, w.bundlesOf)
 	w.run(w.jobs.prepare)
-	w.prepareTies()
+	w.prepareJoints()
 	w.prepareCars()
 	for range w.config.Substeps {
 		w.run(w.jobs.accelerate)
-		w.warmTies()
+		w.warmJoints()
 		w.sweep(solver.Warm)
 		w.driveCars()
-		w.solveTies(true)
+		w.solveJoints(true)
 		w.sweep(solver.Solve)
 		w.run(w.jobs.advance)
-		w.aimTies()
-		w.solveTies(false)
+		w.aimJoints()
+		w.solveJoints(false)
 		w.sweep(solver.Relax)
 	}
 	if solver.AnyBouncy(w.bundles) {

@@ -39,10 +39,10 @@ type stepper struct {
 	islands    []int32
 
 	schedule
-	cars        []car
-	ties        []tie
-	limbs       []limb
-	limbIndices []int32 // by body slot
+	cars             []car
+	constraints      []jointConstraint
+	jointBodies      []jointBody
+	jointBodyIndices []int32 // by body slot
 
 	queue, edges []int32
 }
@@ -64,9 +64,9 @@ type hand struct {
 	a, b            collide.Placed
 	manifold, probe collide.Manifold
 
-	from, to int // its solver indices
-	anyRipe  bool
-	skipped  int64 // of a cast
+	from, to  int // its solver indices
+	anyRested bool
+	skipped   int64 // of a cast
 
 	found, edges, triangles []int32
 	partners                []bool // by body slot
@@ -80,7 +80,7 @@ type hand struct {
 
 // jobs holds the method values that are shared out, since making one allocates.
 type jobs struct {
-	seek, load, touch, prepare, accelerate, pass, advance, poseLimbs, aim, finish, review crew.Job
+	seek, load, touch, prepare, accelerate, pass, advance, poseJointBodies, aim, finish, review crew.Job
 }
 
 // Step advances the world by 1/StepRate seconds. Once the world's storage has
@@ -108,7 +108,7 @@ func (w *World) begin() {
 	w.configure()
 	if w.hands == nil {
 		w.hands, w.crew = make([]hand, max(w.workers, 1)), crew.New(max(w.workers, 1))
-		w.jobs = jobs{w.seek, w.load, w.touch, w.prepare, w.accelerate, w.pass, w.advance, w.poseLimbs, w.aim, w.finish, w.review}
+		w.jobs = jobs{w.seek, w.load, w.touch, w.prepare, w.accelerate, w.pass, w.advance, w.poseJointBodies, w.aim, w.finish, w.review}
 	}
 	// Fewer bodies than this for each thread are quicker done by one.
 	const bodiesPerPart = 64
@@ -121,7 +121,7 @@ func (w *World) begin() {
 			w.active.Add(pair)
 		}
 	}
-	clear(w.drowsy)
+	clear(w.justSlept)
 	clear(w.placed)
 }
 
@@ -211,14 +211,14 @@ func (w *World) dropParted() {
 }
 
 func (w *World) end() {
-	anyRipe := false
+	anyRested := false
 	for i := range w.hands[:w.parts] {
-		anyRipe = anyRipe || w.hands[i].anyRipe
+		anyRested = anyRested || w.hands[i].anyRested
 	}
 	for _, slot := range w.gather(func(h *hand) []int32 { return h.lost }) {
 		w.events = append(w.events, Event{LeftWorld, Contact{A: w.idOf(slot)}})
 	}
-	if anyRipe {
+	if anyRested {
 		w.sleepIslands()
 	}
 	for _, slot := range w.movers[firstMover:] {

@@ -129,7 +129,7 @@ func (w *World) prepareTyre(t *tyre, slot int32, wheel int) {
 	v, controls := b.model.def.Vehicle, b.wideControls()
 	under := w.party(t.body)
 	if grounded := w.markWheel(slot, &t.footing); !grounded {
-		t.groundMass = solver.Mass{Inverse: min(under.Mass.Inverse, lightestGround*b.model.inverseMass), Agility: under.Mass.Agility}
+		t.groundMass = solver.Mass{Inverse: min(under.Mass.Inverse, lightestGround*b.model.inverseMass), InverseInertia: under.Mass.InverseInertia}
 		under.Mass = &t.groundMass
 	}
 	t.strut.Set(w.party(slot), under)
@@ -145,12 +145,12 @@ func (w *World) prepareTyre(t *tyre, slot int32, wheel int) {
 	t.strut.Aim(&t.side, t.normal.Cross(forward), raised, groundArm)
 
 	// quarter is the impulse that gives a quarter of the car 1 m/s² for a substep.
-	quarter := b.model.def.Mass.Mul(t.strut.Yield).Mul(w.substep) / wheels
+	quarter := b.model.def.Mass.Mul(t.strut.InverseMassSum).Mul(w.substep) / wheels
 	frequency := fixed.TwoPi.Mul(v.SpringRate)
 	t.squash = qmath.MeasureNum(v.rayLength() - t.distance)
 	t.stiffness, t.maxLoad = quarter.Mul(frequency).Mul(frequency), quarter.Mul(maxSpringAcceleration)
 	t.damping = quarter.Mul(frequency).Mul(2*v.SpringDamping) + t.stiffness.Mul(w.substep)
-	t.springMass, t.forwardMass = fixed.One.Div(fixed.One+t.damping.Mul(t.up.Yield)), fixed.One.Div(t.forward.Yield)
+	t.springMass, t.forwardMass = fixed.One.Div(fixed.One+t.damping.Mul(t.up.InverseMass)), fixed.One.Div(t.forward.InverseMass)
 
 	root := qmath.MeasureNum(ground.model.parts[t.part].grip)
 	if t.grip = v.Grip.Mul(min(2*root.Mul(root), fixed.One)); wheel >= 2 {
@@ -215,7 +215,7 @@ func (t *tyre) solve(travel fixed.Num) {
 		(t.drive-t.resistance).Clamp(-most, most), (t.drive+t.resistance).Clamp(-most, most))
 
 	// Sideways force grows with the angle of slip, which at a standstill makes the tyre rigid.
-	change := -(strut.Speed(&t.side).Mul(t.load) + t.slipSoftness.Mul(t.sideways)).Div(t.side.Yield.Mul(t.load) + t.slipSoftness + fixed.Epsilon)
+	change := -(strut.Speed(&t.side).Mul(t.load) + t.slipSoftness.Mul(t.sideways)).Div(t.side.InverseMass.Mul(t.load) + t.slipSoftness + fixed.Epsilon)
 	left := grip - t.traction.Abs()
 	if (t.sideways + change).Abs() > left {
 		left = (grip.Mul(grip) - t.traction.Mul(t.traction)).Sqrt()

@@ -125,7 +125,7 @@ func (w *World) SetControls(id BodyID, controls Controls) error {
 	before := b.controls
 	b.controls = qmath.Vec{X: qmath.Ratio(controls.Throttle), Y: qmath.Ratio(controls.Steer), Z: qmath.Ratio(controls.Brake)}.Pack()
 	if b.controls.X != 0 || b.controls.Z < before.Z {
-		w.rouse(slot)
+		w.wake(slot)
 	}
 	return nil
 }

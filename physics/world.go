@@ -49,7 +49,7 @@ type settings struct {
 	step          int64     // seconds, as a ratio
 	substep       fixed.Num // seconds
 	fall          qmath.Vec // the velocity that gravity adds in a substep
-	ripe          int32     // the rest after which a body may sleep
+	sleepAfter    int32     // the rest after which a body may sleep
 	touchGap      solver.Gap
 	contactTuning solver.Tuning
 	jointSoftness solver.Softness
@@ -63,7 +63,7 @@ func newSettings(c Config) settings {
 	rate := int64(c.StepRate * c.Substeps)
 	return settings{
 		config: c, revision: c.Revision, substepRate: rate, step: qmath.Ratio(fixed.Ratio(1, int64(c.StepRate))), substep: fixed.Ratio(1, rate),
-		fall: qmath.Measures(c.Gravity.Div(fixed.FromInt(int(rate)))), ripe: int32(c.StepRate / 2),
+		fall: qmath.Measures(c.Gravity.Div(fixed.FromInt(int(rate)))), sleepAfter: int32(c.StepRate / 2),
 		touchGap:      solver.NewGap(touchDistance, rate),
 		contactTuning: solver.NewTuning(solver.NewSoftness(springCycles, contactDamping)),
 		jointSoftness: solver.NewSoftness(springCycles, jointDamping),
@@ -96,7 +96,7 @@ type state struct {
 	bodies    []body
 	bodySlots bitset.Slots
 	awake     bitset.Set
-	drowsy    bitset.Set // fell asleep in the last step
+	justSlept bitset.Set // fell asleep in the last step
 	stale     bitset.Set // changed from outside, so their contacts must be found anew
 	placed    bitset.Set // put to sleep from outside since the last step
 	rebounded bitset.Set // have new bounds, so their pairs must be found anew

@@ -27,7 +27,7 @@ func (b *Block) Pin(l *Link, armA, armB, apart fixed.Vec3) {
 	x.direction, y.direction, z.direction = fixed.Vec3{X: fixed.One}, fixed.Vec3{Y: fixed.One}, fixed.Vec3{Z: fixed.One}
 	x.push, y.push, z.push = x.direction, y.direction, z.direction
 	for side, r := range b.arms {
-		g := &l.sides[side].agility
+		g := &l.sides[side].inverseInertia
 		x.lever[side], x.turn[side] = fixed.Vec3{Y: r.Z, Z: -r.Y}, g.Y.Scale(r.Z).Sub(g.Z.Scale(r.Y))
 		y.lever[side], y.turn[side] = fixed.Vec3{X: -r.Z, Z: r.X}, g.Z.Scale(r.X).Sub(g.X.Scale(r.Z))
 		z.lever[side], z.turn[side] = fixed.Vec3{X: r.Y, Y: -r.X}, g.X.Scale(r.Y).Sub(g.Y.Scale(r.X))

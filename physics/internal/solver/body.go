@@ -77,31 +77,31 @@ func Advance(bodies []Body, courses []Course) {
 	}
 }
 
-// AgilityBits is the number of fraction bits in an Agility.
-const AgilityBits = 24
+// InertiaBits is the number of fraction bits in an InverseInertia.
+const InertiaBits = 24
 
-// Agility is a body's inverse inertia times its mass, in 1/m²: a symmetric matrix.
-type Agility struct{ XX, YY, ZZ, XY, XZ, YZ int64 }
+// InverseInertia is a body's inverse inertia times its mass, in 1/m²: a symmetric matrix.
+type InverseInertia struct{ XX, YY, ZZ, XY, XZ, YZ int64 }
 
-func (g *Agility) setScaled(from *Agility, share int64) {
+func (g *InverseInertia) setScaled(from *InverseInertia, share int64) {
 	g.XX, g.YY, g.ZZ = from.XX*share>>qmath.MeasureBits, from.YY*share>>qmath.MeasureBits, from.ZZ*share>>qmath.MeasureBits
 	g.XY, g.XZ, g.YZ = from.XY*share>>qmath.MeasureBits, from.XZ*share>>qmath.MeasureBits, from.YZ*share>>qmath.MeasureBits
 }
 
 // apply returns the spin, for a unit of impulse over mass, that a lever gives.
-func (g *Agility) apply(lever vec) vec {
-	const round = 1 << AgilityBits >> 1
+func (g *InverseInertia) apply(lever vec) vec {
+	const round = 1 << InertiaBits >> 1
 	return vec{
-		X: (g.XX*lever.X + g.XY*lever.Y + g.XZ*lever.Z + round) >> AgilityBits,
-		Y: (g.XY*lever.X + g.YY*lever.Y + g.YZ*lever.Z + round) >> AgilityBits,
-		Z: (g.XZ*lever.X + g.YZ*lever.Y + g.ZZ*lever.Z + round) >> AgilityBits,
+		X: (g.XX*lever.X + g.XY*lever.Y + g.XZ*lever.Z + round) >> InertiaBits,
+		Y: (g.XY*lever.X + g.YY*lever.Y + g.YZ*lever.Z + round) >> InertiaBits,
+		Z: (g.XZ*lever.X + g.YZ*lever.Y + g.ZZ*lever.Z + round) >> InertiaBits,
 	}
 }
 
 // Mat3 widens g.
-func (g *Agility) Mat3() fixed.Mat3 {
+func (g *InverseInertia) Mat3() fixed.Mat3 {
 	column := func(x, y, z int64) fixed.Vec3 {
-		const gap = fixed.FracBits - AgilityBits
+		const gap = fixed.FracBits - InertiaBits
 		return fixed.Vec3{X: fixed.Num(x << gap), Y: fixed.Num(y << gap), Z: fixed.Num(z << gap)}
 	}
 	return fixed.Mat3{X: column(g.XX, g.XY, g.XZ), Y: column(g.XY, g.YY, g.YZ), Z: column(g.XZ, g.YZ, g.ZZ)}
@@ -109,8 +109,8 @@ func (g *Agility) Mat3() fixed.Mat3 {
 
 // Mass says how a body yields to impulses. The zero value does not yield.
 type Mass struct {
-	Inverse fixed.Num
-	Agility Agility // in the world's axes
+	Inverse        fixed.Num
+	InverseInertia InverseInertia // in the world's axes
 }
 
 // Softness makes a constraint act as a damped spring.

@@ -72,7 +72,7 @@ func (u *Bundle) Reset(points, spare int32) {
 // lane is the making of one contact's rows.
 type lane struct {
 	index    int
-	a, b     Agility // each scaled by its share
+	a, b     InverseInertia // each scaled by its share
 	firmness int64
 }
 
@@ -82,8 +82,8 @@ func (u *Bundle) Set(index int, m *Manifold, a, b Party, tuning *Tuning) {
 	index = l.index
 	shareA := int64(a.Mass.Inverse) << qmath.MeasureBits / int64(a.Mass.Inverse+b.Mass.Inverse)
 	shareB := qmath.Metre - shareA
-	l.a.setScaled(&a.Mass.Agility, shareA)
-	l.b.setScaled(&b.Mass.Agility, shareB)
+	l.a.setScaled(&a.Mass.InverseInertia, shareA)
+	l.b.setScaled(&b.Mass.InverseInertia, shareB)
 	u.read[0][index], u.read[1][index] = a.Index, b.Index
 	if shareA != 0 {
 		u.write[0][index] = a.Index
@@ -175,11 +175,11 @@ func (l *lane) fill(r *row, a, b vec, yield int64) {
 }
 
 // respond sets one side of a row, and returns how much that body yields by turning.
-func (g *Agility) respond(r *row, i, side int, lever vec) int64 {
-	const round = 1 << AgilityBits >> 1
-	x := (g.XX*lever.X + g.XY*lever.Y + g.XZ*lever.Z + round) >> AgilityBits
-	y := (g.XY*lever.X + g.YY*lever.Y + g.YZ*lever.Z + round) >> AgilityBits
-	z := (g.XZ*lever.X + g.YZ*lever.Y + g.ZZ*lever.Z + round) >> AgilityBits
+func (g *InverseInertia) respond(r *row, i, side int, lever vec) int64 {
+	const round = 1 << InertiaBits >> 1
+	x := (g.XX*lever.X + g.XY*lever.Y + g.XZ*lever.Z + round) >> InertiaBits
+	y := (g.XY*lever.X + g.YY*lever.Y + g.YZ*lever.Z + round) >> InertiaBits
+	z := (g.XZ*lever.X + g.YZ*lever.Y + g.ZZ*lever.Z + round) >> InertiaBits
 	i &= Lanes - 1
 	if side == 0 {
 		r.lever[0][i].a, r.lever[1][i].a, r.lever[2][i].a = int32(lever.X), int32(lever.Y), int32(lever.Z)

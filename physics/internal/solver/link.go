@@ -8,36 +8,36 @@ import (
 // Link is two bodies that a joint acts between. Links are few and
 // their rows vary widely in scale, so they are solved one at a time in Q32.32.
 type Link struct {
-	// Yield is the sum of the inverse masses. It turns an impulse into the solver's unit.
-	Yield fixed.Num
-	sides [2]linkSide
+	// InverseMassSum is the sum of the inverse masses. It turns an impulse into the solver's unit.
+	InverseMassSum fixed.Num
+	sides          [2]linkSide
 }
 
 type linkSide struct {
 	body            *Body
 	share           fixed.Num
-	agility         fixed.Mat3 // scaled by the share
+	inverseInertia  fixed.Mat3 // scaled by the share
 	linear, angular fixed.Vec3
 }
 
 // Set joins two bodies, of which at least one must yield.
 func (l *Link) Set(a, b Party) {
-	l.Yield = a.Mass.Inverse + b.Mass.Inverse
+	l.InverseMassSum = a.Mass.Inverse + b.Mass.Inverse
 	for i, party := range [2]Party{a, b} {
-		l.sides[i].body, l.sides[i].share = party.Body, party.Mass.Inverse.Div(l.Yield)
+		l.sides[i].body, l.sides[i].share = party.Body, party.Mass.Inverse.Div(l.InverseMassSum)
 	}
-	l.Turn(&a.Mass.Agility, &b.Mass.Agility)
+	l.Turn(&a.Mass.InverseInertia, &b.Mass.InverseInertia)
 }
 
-// Turn sets the bodies' agilities anew.
-func (l *Link) Turn(a, b *Agility) {
-	for i, g := range [2]*Agility{a, b} {
+// Turn sets the bodies' inverse inertias anew.
+func (l *Link) Turn(a, b *InverseInertia) {
+	for i, g := range [2]*InverseInertia{a, b} {
 		s := &l.sides[i]
-		scaled := func(x int64) fixed.Num { return fixed.Num(x << (fixed.FracBits - AgilityBits)).Mul(s.share) }
+		scaled := func(x int64) fixed.Num { return fixed.Num(x << (fixed.FracBits - InertiaBits)).Mul(s.share) }
 		xy, xz, yz := scaled(g.XY), scaled(g.XZ), scaled(g.YZ)
-		s.agility.X = fixed.Vec3{X: scaled(g.XX), Y: xy, Z: xz}
-		s.agility.Y = fixed.Vec3{X: xy, Y: scaled(g.YY), Z: yz}
-		s.agility.Z = fixed.Vec3{X: xz, Y: yz, Z: scaled(g.ZZ)}
+		s.inverseInertia.X = fixed.Vec3{X: scaled(g.XX), Y: xy, Z: xz}
+		s.inverseInertia.Y = fixed.Vec3{X: xy, Y: scaled(g.YY), Z: yz}
+		s.inverseInertia.Z = fixed.Vec3{X: xz, Y: yz, Z: scaled(g.ZZ)}
 	}
 }
 
@@ -77,7 +77,7 @@ func (l *Link) row(direction, leverA, leverB fixed.Vec3) Row {
 	r := Row{direction: direction, push: direction, lever: [2]fixed.Vec3{leverA, leverB}}
 	for i := range l.sides {
 		if l.sides[i].share != 0 {
-			r.turn[i] = l.sides[i].agility.MulVec(r.lever[i])
+			r.turn[i] = l.sides[i].inverseInertia.MulVec(r.lever[i])
 		}
 	}
 	return r

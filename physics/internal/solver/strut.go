@@ -8,33 +8,33 @@ import (
 // Strut is a car and the ground under one of its wheels. Its rows are solved
 // many times a step, so they work on the bodies in place, in 64-bit products.
 type Strut struct {
-	// Yield is the sum of the inverse masses. It turns an impulse into the solver's unit.
-	Yield fixed.Num
-	sides [2]strutSide // the car, then the ground
-	count int          // of sides that can move
+	// InverseMassSum is the sum of the inverse masses. It turns an impulse into the solver's unit.
+	InverseMassSum fixed.Num
+	sides          [2]strutSide // the car, then the ground
+	count          int          // of sides that can move
 }
 
 type strutSide struct {
-	velocity *Twist
-	share    int64   // a measure
-	agility  Agility // scaled by the share
+	velocity       *Twist
+	share          int64          // a measure
+	inverseInertia InverseInertia // scaled by the share
 }
 
 // Set joins a car, which must yield, to its ground.
 func (s *Strut) Set(car, ground Party) {
-	s.Yield, s.count = car.Mass.Inverse+ground.Mass.Inverse, 1+int(min(ground.Index, 1))
+	s.InverseMassSum, s.count = car.Mass.Inverse+ground.Mass.Inverse, 1+int(min(ground.Index, 1))
 	for i, party := range [2]*Party{&car, &ground} {
 		side := &s.sides[i]
-		side.velocity, side.share = &party.Body.Velocity, int64(party.Mass.Inverse)<<qmath.MeasureBits/int64(s.Yield)
-		side.agility.setScaled(&party.Mass.Agility, side.share)
+		side.velocity, side.share = &party.Body.Velocity, int64(party.Mass.Inverse)<<qmath.MeasureBits/int64(s.InverseMassSum)
+		side.inverseInertia.setScaled(&party.Mass.InverseInertia, side.share)
 	}
 }
 
 // StrutRow is one direction in which a Strut pushes the car, and the ground the other way.
 type StrutRow struct {
-	// Yield is the speed along the row that a unit impulse gives.
-	Yield fixed.Num
-	sides [2]struct{ direction, lever, push, turn vec } // measures, but the direction is a ratio
+	// InverseMass is the speed along the row that a unit impulse gives.
+	InverseMass fixed.Num
+	sides       [2]struct{ direction, lever, push, turn vec } // measures, but the direction is a ratio
 }
 
 // Aim sets a row along a direction, at an arm from each centre of mass.
@@ -43,11 +43,11 @@ func (s *Strut) Aim(r *StrutRow, direction, carArm, groundArm vec) {
 	for i := range s.sides[:s.count] {
 		side, row := &s.sides[i], &r.sides[i]
 		row.direction, row.lever, row.push = direction, arm.Cross(direction), direction.Scale(side.share)
-		row.turn = side.agility.apply(row.lever)
+		row.turn = side.inverseInertia.apply(row.lever)
 		yield += row.turn.WideDot(row.lever)
 		direction, arm = direction.Neg(), groundArm
 	}
-	r.Yield = fixed.Num(yield >> productGap)
+	r.InverseMass = fixed.Num(yield >> productGap)
 }
 
 // productGap is how many fraction bits a product of two measures has more than a fixed.Num.

@@ -6,18 +6,18 @@ import (
 	"github.com/baton/baton/physics/internal/solver"
 )
 
-// limb is a body with joints, as it stands in the present substep.
-type limb struct {
+// jointBody is a body with joints, as it stands in the present substep.
+type jointBody struct {
 	slot     int32
 	centre   fixed.Vec3
 	rotation qmath.Quat
 	axes     qmath.Mat
-	// agility turns with the body. If it lagged, a thin link would be spun up about its length.
-	agility solver.Agility
+	// inverseInertia turns with the body. If it lagged, a thin link would be spun up about its length.
+	inverseInertia solver.InverseInertia
 }
 
-// pose sets the limb to a body after it has moved and turned.
-func (l *limb) pose(b *body, move fixed.Vec3, angles qmath.Vec) {
+// pose sets the jointBody to a body after it has moved and turned.
+func (l *jointBody) pose(b *body, move fixed.Vec3, angles qmath.Vec) {
 	l.centre, l.rotation = b.centre().Add(move), b.rotation.Turn(angles)
 	l.axes.SetRotation(l.rotation)
 }
@@ -29,7 +29,7 @@ type jointEnd struct {
 }
 
 // end places a frame that is given from the centre of mass.
-func (l *limb) end(frame *qmath.Frame) jointEnd {
+func (l *jointBody) end(frame *qmath.Frame) jointEnd {
 	arm := l.axes.Apply(frame.Origin).MeasureVec3()
 	return jointEnd{l.centre.Add(arm), arm, l.rotation.Mul(frame.Rotation)}
 }
@@ -42,7 +42,7 @@ func (b *body) fromCentre(frame *Pose) qmath.Frame {
 // restingEnds returns a joint's ends between steps.
 func (s *state) restingEnds(j *joint) (ends [2]jointEnd) {
 	for side, slot := range [2]int32{j.a, j.b} {
-		var l limb
+		var l jointBody
 		l.pose(&s.bodies[slot], fixed.Vec3{}, qmath.Vec{})
 		frame := s.bodies[slot].fromCentre(&j.frames[side])
 		ends[side] = l.end(&frame)
@@ -50,26 +50,26 @@ func (s *state) restingEnds(j *joint) (ends [2]jointEnd) {
 	return ends
 }
 
-// limbOf returns the index of a body's limb, which it adds if this step has none yet.
-func (w *World) limbOf(slot int32) int32 {
-	if index := w.limbIndices[slot]; int(index) >= len(w.limbs) || w.limbs[index].slot != slot {
-		w.limbIndices[slot] = int32(len(w.limbs))
-		w.limbs = append(w.limbs, limb{slot: slot})
+// jointBodyOf returns the index of a body's jointBody, which it adds if this step has none yet.
+func (w *World) jointBodyOf(slot int32) int32 {
+	if index := w.jointBodyIndices[slot]; int(index) >= len(w.jointBodies) || w.jointBodies[index].slot != slot {
+		w.jointBodyIndices[slot] = int32(len(w.jointBodies))
+		w.jointBodies = append(w.jointBodies, jointBody{slot: slot})
 	}
-	return w.limbIndices[slot]
+	return w.jointBodyIndices[slot]
 }
 
-// poseLimbs brings one share of the limbs up to date.
-func (w *World) poseLimbs(part int) {
-	limbs := shareOf(w.limbs, part, w.sharedParts)
-	for i := range limbs {
-		l := &limbs[i]
+// poseJointBodies brings one share of the bodies up to date.
+func (w *World) poseJointBodies(part int) {
+	bodies := shareOf(w.jointBodies, part, w.sharedParts)
+	for i := range bodies {
+		l := &bodies[i]
 		b, activity := &w.bodies[l.slot], w.activityOf(l.slot)
 		move, angles := w.travel(&w.courses[activity.index])
 		if l.pose(b, move, angles); activity.dynamic {
 			var mass solver.Mass
 			b.model.massAt(l.rotation, &mass)
-			l.agility = mass.Agility
+			l.inverseInertia = mass.InverseInertia
 		}
 	}
 }

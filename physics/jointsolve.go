@@ -16,10 +16,10 @@ const (
 
 var worldAxes = [3]fixed.Vec3{{X: fixed.One}, {Y: fixed.One}, {Z: fixed.One}}
 
-// tie is a joint while it is being solved.
-type tie struct {
+// jointConstraint is a joint while it is being solved.
+type jointConstraint struct {
 	joint  *joint
-	limbs  [2]int32
+	bodies [2]int32
 	frames [2]qmath.Frame // from the centres of mass
 	link   solver.Link
 	block  solver.Block // what the joint holds exactly
@@ -42,7 +42,7 @@ func hingeAngle(a, b *jointEnd, middle fixed.Num) fixed.Num {
 // isMet reports whether the bodies are already about where the joint wants them.
 func (s *state) isMet(j *joint) bool {
 	const tolerance = fixed.One / 200
-	t := tie{joint: j}
+	t := jointConstraint{joint: j}
 	ends := s.restingEnds(j)
 	t.aim(&ends[0], &ends[1])
 	for _, offBy := range t.block.Errors[:t.block.Count] {
@@ -53,47 +53,47 @@ func (s *state) isMet(j *joint) bool {
 	return !t.bounded || t.value >= j.min-tolerance && t.value <= j.max+tolerance
 }
 
-// prepareTies lists the joints that have an awake dynamic body.
-func (w *World) prepareTies() {
-	w.ties, w.limbs, w.limbIndices = w.ties[:0], w.limbs[:0], resize(w.limbIndices, len(w.bodies))
+// prepareJoints lists the joints that have an awake dynamic body.
+func (w *World) prepareJoints() {
+	w.constraints, w.jointBodies, w.jointBodyIndices = w.constraints[:0], w.jointBodies[:0], resize(w.jointBodyIndices, len(w.bodies))
 	for slot := range w.jointSlots.Used.All {
 		j := &w.joints[slot]
 		if !w.activityOf(j.a).dynamic && !w.activityOf(j.b).dynamic {
 			continue
 		}
-		w.ties = resize(w.ties, len(w.ties)+1)
-		t := &w.ties[len(w.ties)-1]
+		w.constraints = resize(w.constraints, len(w.constraints)+1)
+		t := &w.constraints[len(w.constraints)-1]
 		t.joint = j
 		for side, slot := range [2]int32{j.a, j.b} {
-			t.limbs[side], t.frames[side] = w.limbOf(slot), w.bodies[slot].fromCentre(&j.frames[side])
+			t.bodies[side], t.frames[side] = w.jointBodyOf(slot), w.bodies[slot].fromCentre(&j.frames[side])
 		}
 		t.link.Set(w.party(j.a), w.party(j.b))
-		t.motorLimit = min(j.motor.MaxTorque.Mul(w.substep).Mul(t.link.Yield), maxJointImpulse)
+		t.motorLimit = min(j.motor.MaxTorque.Mul(w.substep).Mul(t.link.InverseMassSum), maxJointImpulse)
 	}
-	w.aimTies()
+	w.aimJoints()
 }
 
-// aimTies builds the joints' rows for where their bodies are now.
-func (w *World) aimTies() {
+// aimJoints builds the joints' rows for where their bodies are now.
+func (w *World) aimJoints() {
 	const worthSharing = 32
-	if len(w.ties) > 0 {
-		w.share(len(w.ties) >= worthSharing, w.jobs.poseLimbs)
-		w.share(len(w.ties) >= worthSharing, w.jobs.aim)
+	if len(w.constraints) > 0 {
+		w.share(len(w.constraints) >= worthSharing, w.jobs.poseJointBodies)
+		w.share(len(w.constraints) >= worthSharing, w.jobs.aim)
 	}
 }
 
 func (w *World) aim(part int) {
-	ties := shareOf(w.ties, part, w.sharedParts)
-	for i := range ties {
-		t := &ties[i]
-		limbA, limbB := &w.limbs[t.limbs[0]], &w.limbs[t.limbs[1]]
-		t.link.Turn(&limbA.agility, &limbB.agility)
-		a, b := limbA.end(&t.frames[0]), limbB.end(&t.frames[1])
+	constraints := shareOf(w.constraints, part, w.sharedParts)
+	for i := range constraints {
+		t := &constraints[i]
+		bodyA, bodyB := &w.jointBodies[t.bodies[0]], &w.jointBodies[t.bodies[1]]
+		t.link.Turn(&bodyA.inverseInertia, &bodyB.inverseInertia)
+		a, b := bodyA.end(&t.frames[0]), bodyB.end(&t.frames[1])
 		t.aim(&a, &b)
 	}
 }
 
-func (t *tie) aim(a, b *jointEnd) {
+func (t *jointConstraint) aim(a, b *jointEnd) {
 	j, apart := t.joint, b.point.Sub(a.point)
 	t.block.Reset()
 	t.bounded = j.limited || j.kind == DistanceJoint
@@ -136,13 +136,13 @@ func (t *tie) aim(a, b *jointEnd) {
 	}
 }
 
-func (t *tie) hasFreeRow() bool {
+func (t *jointConstraint) hasFreeRow() bool {
 	return t.bounded || t.motorLimit > 0 && t.block.Count < solver.BlockRows
 }
 
-func (w *World) warmTies() {
-	for i := range w.ties {
-		t := &w.ties[i]
+func (w *World) warmJoints() {
+	for i := range w.constraints {
+		t := &w.constraints[i]
 		impulses := &t.joint.impulses
 		t.link.Gather()
 		t.block.Apply(&t.link, &impulses.block)
@@ -154,21 +154,21 @@ func (w *World) warmTies() {
 	}
 }
 
-// solveTies makes one pass over the joints. It mends their errors softly, or else only stops them growing.
-func (w *World) solveTies(mend bool) {
+// solveJoints makes one pass over the joints. It mends their errors softly, or else only stops them growing.
+func (w *World) solveJoints(mend bool) {
 	softness := solver.Softness{Firmness: fixed.One}
 	if mend {
 		softness = w.jointSoftness
 	}
-	for i := range w.ties {
-		t := &w.ties[i]
+	for i := range w.constraints {
+		t := &w.constraints[i]
 		t.link.Gather()
 		t.solve(softness, fixed.Num(w.substepRate))
 		t.link.Scatter()
 	}
 }
 
-func (t *tie) solve(softness solver.Softness, rate fixed.Num) {
+func (t *jointConstraint) solve(softness solver.Softness, rate fixed.Num) {
 	j, impulses := t.joint, &t.joint.impulses
 	bias := func(offBy fixed.Num) fixed.Num {
 		return offBy.Clamp(-maxJointError, maxJointError).Mul(softness.Recovery) * rate
