@@ -10,7 +10,7 @@ import (
 // timer for every one, and has no limit of its own.
 type destinations struct {
 	mu sync.Mutex
-	of map[netip.AddrPort]*reach // by client address
+	of map[endpoint]*reach
 }
 
 // reach is what one allocation holds.
@@ -23,20 +23,21 @@ type reach struct {
 func (d *destinations) fits(client net.Addr, peer net.IP) bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	r := d.of[addrPort(client)]
+	r := d.of[endpointOf(client)]
 	return r == nil || r.channels < maxChannels && (len(r.permissions) < maxDestinations || r.permissions[addr(peer)])
 }
 
 func (d *destinations) change(client net.Addr, apply func(*reach)) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	from := addrPort(client)
+	from := endpointOf(client)
 	r := d.of[from]
 	if r == nil {
 		r = &reach{permissions: map[netip.Addr]bool{}}
 		d.of[from] = r
 	}
-	if apply(r); len(r.permissions) == 0 && r.channels == 0 {
+	apply(r)
+	if len(r.permissions) == 0 && r.channels == 0 {
 		delete(d.of, from)
 	}
 }

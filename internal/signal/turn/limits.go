@@ -1,5 +1,7 @@
 package turn
 
+import "time"
+
 const (
 	// maxAllocationsPerUser allows one for each link in a room of 64, and as
 	// many again while links are rebuilt. Further ones get error 486.
@@ -16,7 +18,16 @@ const (
 	// maxBytesPerSecond is what one allocation may send, with a second's worth
 	// as its burst: 30 times a link's default budget. The rest is dropped.
 	maxBytesPerSecond = 1 << 20
-	// portAttempts is how many ports of a range are tried for one allocation.
-	// After that it gets error 508.
+	// portAttempts is how many ports of a range that other programs hold are
+	// tried for one allocation. After that it gets error 508.
 	portAttempts = 100
+
+	// maxConnections and maxConnectionsPerSubnet bound TCP and TLS connections.
+	// Further ones are closed. They also bound, apart, those that Split has yet to sort.
+	maxConnections          = 12_000
+	maxConnectionsPerSubnet = 1024
+	// allocateTimeout is how long a connection may stay open without an allocation.
+	allocateTimeout = 10 * time.Second
+	// acceptPause follows a failure to accept a connection.
+	acceptPause = 100 * time.Millisecond
 )

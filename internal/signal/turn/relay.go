@@ -35,17 +35,7 @@ func (*relays) AllocateListener(turn.AllocateListenerConfig) (net.Listener, net.
 func (*relays) AllocateConn(turn.AllocateConnConfig) (net.Conn, error) { return nil, errNoTCP }
 
 func (r *relays) AllocatePacketConn(request turn.AllocateListenerConfig) (net.PacketConn, net.Addr, error) {
-	var socket *net.UDPConn
-	var err error
-	for range portAttempts {
-		port := uint16(request.RequestedPort)
-		if port == 0 {
-			port = r.minPort + uint16(rand.IntN(int(r.maxPort-r.minPort)+1))
-		}
-		if socket, err = net.ListenUDP(request.Network, net.UDPAddrFromAddrPort(netip.AddrPortFrom(r.bind, port))); err == nil {
-			break
-		}
-	}
+	socket, err := r.listen(request.Network, uint16(request.RequestedPort))
 	if err != nil {
 		return nil, nil, fmt.Errorf("open a relay port: %w", err)
 	}
@@ -53,6 +43,24 @@ func (r *relays) AllocatePacketConn(request turn.AllocateListenerConfig) (net.Pa
 	r.open.Store(port, nil)
 	conn := &relayConn{PacketConn: socket, relays: r, port: port, allowance: rate.NewLimiter(maxBytesPerSecond, maxBytesPerSecond)}
 	return conn, net.UDPAddrFromAddrPort(netip.AddrPortFrom(r.guard.public, port)), nil
+}
+
+// listen opens the port asked for or, given zero, any free one of the range.
+func (r *relays) listen(network string, port uint16) (socket *net.UDPConn, err error) {
+	if port != 0 || r.maxPort == 0 {
+		return net.ListenUDP(network, net.UDPAddrFromAddrPort(netip.AddrPortFrom(r.bind, port)))
+	}
+	ports := int(r.maxPort-r.minPort) + 1
+	start, attempts := rand.IntN(ports), 0
+	err = errors.New("all are in use")
+	for i := 0; i < ports && attempts < portAttempts && err != nil; i++ {
+		port := r.minPort + uint16((start+i)%ports)
+		if _, taken := r.open.Load(port); !taken {
+			attempts++
+			socket, err = r.listen(network, port)
+		}
+	}
+	return socket, err
 }
 
 // reaches reports whether a packet for a permitted address may go to this port.
@@ -83,10 +91,4 @@ func (c *relayConn) WriteTo(packet []byte, to net.Addr) (int, error) {
 func (c *relayConn) Close() error {
 	c.relays.open.Delete(c.port)
 	return c.PacketConn.Close()
-}
-
-func addrPort(address net.Addr) netip.AddrPort {
-	udp, _ := address.(*net.UDPAddr)
-	both := udp.AddrPort() // A nil address gives the zero value.
-	return netip.AddrPortFrom(both.Addr().Unmap(), both.Port())
 }

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"net"
 	"net/netip"
+	"slices"
 	"sync"
 	"time"
 
@@ -30,24 +31,39 @@ type Config struct {
 	MinPort, MaxPort uint16
 	// Allow lists loopback, link-local or private networks to relay to.
 	Allow []netip.Prefix
+	// Streams are TCP and TLS ports to serve too. The server closes their
+	// listeners, even if it fails to start.
+	Streams []Stream
 }
 
-// Server relays UDP for the holders of its credentials.
+// Server relays UDP for the holders of its credentials, who reach it by UDP, TCP or TLS.
 type Server struct {
 	turn         *turn.Server
 	destinations destinations
 	relays       *relays
+	conns        connections
 	address      netip.AddrPort
+	urls         []string
 	secret       []byte
 
 	mu      sync.Mutex
 	now     func() time.Time
-	holders map[netip.AddrPort]string // the user of the allocation at each client address
-	held    map[string]int            // each user's count of allocations
+	holders map[endpoint]string // the user of each client's allocation
+	held    map[string]int      // each user's count of allocations
 }
 
 // Listen starts a server, which the caller must Close.
 func Listen(config Config) (*Server, error) {
+	s, err := listen(config)
+	if err != nil {
+		for _, stream := range config.Streams {
+			stream.Listener.Close()
+		}
+	}
+	return s, err
+}
+
+func listen(config Config) (*Server, error) {
 	bind := config.Address.Addr().Unmap()
 	public := cmp.Or(config.PublicIP.Unmap(), bind)
 	if !bind.IsValid() || public.IsUnspecified() {
@@ -65,10 +81,18 @@ func Listen(config Config) (*Server, error) {
 		address: netip.AddrPortFrom(public, addrPort(socket.LocalAddr()).Port()),
 		secret:  []byte(rand.Text()),
 		now:     time.Now,
-		holders: map[netip.AddrPort]string{},
+		holders: map[endpoint]string{},
 		held:    map[string]int{},
 
-		destinations: destinations{of: map[netip.AddrPort]*reach{}},
+		destinations: destinations{of: map[endpoint]*reach{}},
+	}
+	s.urls = []string{"turn:" + s.address.String() + "?transport=udp"}
+	var streams []turn.ListenerConfig
+	for _, stream := range config.Streams {
+		s.urls = append(s.urls, stream.url(public))
+		streams = append(streams, turn.ListenerConfig{
+			Listener: streamListener{stream.Listener, &s.conns}, RelayAddressGenerator: s.relays, PermissionHandler: s.permits,
+		})
 	}
 	s.turn, err = turn.NewServer(turn.ServerConfig{
 		Realm:        realm,
@@ -83,13 +107,8 @@ func Listen(config Config) (*Server, error) {
 		LoggerFactory: &logging.DefaultLoggerFactory{DefaultLogLevel: logging.LogLevelDisabled},
 		// The default family follows the socket, which is IPv6 when bound to 0.0.0.0.
 		StrictAddressFamily: public.Is4(),
-		PacketConnConfigs: []turn.PacketConnConfig{{
-			PacketConn:            socket,
-			RelayAddressGenerator: s.relays,
-			PermissionHandler: func(client net.Addr, peer net.IP) bool {
-				return s.relays.guard.permits(addr(peer)) && s.destinations.fits(client, peer)
-			},
-		}},
+		PacketConnConfigs:   []turn.PacketConnConfig{{PacketConn: socket, RelayAddressGenerator: s.relays, PermissionHandler: s.permits}},
+		ListenerConfigs:     streams,
 	})
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("start the TURN server: %w", err), socket.Close())
@@ -106,7 +125,7 @@ func (s *Server) ICEServers(user string, expiry time.Time) []signaling.ICEServer
 	username, password := Credentials(s.secret, user, expiry)
 	return []signaling.ICEServer{
 		{URLs: []string{"stun:" + s.address.String()}},
-		{URLs: []string{"turn:" + s.address.String() + "?transport=udp"}, Username: username, Credential: password},
+		{URLs: slices.Clone(s.urls), Username: username, Credential: password},
 	}
 }
 
@@ -121,7 +140,14 @@ func (s *Server) Allocations() int {
 func (s *Server) BytesSent() uint64 { return s.relays.bytesOut.Load() }
 
 // Close stops the server and its relays.
-func (s *Server) Close() error { return s.turn.Close() }
+func (s *Server) Close() error {
+	s.conns.close()
+	return s.turn.Close()
+}
+
+func (s *Server) permits(client net.Addr, peer net.IP) bool {
+	return s.relays.guard.permits(addr(peer)) && s.destinations.fits(client, peer)
+}
 
 // authenticate lets expired credentials keep up an allocation that they hold,
 // though not make one. A WebRTC stack cannot change the credentials of a live
@@ -130,7 +156,7 @@ func (s *Server) authenticate(request *turn.RequestAttributes) (user string, key
 	user, expiry, ok := parseUsername(request.Username)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if !ok || s.now().After(expiry) && s.holders[addrPort(request.SrcAddr)] != user {
+	if !ok || s.now().After(expiry) && s.holders[endpointOf(request.SrcAddr)] != user {
 		return "", nil, false
 	}
 	return user, turn.GenerateAuthKey(request.Username, realm, passwordFor(s.secret, request.Username)), true
@@ -143,17 +169,20 @@ func (s *Server) withinQuota(user, _ string, _ net.Addr) bool {
 }
 
 func (s *Server) allocated(client, _ net.Addr, _, user, _ string, _ net.Addr, _ int) {
+	s.keepOpen(client)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.holders[addrPort(client)] = user
+	s.holders[endpointOf(client)] = user
 	s.held[user]++
 }
 
 func (s *Server) freed(client, _ net.Addr, _, user, _ string) {
+	s.closeSoon(client)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	delete(s.holders, addrPort(client))
-	if s.held[user]--; s.held[user] <= 0 {
+	delete(s.holders, endpointOf(client))
+	s.held[user]--
+	if s.held[user] <= 0 {
 		delete(s.held, user)
 	}
 }

@@ -49,9 +49,14 @@ func credentials(s *Server, user string, lifetime time.Duration) signaling.ICESe
 // allocate always talks to the server's loopback socket, whatever it advertises.
 func allocate(t *testing.T, s *Server, ice signaling.ICEServer) (*turn.Client, net.PacketConn, error) {
 	t.Helper()
+	return allocateOver(t, socket(t), s, ice)
+}
+
+func allocateOver(t *testing.T, conn net.PacketConn, s *Server, ice signaling.ICEServer) (*turn.Client, net.PacketConn, error) {
+	t.Helper()
 	client, err := turn.NewClient(&turn.ClientConfig{
 		TURNServerAddr: netip.AddrPortFrom(loopback.Addr(), s.Addr().Port()).String(),
-		Conn:           socket(t),
+		Conn:           conn,
 		Username:       ice.Username,
 		Password:       ice.Credential,
 		LoggerFactory:  &logging.DefaultLoggerFactory{DefaultLogLevel: logging.LogLevelDisabled},
@@ -88,6 +93,16 @@ func TestRelaysBothWaysFromItsPortRange(t *testing.T) {
 	carries(t, peer, relay)
 	if port := addrPort(relay.LocalAddr()).Port(); port/1000 != 24 || s.Allocations() != 1 || s.BytesSent() != 8 {
 		t.Errorf("port %d, %d allocations, %d bytes", port, s.Allocations(), s.BytesSent())
+	}
+}
+
+func TestEveryPortOfASmallRangeCanBeHad(t *testing.T) {
+	const ports = 60
+	s := start(t, Config{MinPort: 25000, MaxPort: 25000 + ports - 1})
+	for i := range ports + 1 {
+		if _, _, err := allocate(t, s, credentials(s, "a", time.Hour)); (err == nil) != (i < ports) {
+			t.Fatalf("allocation %d: %v", i, err)
+		}
 	}
 }
 
