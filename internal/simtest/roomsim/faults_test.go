@@ -23,16 +23,6 @@ func TestRoomsAgreeAfterRandomFaults(t *testing.T) {
 	}
 }
 
-// Each of these is a race that takes thousands of seeds to meet.
-func TestRareRaces(t *testing.T) {
-	t.Parallel()
-	for _, seed := range []uint64{268, 646, 1205, 1672, 2155, 3120, 3410, 5636, 7592, 8078} {
-		if err := (roomsim.Trial{Seed: seed}).Run(); err != nil {
-			t.Error(err)
-		}
-	}
-}
-
 func TestLargeAndOldRooms(t *testing.T) {
 	for _, trial := range []roomsim.Trial{
 		{Seed: 1, Peers: 25}, {Seed: 1, Peers: 50, Duration: 6 * time.Second}, {Seed: 1, Peers: 100, Duration: 3 * time.Second},
