@@ -18,6 +18,10 @@ type signal struct {
 	Candidates []string `json:"candidates,omitempty"`
 	// Renew asks the peer that offers for a new link.
 	Renew bool `json:"renew,omitempty"`
+	// Lean says that the attempt is made with only the TURN servers that the last
+	// link needed, and MoreTURN that the sender has left others out.
+	Lean     bool `json:"lean,omitempty"`
+	MoreTURN bool `json:"moreTURN,omitempty"`
 }
 
 type signalWay uint8
@@ -37,6 +41,8 @@ type dialing struct {
 	distrustServer bool
 	// renewalAsked is set when the peer has asked for a new link.
 	renewalAsked bool
+	// needsTURN is set when an attempt was answered, but did not open.
+	needsTURN bool
 }
 
 func (d *dialing) retryPause() time.Duration {
@@ -44,8 +50,11 @@ func (d *dialing) retryPause() time.Duration {
 }
 
 func (d *dialing) attemptFailed(l *link, now time.Time) {
-	d.failures++
+	if turnIsNext := l.answered && l.moreTURN && !d.needsTURN; !turnIsNext {
+		d.failures++
+	}
 	d.nextAttempt = now.Add(d.retryPause())
+	d.needsTURN = d.needsTURN || l.answered
 	d.distrustServer = !l.answered && l.carriedBy == throughServer
 }
 
@@ -58,10 +67,9 @@ func (m *Mesh) redial(p *peer, now time.Time) {
 	if m.leaving || p.gone || p.attempt != nil || p.running >= maxLinksPerPeer || now.Before(p.nextAttempt) {
 		return
 	}
-	// A TURN allocation dies with the credentials that made it.
-	expiring := p.link != nil && p.link.conn.Path().OwnTURN && p.link.iceEdition != m.server.iceEdition
 	broken := p.link == nil || p.linkSilence(now) > rebuildAfter
-	if !expiring && !broken && !p.renewalAsked {
+	outdated := p.link != nil && (p.link.expiring() || p.link.wasteful(now))
+	if !outdated && !broken && !p.renewalAsked {
 		return
 	}
 
@@ -73,8 +81,9 @@ func (m *Mesh) redial(p *peer, now time.Time) {
 	}
 	if m.offersTo(p) {
 		m.attempts++
-		m.startLink(p, m.attempts, way, now)
-	} else if expiring {
+		lean := !broken || !p.needsTURN && !p.icePath().ThroughTURN()
+		m.startLink(p, m.attempts, lean, way, now)
+	} else if outdated {
 		m.sendSignal(p, signal{Renew: true}, way, now)
 		p.nextAttempt = now.Add(openTimeout)
 	}
@@ -97,9 +106,10 @@ func (m *Mesh) sendSignal(to *peer, s signal, way signalWay, now time.Time) {
 		return
 	}
 	// A description and each candidate fit a message only by themselves.
-	parts := []signal{{Attempt: s.Attempt, SDP: s.SDP, Renew: s.Renew}}
+	parts := []signal{s}
+	parts[0].Candidates = nil
 	for _, candidate := range s.Candidates {
-		parts = append(parts, signal{Attempt: s.Attempt, Candidates: []string{candidate}})
+		parts = append(parts, signal{Attempt: s.Attempt, Lean: s.Lean, Candidates: []string{candidate}})
 	}
 	for _, part := range parts {
 		if body, route := part.encode(), to.route(now); route != nil && len(body) <= maxRelayed-messageOverhead {
@@ -145,7 +155,7 @@ func (m *Mesh) receiveSignal(from *peer, payload []byte, way signalWay, now time
 	} else if s.Attempt > from.lastOffer && from.running < maxLinksPerPeer {
 		// Whichever part of an offer comes first starts the attempt.
 		from.lastOffer = s.Attempt
-		m.startLink(from, s.Attempt, way, now)
+		m.startLink(from, s.Attempt, s.Lean, way, now)
 	}
 	if l := from.attempt; l != nil && l.number == s.Attempt {
 		l.apply(s, now)
@@ -155,6 +165,7 @@ func (m *Mesh) receiveSignal(from *peer, payload []byte, way signalWay, now time
 func (l *link) apply(s signal, now time.Time) {
 	if s.SDP != "" && !l.answered {
 		l.answered, l.expires = true, now.Add(openTimeout)
+		l.answeredAt, l.moreTURN = now, l.moreTURN || l.lean && s.MoreTURN
 		l.peer.reached = max(l.peer.reached, described)
 		l.conn.SetDescription(s.SDP)
 	}

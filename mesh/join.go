@@ -1,6 +1,7 @@
 package mesh
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	network "github.com/pion/transport/v5"
 
 	"github.com/baton/baton/mesh/internal/gossip"
+	"github.com/baton/baton/mesh/internal/rtc"
 	"github.com/baton/baton/signaling"
 	"github.com/baton/baton/transport"
 )
@@ -30,6 +32,10 @@ type Options struct {
 	// ICEServers are used besides those that the signal server hands out. There
 	// are no built-in ones.
 	ICEServers []ICEServer
+	// RelayLimit is the most that this peer uploads for others that cannot reach
+	// each other, in kbit/s on the wire. One sender gets at most half of it, and the
+	// rest is dropped. The default is 4,000.
+	RelayLimit int
 	// HTTPClient, if set, connects to the signal server: for a private certificate
 	// authority, say. A browser ignores it.
 	HTTPClient *http.Client
@@ -52,20 +58,24 @@ var ErrUnreachable = errors.New("no peer in the room could be reached")
 // when the first link is up, and the first event is Joined.
 //
 // The context bounds only the joining, which gives up by itself after 8 s without
-// the server or 20 s without a link. A refusal by the server is a
-// *[signaling.Refusal].
+// the server, or 20 s without a link or with a server that is restarting. A refusal
+// by the server is a *[signaling.Refusal].
 func Join(ctx context.Context, url string, options Options) (*Mesh, error) {
-	for _, server := range options.ICEServers {
-		if _, err := checkICEServer(server); err != nil {
-			return nil, fmt.Errorf("Options.ICEServers: %w", err)
-		}
+	if err := rtc.Check(); err != nil {
+		return nil, err
+	}
+	if options.RelayLimit < 0 {
+		return nil, fmt.Errorf("Options.RelayLimit is %d: give it in kbit/s, or 0 for the default", options.RelayLimit)
+	}
+	if err := checkICEServers(options.ICEServers); err != nil {
+		return nil, fmt.Errorf("Options.ICEServers: %w", err)
 	}
 	client, err := signaling.NewClient(url, options.Name, options.Token)
 	if err != nil {
 		return nil, err
 	}
 	client.HTTPClient = options.HTTPClient
-	conn, welcome, err := dialWithin(ctx, client, firstDialTimeout)
+	conn, welcome, err := dialFirst(ctx, client)
 	if _, refused := errors.AsType[*signaling.Refusal](err); err != nil && !refused && ctx.Err() == nil {
 		return nil, fmt.Errorf("%w; check the URL, and that the server is running", err)
 	} else if err != nil {
@@ -101,6 +111,7 @@ func newMesh(self transport.Peer, options Options) (*Mesh, error) {
 	if m.log == nil {
 		m.log = slog.New(slog.DiscardHandler)
 	}
+	m.relaying = m.newRelayLimiter(1)
 	var err error
 	if m.keys, err = newKeyring(self.Instance, time.Now()); err != nil {
 		return nil, fmt.Errorf("making a key: %w", err)
@@ -165,9 +176,11 @@ func (m *Mesh) explainFailure() error {
 	defer m.mu.Unlock()
 	var names []string
 	var furthest stage
+	var fault error
 	for _, p := range m.peers {
 		names = append(names, p.Name)
 		furthest = max(furthest, p.reached)
+		fault = cmp.Or(fault, p.fault)
 	}
 	slices.Sort(names)
 
@@ -175,9 +188,11 @@ func (m *Mesh) explainFailure() error {
 	switch {
 	case furthest == opened:
 		why = "a link opened but was not accepted, as when a running peer already has this name; try another name"
+	case fault != nil:
+		why = "WebRTC failed: " + fault.Error()
 	case furthest == described && m.options.Loopback:
 		why = "ICE found no path; loopback reaches only peers on this machine, so try without it"
-	case furthest == described && hasTURN(m.server.ice):
+	case furthest == described && m.server.ice.allocations() > 0:
 		why = "ICE found no path, even through TURN; check that the TURN server can be reached and that UDP is not blocked"
 	case furthest == described:
 		why = "ICE found no path; allow UDP in the firewall, or give the signal server a TURN server (signal --turn)"
@@ -187,6 +202,9 @@ func (m *Mesh) explainFailure() error {
 		why = "the signal server was lost during signalling; check that it is running"
 	default:
 		why = "nobody answered through the signal server, so they may be frozen or cut off; try again"
+	}
+	if furthest == described && m.server.iceFault != nil {
+		why += "; " + m.server.iceFault.Error()
 	}
 	return fmt.Errorf("%w in %v (%s): %s", ErrUnreachable, firstLinkTimeout, strings.Join(names, ", "), why)
 }

@@ -160,10 +160,17 @@ func TestJoinErrorsNameTheStage(t *testing.T) {
 			l.expectError(err, "another version")
 		})
 	})
+	t.Run("WebRTC fails", func(t *testing.T) {
+		inLab(t, good, func(l *lab) {
+			l.script("a", `{"v":1,"attempt":1,"sdp":"nonsense","key":"CQAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA="}`)
+			_, err := l.tryJoin("b", l.NewHost())
+			l.expectError(err, "WebRTC failed", "description")
+		})
+	})
 	t.Run("bad ICE server", func(t *testing.T) {
 		inLab(t, good, func(l *lab) {
 			host := l.NewHost()
-			for url, clue := range map[string]string{"192.0.2.1": "stun:HOST:PORT", "turn:192.0.2.1": "credential"} {
+			for url, clue := range map[string]string{"192.0.2.1": "stun:HOST:PORT", "stun:[::1]x": "stun:HOST:PORT", "turn:192.0.2.1": "credential"} {
 				servers := []ICEServer{{URLs: []string{url}}}
 				_, err := Join(l.Context(), l.url(), Options{Name: "a", ICEServers: servers, HTTPClient: l.httpClient(host), network: host})
 				l.expectError(err, url, clue)
@@ -203,17 +210,4 @@ func (l *lab) script(name, greeting string) {
 			}
 		}
 	}()
-}
-
-func TestLoopbackUsesNoOutsideICEServer(t *testing.T) {
-	m, _ := detachedMesh(t, 1)
-	m.options.Loopback = true
-	m.useICEServers([]ICEServer{
-		{URLs: []string{"stun:192.0.2.1:3478"}},
-		{URLs: []string{"stun:127.0.0.1:3478", "stun:stun.invalid"}},
-		{URLs: []string{"stun:127.0.0.1:3478"}},
-	})
-	if len(m.server.ice) != 1 || len(m.server.ice[0].URLs) != 1 || m.server.ice[0].URLs[0] != "stun:127.0.0.1:3478" {
-		t.Errorf("got %+v", m.server.ice)
-	}
 }

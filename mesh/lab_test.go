@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -42,8 +43,13 @@ type lab struct {
 	*fakenet.Network
 	serverHost *fakenet.Host
 	config     server.Config
+	options    Options
+	turn       *turn.Server
+	// allocated counts every TURN allocation that was ever made.
+	allocated atomic.Int64
 
 	mu         sync.Mutex
+	rooms      *server.Server
 	listener   *fakenet.Listener
 	stopServer func()
 	cleanups   []func()
@@ -90,7 +96,7 @@ func (l *lab) startServer() {
 	go web.Serve(listener) //nolint:errcheck // It ends when the listener closes.
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.listener = listener
+	l.rooms, l.listener = rooms, listener
 	l.stopServer = func() {
 		listener.Close()
 		web.Close()
@@ -111,6 +117,7 @@ func (l *lab) startTURN(credentialLifetime time.Duration) {
 		LoggerFactory:      quiet,
 		AllocationLifetime: credentialLifetime,
 		AuthHandler:        turn.LongTermTURNRESTAuthHandler("secret", quiet.NewLogger("")),
+		EventHandler:       turn.EventHandler{OnAllocationCreated: func(_, _ net.Addr, _, _, _ string, _ net.Addr, _ int) { l.allocated.Add(1) }},
 		PacketConnConfigs: []turn.PacketConnConfig{{
 			PacketConn: conn,
 			RelayAddressGenerator: &turn.RelayAddressGeneratorStatic{
@@ -121,6 +128,7 @@ func (l *lab) startTURN(credentialLifetime time.Duration) {
 	if err != nil {
 		l.Fatal(err)
 	}
+	l.turn = relay
 	l.later(func() {
 		relay.Close()
 		synctest.Wait()
@@ -149,7 +157,8 @@ func (l *lab) httpClient(host *fakenet.Host) *http.Client {
 }
 
 func (l *lab) tryJoin(name string, host *fakenet.Host) (*player, error) {
-	options := Options{Name: name, HTTPClient: l.httpClient(host), network: host}
+	options := l.options
+	options.Name, options.HTTPClient, options.network = name, l.httpClient(host), host
 	if *verbose {
 		options.Logger = slog.New(slog.NewTextHandler(l.Output(), &slog.HandlerOptions{Level: slog.LevelDebug})).With("self", name)
 	}

@@ -27,6 +27,18 @@ const (
 	maxCredit = 2500
 )
 
+// Relaying for others. What is over a limit is dropped.
+const (
+	// defaultRelayLimit, in kbit/s, gives one sender, with its senderRelayShare,
+	// nearly eight links at a session's default budget.
+	defaultRelayLimit = 4000
+	senderRelayShare  = 0.5
+	// A burst is relayBurst of the rate, and at least minRelayBurst bytes, which is
+	// any one message.
+	relayBurst    = 250 * time.Millisecond
+	minRelayBurst = 1500
+)
+
 // The health of a path.
 const (
 	tickInterval = 25 * time.Millisecond
@@ -72,6 +84,13 @@ const (
 const (
 	firstDialTimeout = 8 * time.Second
 	firstLinkTimeout = 20 * time.Second
+	// restartTimeout is how long Join waits for a server that is shutting down to
+	// be replaced. One drains for 10 s by default.
+	restartTimeout = 20 * time.Second
+	// A link that has no path directTimeout after its answer is tried again with
+	// TURN. One that holds spare allocations is replaced trimAfter it opens.
+	directTimeout = 1500 * time.Millisecond
+	trimAfter     = time.Second
 	// rebuildAfter of silence, a new link is tried beside the old one.
 	rebuildAfter = 2 * time.Second
 	// An offer waits answerTimeout for its answer, and then the link has

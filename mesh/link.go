@@ -1,6 +1,9 @@
 package mesh
 
 import (
+	"context"
+	"errors"
+	"log/slog"
 	"time"
 
 	"github.com/baton/baton/mesh/internal/rtc"
@@ -19,28 +22,37 @@ type link struct {
 	carriedBy signalWay
 	// iceEdition is the edition of the ICE servers that it was made with.
 	iceEdition int
+	// lean is set if it was made with only the TURN servers that the last link
+	// needed, and moreTURN if either end has others. It may hold allocations.
+	lean, moreTURN bool
+	allocations    int
 	// answered is set once the peer's description has come, and candidates counts
 	// its addresses.
 	answered   bool
 	candidates int
 	// expires is when an attempt fails or a retired link closes.
-	started, opened, expires time.Time
+	started, answeredAt, opened, expires time.Time
 
 	// unsent is what the next tick will signal.
 	unsent signal
 }
 
 // startLink begins an attempt, in place of any other.
-func (m *Mesh) startLink(p *peer, number uint32, way signalWay, now time.Time) {
+func (m *Mesh) startLink(p *peer, number uint32, lean bool, way signalWay, now time.Time) {
 	if p.attempt != nil {
 		m.dropLink(p.attempt)
 	}
 	l := &link{mesh: m, peer: p, number: number, carriedBy: way, iceEdition: m.server.iceEdition, started: now}
 	l.expires = now.Add(answerTimeout + p.retryPause())
+	ice := m.server.ice
+	if lean {
+		ice = ice.lean(p.icePath())
+	}
+	l.lean, l.allocations, l.moreTURN = lean, ice.allocations(), ice.allocations() < m.server.ice.allocations()
 	l.conn = rtc.New(rtc.Config{
 		Offers:     m.offersTo(p),
 		Loopback:   m.options.Loopback,
-		ICEServers: m.server.ice,
+		ICEServers: ice.servers(),
 		Logger:     m.log.With("peer", p.Name),
 		Network:    m.options.network,
 		Sent:       &p.meter.wire,
@@ -55,13 +67,31 @@ func (m *Mesh) startLink(p *peer, number uint32, way signalWay, now time.Time) {
 
 func (m *Mesh) tendLink(l *link, now time.Time) {
 	switch {
-	case l != l.peer.link && now.After(l.expires):
+	case l != l.peer.link && now.After(l.expires), l.stalled(now):
 		m.loseLink(l, now)
 	case l.unsent.SDP != "" || len(l.unsent.Candidates) > 0:
-		l.unsent.Attempt = l.number
+		l.unsent.Attempt, l.unsent.Lean, l.unsent.MoreTURN = l.number, l.lean, l.moreTURN
 		m.sendSignal(l.peer, l.unsent, l.carriedBy, now)
 		l.unsent = signal{}
 	}
+}
+
+// stalled reports whether it is time to give an offer up, and try again with TURN.
+func (l *link) stalled(now time.Time) bool {
+	p := l.peer
+	return l == p.attempt && l.mesh.offersTo(p) && l.answered && l.moreTURN && !p.icePath().ThroughTURN() &&
+		!l.conn.FoundPath() && now.Sub(l.answeredAt) > directTimeout
+}
+
+// expiring reports whether the link's TURN allocation will die with the old
+// credentials that made it.
+func (l *link) expiring() bool {
+	return l.conn.Path().OwnTURN && l.iceEdition != l.mesh.server.iceEdition
+}
+
+// wasteful reports whether the link holds TURN allocations that its path does not need.
+func (l *link) wasteful(now time.Time) bool {
+	return l.allocations > 0 && now.Sub(l.opened) > trimAfter && l.allocations > l.mesh.server.ice.lean(l.conn.Path()).allocations()
 }
 
 // loseLink drops a link that has ended by itself.
@@ -147,7 +177,11 @@ func (l *link) Opened() {
 
 func (l *link) Failed(err error) {
 	l.handle(func(now time.Time) {
-		l.mesh.log.Debug("link ended", "peer", l.peer.Name, "error", err)
+		level := slog.LevelDebug
+		if !errors.Is(err, rtc.ErrLost) && l.peer.fault == nil {
+			level, l.peer.fault = slog.LevelWarn, err
+		}
+		l.mesh.log.Log(context.Background(), level, "a link failed", "peer", l.peer.Name, "error", err)
 		l.mesh.loseLink(l, now)
 	})
 }

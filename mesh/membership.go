@@ -18,7 +18,7 @@ func (m *Mesh) introduce(who transport.Peer, now time.Time) *peer {
 		if who.Instance == m.self.Instance || who.Name == m.self.Name || !m.makeRoom() {
 			return nil
 		}
-		p = &peer{Peer: who}
+		p = &peer{Peer: who, relaying: m.newRelayLimiter(senderRelayShare)}
 		m.peers[who.Instance] = p
 	}
 	p.onServer, p.mentioned = true, now

@@ -15,6 +15,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"github.com/baton/baton/mesh/internal/gossip"
 	"github.com/baton/baton/transport"
 )
@@ -42,6 +44,8 @@ type Mesh struct {
 	events  eventQueue
 	keys    keyring
 	server  serverState
+	// relaying limits what is passed on for all other peers together.
+	relaying *rate.Limiter
 	// attempts numbers the offers that this peer makes.
 	attempts uint32
 	// ticked is the time of the last tick, and until settled silence is not held
@@ -97,7 +101,7 @@ func (m *Mesh) Route(to transport.Peer) transport.Route {
 		route.Path = transport.Unreachable
 	case way.via != nil:
 		route.Path, route.Via = transport.ThroughPeer, way.via.Name
-	case p.link.conn.Path().OwnTURN || p.link.conn.Path().TheirTURN:
+	case p.icePath().ThroughTURN():
 		route.Path = transport.ThroughTURN
 	}
 	return route

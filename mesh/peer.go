@@ -3,6 +3,8 @@ package mesh
 import (
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"github.com/baton/baton/mesh/internal/rtc"
 	"github.com/baton/baton/transport"
 )
@@ -27,6 +29,8 @@ type peer struct {
 	running int
 	dialing
 	reached stage
+	// fault is the first error of WebRTC itself in making a link.
+	fault error
 
 	direct path
 	// relayed are the paths through third peers that were tried or used lately,
@@ -41,7 +45,9 @@ type peer struct {
 	riders      []byte
 	ridersSince time.Time
 
-	meter meter
+	// relaying limits what is passed on from it.
+	relaying *rate.Limiter
+	meter    meter
 }
 
 // path is one way to a peer, and its health as seen from end to end.
@@ -117,10 +123,15 @@ func (p *peer) overhead(way *path) int {
 	if hop != p {
 		overhead += relayOverhead
 	}
-	if hop.link == nil {
-		return overhead + rtc.Path{}.Headers()
+	return overhead + hop.icePath().Headers()
+}
+
+// icePath returns the path of the peer's link, or a direct one if there is no link.
+func (p *peer) icePath() rtc.Path {
+	if p.link == nil {
+		return rtc.Path{}
 	}
-	return overhead + hop.link.conn.Path().Headers()
+	return p.link.conn.Path()
 }
 
 // addRider queues a frame for the next message that has room for it.

@@ -1,8 +1,11 @@
 package mesh
 
 import (
+	"cmp"
 	"encoding/binary"
 	"time"
+
+	"golang.org/x/time/rate"
 )
 
 // A relay is found by trying it. Nobody advertises whom they reach, so a healthy
@@ -49,6 +52,12 @@ func (m *Mesh) nextRelay(p *peer, now time.Time) *peer {
 	return next
 }
 
+// newRelayLimiter returns a bucket of bytes for a share of Options.RelayLimit.
+func (m *Mesh) newRelayLimiter(share float64) *rate.Limiter {
+	bytesPerSecond := share * float64(cmp.Or(m.options.RelayLimit, defaultRelayLimit)) * 1000 / 8
+	return rate.NewLimiter(rate.Limit(bytesPerSecond), int(min(max(bytesPerSecond*relayBurst.Seconds(), minRelayBurst), 1<<30)))
+}
+
 // forward passes a sealed message from one member to another. It only uses the
 // receiver's own link, so a message never takes more than two hops.
 func (m *Mesh) forward(from *peer, envelope []byte, now time.Time) {
@@ -59,6 +68,12 @@ func (m *Mesh) forward(from *peer, envelope []byte, now time.Time) {
 	if to == nil || to == from || !to.member || now.Sub(to.direct.heard) >= muteAfter {
 		return
 	}
+	cost := len(envelope) + to.overhead(&to.direct)
+	if from.relaying.TokensAt(now) < float64(cost) || m.relaying.TokensAt(now) < float64(cost) {
+		return
+	}
+	from.relaying.AllowN(now, cost)
+	m.relaying.AllowN(now, cost)
 	binary.BigEndian.PutUint64(envelope, from.Instance)
 	m.transmit(to, &to.direct, frame{relayedFrame, envelope}, now)
 }

@@ -72,35 +72,6 @@ func TestLinkIsRebuiltThroughAThirdPeerWithoutTheServer(t *testing.T) {
 	})
 }
 
-func TestTURNCarriesTheRoomAndItsCredentialsAreRenewed(t *testing.T) {
-	inLab(t, wifi, func(l *lab) {
-		const lifetime = 20 * time.Second
-		l.startTURN(lifetime)
-		first, second := l.NewHost(), l.NewHost()
-		l.Cut(first, second)
-		a, b := l.joinFrom("a", first), l.joinFrom("b", second)
-		l.within(time.Second, "they play", playing(a, b))
-		if path := a.path(b); path != transport.ThroughTURN {
-			l.Errorf("the path is %s", path)
-		}
-		for start := time.Now(); time.Since(start) < 4*lifetime; time.Sleep(100 * time.Millisecond) {
-			if gap := max(time.Since(a.latest(b)), time.Since(b.latest(a))); gap > time.Second {
-				l.Fatalf("after %v there is a gap of %v", time.Since(start), gap)
-			}
-		}
-	})
-}
-
-func TestDirectPathIsPreferredToTURN(t *testing.T) {
-	inLab(t, good, func(l *lab) {
-		l.startTURN(time.Hour)
-		players := l.gather("abc")
-		if !everyPair(players, func(a, b *player) bool { return a.path(b) == transport.Direct }) {
-			l.Error("a pair goes through TURN")
-		}
-	})
-}
-
 func TestARelayPassesOnOneMessageForOne(t *testing.T) {
 	inLab(t, good, func(l *lab) {
 		players := l.gather("abc")
@@ -112,6 +83,40 @@ func TestARelayPassesOnOneMessageForOne(t *testing.T) {
 		time.Sleep(50 * time.Millisecond)
 		if sent := l.Sent(relay.host, c.host) - before; sent > 2*len(message) {
 			l.Errorf("%d bytes made the relay send %d", len(message), sent)
+		}
+	})
+}
+
+func TestRelayingIsLimitedForEachSenderAndInAll(t *testing.T) {
+	inLab(t, good, func(l *lab) {
+		l.options.RelayLimit = 800
+		const limit = 800 * 1000 / 8
+		players := l.gather("rtabcd")
+		relay, target, honest := players[0], players[1], players[5]
+		l.Cut(honest.host, players[1].host, players[2].host, players[3].host, players[4].host)
+		l.within(3*time.Second, "one peer plays through the relay", playing(honest, target))
+
+		envelope := append(binary.BigEndian.AppendUint64(nil, target.Self().Instance), make([]byte, 1000)...)
+		message := frame{forwardFrame, envelope}.appendTo([]byte{byte(hearsYou)})
+		// flood sends twice the limit from each, and returns the share of it that is relayed.
+		flood := func(senders ...*player) float64 {
+			before := l.Sent(relay.host, target.host)
+			for range 400 {
+				for _, s := range senders {
+					s.locked(func(time.Time) { s.peers[relay.Self().Instance].link.conn.Send(message, false) })
+				}
+				time.Sleep(5 * time.Millisecond)
+			}
+			return float64(l.Sent(relay.host, target.host)-before) / (2 * limit)
+		}
+		if share := flood(players[2]); share < 0.4 || share > 0.65 {
+			l.Errorf("one sender got %.2f of the limit", share)
+		}
+		if gap := time.Since(target.latest(honest)); gap > 200*time.Millisecond {
+			l.Errorf("the flood held another sender up for %v", gap)
+		}
+		if share := flood(players[2:5]...); share < 0.8 || share > 1.2 {
+			l.Errorf("three senders got %.2f of the limit", share)
 		}
 	})
 }

@@ -6,10 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"runtime"
 	"sync"
 	"time"
-
-	"github.com/pion/webrtc/v4"
 
 	"github.com/baton/baton/signaling"
 	"github.com/baton/baton/transport"
@@ -21,6 +20,42 @@ func dialWithin(ctx context.Context, client *signaling.Client, timeout time.Dura
 	return client.Dial(ctx)
 }
 
+// dialFirst waits for a server that says that it is restarting, and otherwise
+// fails at once.
+func dialFirst(ctx context.Context, client *signaling.Client) (*signaling.Conn, signaling.Welcome, error) {
+	start := time.Now()
+	var patience time.Duration
+	if runtime.GOOS == "js" {
+		patience = firstDialTimeout // A page cannot tell a proxy's 502 from any other failure.
+	}
+	for pause, timeout := minRedialPause, firstDialTimeout; ; pause = min(2*pause, maxRedialPause) {
+		conn, welcome, err := dialWithin(ctx, client, timeout)
+		if _, refused := errors.AsType[*signaling.Refusal](err); errors.Is(err, signaling.ErrDraining) {
+			patience = restartTimeout
+		} else if err == nil || refused {
+			return conn, welcome, err
+		}
+		timeout = min(patience-time.Since(start)-pause, firstDialTimeout)
+		if timeout < redialTimeout {
+			return nil, welcome, err
+		}
+		if stopped := sleepAbout(ctx, pause); stopped != nil {
+			return nil, welcome, fmt.Errorf("%w, after: %w", stopped, err)
+		}
+	}
+}
+
+// sleepAbout waits for a random half to all of a pause, which spreads out the peers
+// of a server that has just restarted.
+func sleepAbout(ctx context.Context, pause time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case <-time.After(pause - rand.N(pause/2)):
+		return nil
+	}
+}
+
 // serverState is what we have from the signal server.
 type serverState struct {
 	connected bool
@@ -30,8 +65,10 @@ type serverState struct {
 	hangUp  context.CancelCauseFunc
 	doubted bool
 	// ice holds the servers for new links. Its edition goes up when they change.
-	ice        []webrtc.ICEServer
+	ice        iceURLs
 	iceEdition int
+	// iceFault says why a server was left out of ice, if one was.
+	iceFault error
 }
 
 type outgoingSignal struct {
@@ -118,11 +155,8 @@ func (m *Mesh) reconnect(ctx context.Context, client *signaling.Client, lastErr 
 			m.log.Warn("newcomers cannot reach this peer until the signal server admits it again", "error", refusal)
 			pause = refusedPause
 		}
-		// The randomness spreads out the peers of a server that has just restarted.
-		select {
-		case <-ctx.Done():
+		if stopped := sleepAbout(ctx, pause); stopped != nil {
 			return nil
-		case <-time.After(pause - rand.N(pause/2)):
 		}
 		pause = min(2*pause, maxRedialPause)
 

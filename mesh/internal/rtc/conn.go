@@ -3,12 +3,12 @@
 package rtc
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
 	"runtime"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -41,27 +41,11 @@ type Handler interface {
 	Failed(err error)
 }
 
-// Path describes the addresses that ICE has chosen.
-type Path struct {
-	// OwnTURN and TheirTURN say whose TURN allocation is in use.
-	OwnTURN, TheirTURN bool
-	IPv6               bool
-}
+// ErrLost is wrapped by the failures that the network or the other end's leaving
+// can explain. Any other is a fault of one end's WebRTC.
+var ErrLost = errors.New("the connection is lost")
 
-// Headers returns the bytes that a message costs on the wire beyond its length,
-// with its share of SCTP's acks, of which there is one for every two messages.
-func (p Path) Headers() int {
-	packet := ipv4Header + udpHeader + dtlsOverhead + sctpHeader
-	if p.IPv6 {
-		packet += ipv6Header - ipv4Header
-	}
-	if p.OwnTURN {
-		packet += turnChannelHeader
-	}
-	return packet + dataChunkHeader + (packet+ackChunk+1)/2
-}
-
-var errClosedByPeer = errors.New("the other end closed the connection")
+var errClosedByPeer = fmt.Errorf("%w: the other end closed it", ErrLost)
 
 // Conn is one connection. None of its methods blocks.
 type Conn struct {
@@ -72,11 +56,12 @@ type Conn struct {
 	candidates   chan string
 	opened       chan struct{}
 	failures     chan error
-	stop         chan struct{}
-	stopOnce     sync.Once
+	life         context.Context
+	stop         context.CancelFunc
 
-	channels atomic.Pointer[channels] // nil unless it is open
-	path     atomic.Pointer[Path]
+	channels  atomic.Pointer[channels] // nil unless it is open
+	path      atomic.Pointer[Path]
+	foundPath atomic.Bool
 }
 
 // New returns a connection that starts when Run is called.
@@ -88,8 +73,8 @@ func New(config Config, handler Handler) *Conn {
 		candidates:   make(chan string, MaxCandidates),
 		opened:       make(chan struct{}, 1),
 		failures:     make(chan error, 1),
-		stop:         make(chan struct{}),
 	}
+	c.life, c.stop = context.WithCancel(context.Background())
 	c.path.Store(&Path{})
 	return c
 }
@@ -103,6 +88,9 @@ func (c *Conn) AddCandidate(candidate string) { offer(c.candidates, candidate) }
 
 // Path returns the path in use.
 func (c *Conn) Path() Path { return *c.path.Load() }
+
+// FoundPath reports whether ICE has connected, which it does before the connection opens.
+func (c *Conn) FoundPath() bool { return c.foundPath.Load() }
 
 // Send sends a message, or drops it if the connection is not open or is backed up.
 // In an outage it is sent only once.
@@ -134,11 +122,12 @@ func (c *Conn) Drained() bool {
 }
 
 // Close makes Run return.
-func (c *Conn) Close() { c.stopOnce.Do(func() { close(c.stop) }) }
+func (c *Conn) Close() { c.stop() }
 
 // Run serves the connection until it fails or is closed, and frees all it holds.
 func (c *Conn) Run() {
-	pc, err := newPeerConnection(c.config)
+	defer c.stop()
+	pc, err := newPeerConnection(c.life, c.config)
 	if err != nil {
 		c.handler.Failed(fmt.Errorf("setting up WebRTC: %w", err))
 		return
@@ -146,6 +135,7 @@ func (c *Conn) Run() {
 	if err := c.serve(pc); err != nil {
 		c.handler.Failed(err)
 	}
+	c.stop()
 	c.channels.Store(nil)
 	if err := closePeerConnection(pc); err != nil {
 		c.config.Logger.Debug("closing a link", "error", err)
@@ -159,7 +149,8 @@ func (c *Conn) serve(pc *webrtc.PeerConnection) error {
 	}
 	defer releaseChannel(open.usual)
 	defer releaseChannel(open.inOutage)
-	c.watch(pc)
+	release := c.watch(pc)
+	defer release()
 	if c.config.Offers {
 		if err := c.describe(pc); err != nil {
 			return fmt.Errorf("making the offer: %w", err)
@@ -172,7 +163,7 @@ func (c *Conn) serve(pc *webrtc.PeerConnection) error {
 	var candidates <-chan string // They wait in their queue until the description is set.
 	for {
 		select {
-		case <-c.stop:
+		case <-c.life.Done():
 			return nil
 		case err := <-c.failures:
 			return err
@@ -197,15 +188,22 @@ func (c *Conn) serve(pc *webrtc.PeerConnection) error {
 	}
 }
 
-func (c *Conn) watch(pc *webrtc.PeerConnection) {
-	pc.OnICECandidate(func(candidate *webrtc.ICECandidate) {
-		if candidate != nil && candidate.Protocol == webrtc.ICEProtocolUDP {
-			c.handler.Found(candidate.ToJSON().Candidate)
+// watch listens to the connection until release is called.
+func (c *Conn) watch(pc *webrtc.PeerConnection) (release func()) {
+	pc.OnICEConnectionStateChange(func(state webrtc.ICEConnectionState) {
+		if state == webrtc.ICEConnectionStateConnected || state == webrtc.ICEConnectionStateCompleted {
+			c.foundPath.Store(true)
 		}
 	})
 	pc.OnConnectionStateChange(func(state webrtc.PeerConnectionState) {
 		if state == webrtc.PeerConnectionStateFailed || state == webrtc.PeerConnectionStateClosed {
-			offer(c.failures, fmt.Errorf("the connection is %s", state))
+			offer(c.failures, fmt.Errorf("%w: it is %s", ErrLost, state))
+		}
+	})
+	return onCandidate(pc, func(candidate string) {
+		// The third field is the transport. Nobody listens for ICE over TCP.
+		if fields := strings.Fields(candidate); len(fields) > 2 && strings.EqualFold(fields[2], "udp") {
+			c.handler.Found(candidate)
 		}
 	})
 }
@@ -249,12 +247,8 @@ func (c *Conn) describe(pc *webrtc.PeerConnection) (err error) {
 }
 
 func (c *Conn) reviewPath(pc *webrtc.PeerConnection) {
-	if pair := selectedPair(pc); pair != nil && pair.Local != nil && pair.Remote != nil {
-		c.path.Store(&Path{
-			OwnTURN:   pair.Local.Typ == webrtc.ICECandidateTypeRelay,
-			TheirTURN: pair.Remote.Typ == webrtc.ICECandidateTypeRelay,
-			IPv6:      strings.Contains(pair.Remote.Address, ":"),
-		})
+	if path, ok := selectedPath(c.life, pc); ok {
+		c.path.Store(&path)
 	}
 }
 

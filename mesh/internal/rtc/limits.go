@@ -17,6 +17,11 @@ const (
 	// pathReview is how often the path is looked up again, and also how often ICE
 	// sends a keep-alive.
 	pathReview = 2500 * time.Millisecond
+	// serverTimeout bounds looking up a STUN or TURN server, and connecting to it.
+	serverTimeout = 5 * time.Second
+	// lastWriteTimeout is how long a closing connection may still write to a TURN
+	// server over TCP.
+	lastWriteTimeout = 250 * time.Millisecond
 )
 
 // The sizes of headers on the wire, in bytes.
@@ -25,6 +30,7 @@ const (
 	ipv6Header        = 40
 	udpHeader         = 8
 	tcpHeader         = 32
+	tlsOverhead       = 5 + 1 + 16 // record header, type and tag
 	turnChannelHeader = 4
 	dtlsOverhead      = 13 + dtlsNonce + 16 // record header, nonce and tag
 	sctpHeader        = 12

@@ -3,7 +3,9 @@
 package rtc
 
 import (
+	"context"
 	"net"
+	"strings"
 	"time"
 
 	"github.com/pion/dtls/v3"
@@ -17,7 +19,14 @@ import (
 // none, which is a twelfth of a message's headers.
 const dtlsNonce = 0
 
-func newPeerConnection(config Config) (*webrtc.PeerConnection, error) {
+// Check reports why no connection could be made here, if that is so.
+func Check() error { return nil }
+
+// CheckICEServer reports whether a well-formed server would stop a connection from
+// being made, which with pion none does.
+func CheckICEServer(webrtc.ICEServer) error { return nil }
+
+func newPeerConnection(life context.Context, config Config) (*webrtc.PeerConnection, error) {
 	network := config.Network
 	if network == nil {
 		// Each connection lists the interfaces anew, so it follows a change of address.
@@ -25,7 +34,7 @@ func newPeerConnection(config Config) (*webrtc.PeerConnection, error) {
 		if err != nil {
 			return nil, err
 		}
-		network = machine
+		network = machineNet{machine, life}
 	}
 	settings := webrtc.SettingEngine{LoggerFactory: pionLogs{config.Logger}}
 	settings.SetNet(meteredNet{network, config.Sent})
@@ -77,9 +86,39 @@ func tuneICE(settings *webrtc.SettingEngine, loopback bool) {
 
 func closePeerConnection(pc *webrtc.PeerConnection) error { return pc.GracefulClose() }
 
-func selectedPair(pc *webrtc.PeerConnection) *webrtc.ICECandidatePair {
+func onCandidate(pc *webrtc.PeerConnection, found func(candidate string)) (release func()) {
+	pc.OnICECandidate(func(candidate *webrtc.ICECandidate) {
+		if candidate != nil {
+			found(candidate.ToJSON().Candidate)
+		}
+	})
+	return func() {}
+}
+
+func selectedPath(_ context.Context, pc *webrtc.PeerConnection) (Path, bool) {
 	pair, _ := pc.SCTP().Transport().ICETransport().GetSelectedCandidatePair() // nil until there is one
-	return pair
+	if pair == nil || pair.Local == nil || pair.Remote == nil {
+		return Path{}, false
+	}
+	path := Path{
+		OwnTURN:   pair.Local.Typ == webrtc.ICECandidateTypeRelay,
+		TheirTURN: pair.Remote.Typ == webrtc.ICECandidateTypeRelay,
+		IPv6:      strings.Contains(pair.Remote.Address, ":"),
+	}
+	if path.OwnTURN {
+		path.TURNTransport = relayProtocol(pc, pair.Local)
+	}
+	return path, true
+}
+
+func relayProtocol(pc *webrtc.PeerConnection, relay *webrtc.ICECandidate) string {
+	for _, stats := range pc.GetStats() {
+		candidate, ok := stats.(webrtc.ICECandidateStats)
+		if ok && candidate.RelayProtocol != "" && candidate.IP == relay.Address && candidate.Port == int32(relay.Port) {
+			return candidate.RelayProtocol
+		}
+	}
+	return ""
 }
 
 // prepareChannel reports the end of the association, not of the channel, which
