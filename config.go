@@ -3,11 +3,11 @@ package baton
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/baton/baton/authority"
 	"github.com/baton/baton/compress"
+	"github.com/baton/baton/internal/room/check"
 	"github.com/baton/baton/internal/room/packet"
 	"github.com/baton/baton/physics"
 	"github.com/baton/baton/scene"
@@ -112,13 +112,13 @@ func (c Config) withDefaults() Config {
 func (c Config) Validate() error {
 	c = c.withDefaults()
 	err := cmp.Or(
-		within("FitnessBias", c.FitnessBias, -0.5, 0.5),
-		within("SendRate", c.SendRate, 1, physics.MaxStepRate),
-		within("Budget", c.Budget, minBudget, 1_000_000),
-		within("UploadLimit", cmp.Or(c.UploadLimit, minBudget), minBudget, 1_000_000),
-		within("Smoothing", c.Smoothing, Interpolate, Predict),
-		within("Delay", c.Delay, 0, time.Second),
-		checkRules(c.rules()),
+		check.Within("FitnessBias", c.FitnessBias, -0.5, 0.5),
+		check.Within("SendRate", c.SendRate, 1, physics.MaxStepRate),
+		check.Within("Budget", c.Budget, minBudget, 1_000_000),
+		check.Within("UploadLimit", cmp.Or(c.UploadLimit, minBudget), minBudget, 1_000_000),
+		check.Within("Smoothing", c.Smoothing, Interpolate, Predict),
+		check.Within("Delay", c.Delay, 0, time.Second),
+		check.Rules(c.rules()),
 	)
 	if err == nil && c.Smoothing == Predict && c.Delay != 0 {
 		err = errors.New("a delay needs interpolation: prediction shows the present")
@@ -127,7 +127,7 @@ func (c Config) Validate() error {
 		err = errors.New("an audit needs the built-in engine: use a Validator with the game's own")
 	}
 	if err == nil && c.Scene != nil {
-		err = cmp.Or(within("the number of bodies", len(c.Scene.Bodies), 0, MaxObjects), c.Scene.Validate())
+		err = cmp.Or(check.Within("the number of bodies", len(c.Scene.Bodies), 0, MaxObjects), c.Scene.Validate())
 	}
 	return err
 }
@@ -143,23 +143,4 @@ func (c Config) rules() packet.Rules {
 	}
 	quota := authority.Quota{Floor: cmp.Or(c.MinHosts, 5), Share: cmp.Or(c.HostShare, 0.2)}
 	return packet.Rules{Format: f, CellSize: cmp.Or(c.CellSize, 256), Quota: quota, Conduct: packet.Conduct(c.Rules)}
-}
-
-func checkRules(r packet.Rules) error {
-	return cmp.Or(
-		within("TickRate", r.Format.TickRate, physics.MinStepRate, physics.MaxStepRate),
-		within("CellSize", r.CellSize, 1, 1e6),
-		within("MinHosts", r.Quota.Floor, 1, maxPeers),
-		within("HostShare", r.Quota.Share, 0, 1),
-		r.Format.Validate(),
-		checkConduct(r),
-	)
-}
-
-// within also refuses NaN.
-func within[T cmp.Ordered](what string, value, least, most T) error {
-	if value >= least && value <= most {
-		return nil
-	}
-	return fmt.Errorf("%s is %w: %v is not from %v to %v", what, ErrRange, value, least, most)
 }

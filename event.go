@@ -1,5 +1,7 @@
 package baton
 
+import "github.com/baton/baton/internal/room/event"
+
 // EventKind says what an Event reports.
 type EventKind uint8
 
@@ -7,34 +9,34 @@ type EventKind uint8
 const (
 	// Ready comes first, once, when the session has the room's clock and world.
 	// The objects that are there by then get no events of their own.
-	Ready EventKind = iota + 1
+	Ready = EventKind(event.Ready)
 	// Joined reports that Peer is in the room, or is back.
-	Joined
+	Joined = EventKind(event.Joined)
 	// Left reports that Peer has quit or cannot be reached.
-	Left
+	Left = EventKind(event.Left)
 	// Spawned reports a new Object.
-	Spawned
+	Spawned = EventKind(event.Spawned)
 	// Despawned reports that Object is gone.
-	Despawned
+	Despawned = EventKind(event.Despawned)
 	// OwnerChanged reports that Peer now owns Object, and whether it is Held.
-	OwnerChanged
+	OwnerChanged = EventKind(event.OwnerChanged)
 	// Revoked reports that this peer has lost its hold on Object to Peer, or
 	// that Peer refused to part with it. Err says which.
-	Revoked
+	Revoked = EventKind(event.Revoked)
 	// Message brings Data from Peer.
-	Message
+	Message = EventKind(event.Message)
 	// Problem reports in Err a fault that no operation could return, with its
 	// Peer or Object if it has one. The session goes on.
-	Problem
+	Problem = EventKind(event.Problem)
 	// Violation reports that this peer saw Peer break a rule with Object, by this
 	// Evidence. It is one peer's view, and nobody has been punished for it.
-	Violation
+	Violation = EventKind(event.Violation)
 	// Convicted reports that most hosts saw it too, by such Evidence. Object is
 	// taken from Peer, who may not have it again, nor host. Peer may be this one.
-	Convicted
+	Convicted = EventKind(event.Convicted)
 	// Removed reports that most hosts have called [Session.Remove] on Peer, who is
 	// about to be cut off. If it is this one, the session leaves.
-	Removed
+	Removed = EventKind(event.Removed)
 )
 
 func (k EventKind) String() string {
@@ -59,9 +61,16 @@ type Event struct {
 	Evidence *Evidence
 }
 
-// emit queues an event. Until Ready, only messages and problems are news.
-func (s *Session) emit(event Event) {
-	if (s.ready || event.Kind == Message || event.Kind == Problem) && len(s.events) < 2*maxEvents {
-		s.events = append(s.events, event)
+// collectEvents returns what the parts have reported since the last call.
+func (s *Session) collectEvents() []Event {
+	clear(s.delivered)
+	s.delivered = s.delivered[:0]
+	for _, e := range s.events.Take() {
+		out := Event{Kind: EventKind(e.Kind), Peer: e.Peer, Object: e.Object, Held: e.Held, Data: e.Data, Err: e.Err}
+		if e.Evidence != nil {
+			out.Evidence = new(s.evidence(e.Evidence))
+		}
+		s.delivered = append(s.delivered, out)
 	}
+	return s.delivered
 }

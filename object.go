@@ -1,13 +1,10 @@
 package baton
 
 import (
-	"math"
 	"time"
 
-	"github.com/baton/baton/authority"
-	"github.com/baton/baton/compress"
-	"github.com/baton/baton/internal/room/packet"
-	"github.com/baton/baton/jitter"
+	"github.com/baton/baton/internal/room/display"
+	"github.com/baton/baton/internal/room/world"
 )
 
 // State is what changes about an object.
@@ -28,135 +25,78 @@ type Controls struct {
 
 // Object is one body in the room. After it is despawned, it keeps its last values.
 type Object struct {
-	session     *Session
-	id          authority.ObjectID
-	slot        BodyID
-	birth       packet.Birth
-	body        Body
-	description string // the body as records spell it; made when first needed
-	static      bool
-	gone        bool
-	mates       []*Object // joined to it
+	session *Session
+	object  *world.Object
+	path    *display.Path
+}
 
-	claim     authority.Claim // the register's, cached
-	tag       uint64
-	claimedAt time.Duration // uptime
-	mine      bool
-	seated    bool // held as a driver, not by a grab
-	untold    bool // its owner's name was unknown when it changed
-
-	// The logic state, at the latest tick.
-	logic     BodyState
-	word      uint16
-	data      string
-	controls  Controls
-	teleports uint8
-
-	// While this peer owns it.
-	published compress.State
-	version   uint64 // counts the changes of published
-	changed   bool   // it is on the simulator's list to publish
-	clamped   bool   // a value out of range has been reported
-	movedAt   time.Duration
-	legacy    legacy
-	guide     *guide // while the game moves it by poses
-
-	// The held or kept object of the same owner that last pushed it, directly or not.
-	pusher   *Object
-	pushedAt time.Duration
-	hitUntil time.Duration // until then, a direct push counts as recent
-
-	// While another peer does.
-	heard    packet.Stamped // the newest from an owner
-	parting  packet.Stamped // as this peer let it go
-	followed bool           // it is on the simulator's list to follow
-	revised  bool           // heard is newer than the logic state
-	bumpedAt uint64         // the tick of a collision that heard does not show yet
-
-	track    jitter.Track
-	ride     *ride
-	scrutiny scrutiny
+// handle returns the one Object that stands for an object, or nil for nil.
+func (s *Session) handle(o *world.Object) *Object {
+	if o == nil {
+		return nil
+	}
+	h := s.handles.Of(o)
+	if h.object == nil {
+		*h = Object{session: s, object: o, path: s.display.Path(o)}
+	}
+	return h
 }
 
 // Name returns the object's name, which is unique in the room.
-func (o *Object) Name() string { return o.body.Name }
+func (o *Object) Name() string { return o.object.Name() }
 
 // Body returns the description that the object was made from. Do not change
 // what it points to.
-func (o *Object) Body() Body { return o.body }
+func (o *Object) Body() Body { return o.object.Body }
 
 // Static reports whether the object never moves. It then has no owner.
-func (o *Object) Static() bool { return o.static }
+func (o *Object) Static() bool { return o.object.Static }
 
 // Owner returns the name of the peer that simulates the object. It is empty for
 // a static one, and for a moment if this peer has not met the owner.
-func (o *Object) Owner() string { return o.session.nameOf(o.claim.Owner) }
+func (o *Object) Owner() string { return o.session.roster.NameOf(o.object.Claim.Owner) }
 
 // Mine reports whether this peer simulates the object.
-func (o *Object) Mine() bool { return o.mine }
+func (o *Object) Mine() bool { return o.object.Mine }
 
 // Held reports whether its owner is driving the object or has grabbed it.
-func (o *Object) Held() bool { return o.claim.Rank == authority.Held }
+func (o *Object) Held() bool { return o.object.Held() }
 
 // InInterest reports whether the object's state is kept up to date here.
-func (o *Object) InInterest() bool {
-	return o.mine || o.static || o.session.interest.area.has(o.session.cellOf(o.logic.Pos))
-}
+func (o *Object) InInterest() bool { return o.session.interest.Covers(o.object) }
 
 // Controls returns what its driver last set.
-func (o *Object) Controls() Controls { return o.controls }
+func (o *Object) Controls() Controls { return Controls(o.object.Controls) }
 
 // State returns the logic state at [Session.Time], which is what physics
 // collides with: exact on the owner, and predicted everywhere else.
 func (o *Object) State() State {
-	state := State{Motion: o.logic.Motion, Asleep: o.logic.Asleep, Word: o.word}
-	if o.data != "" {
-		state.Data = []byte(o.data)
+	return State{Motion: o.object.State.Motion, Asleep: o.object.State.Asleep, Word: o.object.Word, Data: bytesOf(o.object.Data)}
+}
+
+// bytesOf returns nil for no data.
+func bytesOf(data string) []byte { return append([]byte(nil), data...) }
+
+// Shown returns the pose to draw in this frame. It jumps only when the owner
+// teleported the object, when the object comes back into sight, or for a
+// correction of over 8 m.
+func (o *Object) Shown() Pose {
+	pose, _ := o.ShownAt(o.session.clock.Frame())
+	return pose
+}
+
+// ShownTime returns the moment on the room clock that Shown depicts. It
+// goes back only when an object changes owner at rest.
+func (o *Object) ShownTime() time.Duration {
+	_, moment := o.ShownAt(o.session.clock.Frame())
+	return moment
+}
+
+// ShownAt returns the pose to draw at a time on the room clock, which should be
+// within a frame of [Session.FrameTime], and the moment that it depicts.
+func (o *Object) ShownAt(t time.Duration) (Pose, time.Duration) {
+	if o.object.Static {
+		return o.object.State.Pose(), t
 	}
-	return state
-}
-
-// moving tells real motion from the tremor of a body at rest.
-func (o *Object) moving() bool { return o.logic.moving() }
-
-func (state *BodyState) moving() bool {
-	const speed, spin = 0.05, 0.1
-	return !state.Asleep && (state.Vel.Dot(state.Vel) > speed*speed || state.Spin.Dot(state.Spin) > spin*spin)
-}
-
-// loose reports whether no player has a hand on the object.
-func (o *Object) loose() bool { return o.claim.Rank < authority.Kept }
-
-// quantised returns the logic state as a snapshot has it.
-func (o *Object) quantised() (compress.State, compress.Clamped) {
-	motion, clamped := o.session.rules.Format.Quantise(o.logic.Motion)
-	return compress.State{
-		Motion: motion, Tag: o.tag, Awake: !o.logic.Asleep,
-		Word: o.word, Data: o.data, Input: o.controls.pack() | o.scrutiny.jostled, Teleports: o.teleports,
-	}, clamped
-}
-
-// latest returns the newest state that this peer has from an owner, itself included.
-func (o *Object) latest() packet.Stamped {
-	switch {
-	case o.mine:
-		state, _ := o.quantised()
-		return packet.Stamped{State: state, Tick: o.session.tick}
-	case o.parting.Tag != 0 && o.parting.Tick >= o.heard.Tick:
-		return o.parting
-	default:
-		return o.heard
-	}
-}
-
-const controlSteps = math.MaxInt8
-
-func (c Controls) pack() uint32 {
-	step := func(v float64) uint32 { return uint32(uint8(int8(math.Round(v * controlSteps)))) }
-	return step(c.Throttle) | step(c.Steer)<<8 | step(c.Brake)<<16
-}
-
-func unpackControls(input uint32) Controls {
-	value := func(step uint32) float64 { return max(float64(int8(step))/controlSteps, -1) }
-	return Controls{Throttle: value(input), Steer: value(input >> 8), Brake: max(value(input>>16), 0)}
+	return o.session.display.Shown(o.path, t)
 }

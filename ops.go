@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/baton/baton/authority"
 	"github.com/baton/baton/compress"
+	"github.com/baton/baton/internal/room/check"
+	"github.com/baton/baton/internal/room/ownership"
 	"github.com/baton/baton/internal/room/packet"
-	"github.com/baton/baton/physics"
+	"github.com/baton/baton/internal/room/sim"
+	"github.com/baton/baton/internal/room/world"
 )
 
 // Spawn adds an object to the room. This peer owns it until it comes to rest,
@@ -19,27 +21,7 @@ func (s *Session) Spawn(body Body) error {
 	if err := cmp.Or(s.open(), body.Validate()); err != nil {
 		return err
 	}
-	if body.Name == "" {
-		return fmt.Errorf("%w: a spawned body needs a name", ErrUnsuitable)
-	}
-	if s.Object(body.Name) != nil {
-		return fmt.Errorf("cannot spawn %q: %w", body.Name, ErrNameTaken)
-	}
-	for _, joint := range body.Joints {
-		if s.Object(joint.To) == nil {
-			return fmt.Errorf("%q has a joint to %q, which is %w", body.Name, joint.To, ErrUnknown)
-		}
-	}
-	o, err := s.spawn(body)
-	if err != nil {
-		if o != nil {
-			s.discard(o)
-		}
-		return err
-	}
-	s.emit(Event{Kind: Spawned, Object: o.Name()})
-	s.introduce(o, authority.Claim{}.Seize(s.self, o.restingRank()))
-	return nil
+	return s.lifecycle.Spawn(body)
 }
 
 // Despawn removes an object from the room for good. Any peer may, unless the
@@ -49,18 +31,11 @@ func (s *Session) Despawn(name string) error {
 	if err != nil {
 		return err
 	}
-	if o.lockedAway() && (!o.loose() || s.present(o.birth.Spawner)) {
-		return o.locked()
+	if err := s.owners.MayDespawn(o); err != nil {
+		return err
 	}
-	s.despawn(o)
+	s.lifecycle.Despawn(o)
 	return nil
-}
-
-func (s *Session) despawn(o *Object) {
-	s.bury(o.id)
-	for _, p := range s.roster.members {
-		p.obituaries = append(p.obituaries, o.id)
-	}
 }
 
 // Enter takes a vehicle's driving seat. It takes effect at once; a peer that
@@ -73,10 +48,10 @@ func (s *Session) Enter(name string) error {
 	if err != nil {
 		return err
 	}
-	if o.body.Vehicle == nil {
-		return fmt.Errorf("%q is %w: it is not a vehicle", name, ErrUnsuitable)
+	if err := checkVehicle(o); err != nil {
+		return err
 	}
-	return s.hold(o, true)
+	return s.owners.Hold(o, true)
 }
 
 // Exit leaves a vehicle's seat. This peer goes on simulating it until somebody
@@ -90,20 +65,23 @@ func (s *Session) Grab(name string) error {
 	if err != nil {
 		return err
 	}
-	return s.hold(o, o.seated && o.mine && o.Held())
+	return s.owners.Hold(o, s.owners.Driving(o))
 }
 
 // Release lets go of a held object, or stops asking for it. It goes to a host
 // once it is at rest.
 func (s *Session) Release(name string) error {
-	if o, err := s.find(name); err == nil && s.endRequest(o) {
+	if o, err := s.find(name); err == nil && s.owners.Asking(o) {
+		s.owners.StopAsking(o)
 		return nil
 	}
 	o, err := s.findHeld(name)
-	if err == nil {
-		s.release(o)
+	if err != nil {
+		return err
 	}
-	return err
+	s.sim.EndMove(o)
+	s.owners.Release(o)
+	return nil
 }
 
 // Drive sets the controls of a vehicle that this peer holds. They stay until the
@@ -113,15 +91,13 @@ func (s *Session) Drive(name string, controls Controls) error {
 	if err != nil {
 		return err
 	}
-	if o.body.Vehicle == nil {
-		return fmt.Errorf("%q is %w: it is not a vehicle", name, ErrUnsuitable)
-	}
 	if err := cmp.Or(
-		within("throttle", controls.Throttle, -1, 1), within("steer", controls.Steer, -1, 1), within("brake", controls.Brake, 0, 1),
+		checkVehicle(o), check.Within("throttle", controls.Throttle, -1, 1),
+		check.Within("steer", controls.Steer, -1, 1), check.Within("brake", controls.Brake, 0, 1),
 	); err != nil {
 		return err
 	}
-	s.steer(o, controls)
+	s.sim.Steer(o, world.Controls(controls))
 	return nil
 }
 
@@ -132,22 +108,14 @@ func (s *Session) Impulse(name string, impulse Vec3) error {
 	if err != nil {
 		return err
 	}
-	_, err = o.pushed(impulse)
-	if err = cmp.Or(err, s.mayTake(o)); err != nil {
+	_, err = sim.Pushed(o, impulse)
+	if err := cmp.Or(err, s.owners.MayPush(o)); err != nil {
 		return err
 	}
-	if o.lockedAway() {
-		return o.locked()
+	if !ownership.PushTakes(o) {
+		return s.owners.TellOwner(o, packet.Push{Object: o.ID, Impulse: impulse})
 	}
-	if !o.mine {
-		if err := o.pushable(); err != nil {
-			return err
-		}
-		if !o.touchable() || o.towedByOwner() {
-			return s.tellOwner(o, packet.Push{Object: o.id, Impulse: impulse})
-		}
-	}
-	s.push(o, impulse)
+	s.replicas.Push(o, impulse)
 	return nil
 }
 
@@ -164,18 +132,37 @@ func (s *Session) set(name string, state State, teleport bool) error {
 	if err != nil {
 		return err
 	}
-	if err := checkMotion(state.Motion); err != nil {
+	if err := cmp.Or(check.Motion(state.Motion), checkData(state.Data)); err != nil {
 		return err
 	}
-	if err := s.setData(o, state.Word, state.Data); err != nil {
-		return err
-	}
+	s.replicas.SetData(o, state.Word, state.Data)
 	if teleport {
-		o.teleports++
-		s.leaveTrace(o, o.logic.Motion)
+		o.Teleports++
+		s.referee.NoteJump(o, o.State.Motion)
 	}
-	state.Rot, o.guide, o.legacy.blindUntil = state.Rot.Normalize(), nil, 0
-	s.overwrite(o, state.Motion)
+	state.Rot, o.GuessUntil = state.Rot.Normalize(), 0
+	s.sim.EndMove(o)
+	s.sim.SetMotion(o, state.Motion)
+	return nil
+}
+
+// Move puts an object that this peer owns where the game has it in this frame.
+// It is for what the game moves itself, such as an avatar, a cursor or a thing in
+// a hand. Call it after Update, in every frame that the object moves.
+//
+// Velocity and spin follow from the poses, so the others see a smooth path, and
+// an object that is released in motion flies on. When the calls stop, it stops
+// at the last pose. For a jump, use [Session.Teleport].
+func (s *Session) Move(name string, pose Pose) error {
+	o, err := s.findOwned(name)
+	if err != nil {
+		return err
+	}
+	if err := check.Motion(Motion{Pos: pose.Pos, Rot: pose.Rot}); err != nil {
+		return err
+	}
+	pose.Rot, o.GuessUntil = pose.Rot.Normalize(), 0
+	s.sim.Move(o, pose)
 	return nil
 }
 
@@ -183,46 +170,27 @@ func (s *Session) set(name string, state State, teleport bool) error {
 // owns. It leaves the motion alone, and a sleeping object asleep.
 func (s *Session) SetData(name string, word uint16, data []byte) error {
 	o, err := s.findOwned(name)
-	if err != nil {
+	if err := cmp.Or(err, checkData(data)); err != nil {
 		return err
 	}
-	return s.setData(o, word, data)
-}
-
-func (s *Session) setData(o *Object, word uint16, data []byte) error {
-	if err := within("the size of the data", len(data), 0, compress.MaxData); err != nil {
-		return err
-	}
-	if o.word != word || o.data != string(data) {
-		o.word, o.data = word, string(data)
-		o.legacy.ownData, o.legacy.dataUntil = true, s.uptime+freshData
-		s.simulator.markChanged(o)
-	}
+	s.replicas.SetData(o, word, data)
 	return nil
 }
 
 // Send sends a message to one peer, or to all the others if to is empty. Each
 // peer gets this peer's messages once and in order, for as long as it is in the room.
 func (s *Session) Send(to string, data []byte) error {
-	if err := cmp.Or(s.open(), within("the size of the message", len(data), 0, MaxMessage)); err != nil {
+	if err := cmp.Or(s.open(), check.Within("the size of the message", len(data), 0, MaxMessage)); err != nil {
 		return err
 	}
-	var receivers []*peer
-	for _, p := range s.roster.members {
-		if !p.lapsed && (p.Name == to || to == "" && (p.room == s.room || p.announced)) {
-			if p.congested() {
-				return fmt.Errorf("%w to go to %s", ErrBusy, p.Name)
-			}
-			receivers = append(receivers, p)
-		}
+	receivers, err := s.roster.Receivers(to)
+	if err != nil {
+		return err
 	}
-	if to != "" && receivers == nil {
-		return fmt.Errorf("peer %q is %w", to, ErrUnknown)
-	}
-	s.lastText++
+	text := s.roster.NewText(data)
 	for _, p := range receivers {
-		s.sendNews(p) // so that a message about a spawn follows it
-		p.tell(packet.Text{Number: s.lastText, Data: data})
+		s.spread.Flush(p) // so that a message about a spawn follows it
+		p.Tell(text)
 	}
 	return nil
 }
@@ -230,67 +198,57 @@ func (s *Session) Send(to string, data []byte) error {
 // open reports why the session takes no operations.
 func (s *Session) open() error {
 	switch {
-	case s.closed || s.hosting.leaving:
+	case s.roster.Leaving:
 		return ErrClosed
-	case !s.ready:
+	case !s.roster.Ready:
 		return ErrNotReady
-	case len(s.events) >= maxEvents:
+	case s.events.Full():
 		return fmt.Errorf("%w: call Update to collect the events", ErrBusy)
 	}
 	return nil
 }
 
-func (s *Session) find(name string) (*Object, error) {
+func (s *Session) find(name string) (*world.Object, error) {
 	if err := s.open(); err != nil {
 		return nil, err
 	}
-	if o := s.Object(name); o != nil {
+	if o := s.world.ByName(name); o != nil {
 		return o, nil
 	}
 	return nil, fmt.Errorf("object %q is %w", name, ErrUnknown)
 }
 
-func (s *Session) findMovable(name string) (*Object, error) {
+func (s *Session) findMovable(name string) (*world.Object, error) {
 	o, err := s.find(name)
-	if err == nil && o.static {
+	if err == nil && o.Static {
 		return nil, fmt.Errorf("%q is %w: it is static", name, ErrUnsuitable)
 	}
 	return o, err
 }
 
-func (s *Session) findOwned(name string) (*Object, error) {
+func (s *Session) findOwned(name string) (*world.Object, error) {
 	o, err := s.findMovable(name)
-	if err == nil && !o.mine {
-		return nil, fmt.Errorf("%q is %w: %s owns it, so grab it first", name, ErrNotOwner, o.ownerForErrors())
+	if err == nil && !o.Mine {
+		return nil, fmt.Errorf("%q is %w: %s owns it, so grab it first", name, ErrNotOwner, s.owners.OwnerName(o))
 	}
 	return o, err
 }
 
-func (s *Session) findHeld(name string) (*Object, error) {
+func (s *Session) findHeld(name string) (*world.Object, error) {
 	o, err := s.findMovable(name)
-	if err == nil && (!o.mine || !o.Held()) {
+	if err == nil && (!o.Mine || !o.Held()) {
 		return nil, fmt.Errorf("%q is %w: enter or grab it first", name, ErrNotOwner)
 	}
 	return o, err
 }
 
-func (o *Object) taken(how string) error {
-	return fmt.Errorf("%q is %w: it is %s %s", o.Name(), ErrTaken, how, o.ownerForErrors())
+func checkVehicle(o *world.Object) error {
+	if o.Body.Vehicle == nil {
+		return fmt.Errorf("%q is %w: it is not a vehicle", o.Name(), ErrUnsuitable)
+	}
+	return nil
 }
 
-func (o *Object) ownerForErrors() string { return cmp.Or(o.Owner(), "another peer") }
-
-func checkMotion(m Motion) error {
-	rotation := Vec3{m.Rot[0], m.Rot[1], m.Rot[2]}.Len() + max(m.Rot[3], -m.Rot[3])
-	return cmp.Or(
-		checkPosition(m.Pos),
-		within("the rotation's size", rotation, 0, 1e6),
-		within("the speed", m.Vel.Len(), 0, physics.MaxSpeed.Float()),
-		within("the spin", m.Spin.Len(), 0, physics.MaxSpin.Float()),
-	)
-}
-
-func checkPosition(pos Vec3) error {
-	limit := physics.MaxPosition.Float()
-	return cmp.Or(within("x", pos[0], -limit, limit), within("y", pos[1], -limit, limit), within("z", pos[2], -limit, limit))
+func checkData(data []byte) error {
+	return check.Within("the size of the data", len(data), 0, compress.MaxData)
 }

@@ -4,174 +4,170 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/baton/baton/authority"
-	"github.com/baton/baton/compress"
 	"github.com/baton/baton/internal/link"
+	"github.com/baton/baton/internal/room/event"
 	"github.com/baton/baton/internal/room/packet"
+	"github.com/baton/baton/internal/room/presence"
+	"github.com/baton/baton/internal/room/world"
 	"github.com/baton/baton/transport"
 )
 
+const (
+	// maxPolls is the transport events read in a frame; the rest wait.
+	maxPolls = 8192
+	// maxArrivals is the new objects in a frame after which a world's further batches wait.
+	maxArrivals = 1024
+)
+
 func (s *Session) receive() {
-	s.scratch.objectsBefore = len(s.world.byID)
+	objectLimit := s.world.Len() + maxArrivals
 	for range maxPolls {
-		event, ok := s.net.Poll()
+		e, ok := s.net.Poll()
 		if !ok {
 			return
 		}
-		p := s.roster.member(authority.PeerID(event.Peer.Instance))
+		p := s.roster.Member(authority.PeerID(e.Peer.Instance))
 		switch {
-		case event.Kind == transport.Joined:
-			s.admit(event.Peer)
-		case p == nil || p.Peer != event.Peer:
-		case event.Kind == transport.Left:
-			s.dismiss(p)
-		case event.Kind == transport.Received:
-			s.receiveDatagram(p, event)
+		case e.Kind == transport.Joined:
+			s.roster.Admit(e.Peer)
+		case p == nil || p.Peer != e.Peer:
+		case e.Kind == transport.Left:
+			s.roster.Dismiss(p)
+		case e.Kind == transport.Received:
+			s.receiveDatagram(p, e, objectLimit)
 		}
 	}
 }
 
-func (s *Session) receiveDatagram(p *peer, event transport.Event) {
-	datagram, err := p.link.Receive(s.now, event.Data, event.Waited)
+func (s *Session) receiveDatagram(p *presence.Peer, e transport.Event, objectLimit int) {
+	datagram, err := p.Link.Receive(s.clock.Wall(), e.Data, e.Waited)
 	if err != nil {
 		s.noteMismatch(p, err)
 		return
 	}
 	if datagram.Reset {
-		s.restart(p, p.link.Abandoned())
+		s.roster.Restart(p, p.Link.Abandoned())
 	}
-	in := &s.scratch.in
-	parsed := in.Parse(datagram.Payload, packet.Ends{Sender: p.id, Receiver: s.self}) == nil
-	if parsed && datagram.Seq > p.newestSeq {
-		p.newestSeq, p.room, p.flags = datagram.Seq, in.Room, in.Flags
+	in := &s.in
+	malformed := in.Parse(datagram.Payload, packet.Ends{Sender: p.ID, Receiver: s.roster.Self})
+	if malformed == nil {
+		p.TakeHeader(datagram.Seq, in)
 	}
-	arrived := s.uptime - event.Waited
-	s.noteContact(p)
-	for lane, data := range p.link.Messages() {
+	if reunion := s.roster.NoteContact(p); reunion != nil {
+		s.owners.Reunite(*reunion)
+	}
+	for lane, data := range p.Link.Messages() {
 		if message, err := packet.Decode(data); err == nil {
 			s.receiveMessage(p, message)
 		}
-		if lane == link.Bulk && len(s.world.byID) >= s.scratch.objectsBefore+maxArrivals {
+		if lane == link.Bulk && s.world.Len() >= objectLimit {
 			break // the rest is read with its next datagram
 		}
 	}
+
+	taken := false
 	switch {
-	case !parsed:
-		p.link.Decline(datagram.Seq)
-	case in.Room != s.room || s.room == 0:
-		p.link.Decline(datagram.Seq)
-		s.meetOtherRoom(p, in, datagram, arrived)
-	case !s.receivePacket(p, in, datagram, arrived):
-		p.link.Decline(datagram.Seq)
+	case malformed != nil:
+	case in.Room == s.roster.Room && in.Room != 0:
+		taken = s.receivePacket(p, in, datagram)
+	default:
+		s.join.MeetOtherRoom(p, in, datagram)
 	}
-	if parsed && in.Flags&packet.Goodbye != 0 {
-		s.farewell(p)
+	if !taken {
+		p.Link.Decline(datagram.Seq)
+	}
+	if malformed == nil && in.Flags&packet.Goodbye != 0 {
+		s.roster.DismissForGood(p)
 	}
 }
 
-func (s *Session) noteMismatch(p *peer, err error) {
-	if _, mismatch := errors.AsType[*link.MismatchError](err); !mismatch || p.refused {
+func (s *Session) noteMismatch(p *presence.Peer, err error) {
+	if _, mismatch := errors.AsType[*link.MismatchError](err); !mismatch || p.Refused {
 		return
 	}
-	p.refused, err = true, fmt.Errorf("cannot play with %s: %w", p.Name, err)
-	s.emit(Event{Kind: Problem, Peer: p.Name, Err: err})
-	if !s.ready && !slices.ContainsFunc(s.roster.members, func(p *peer) bool { return !p.refused }) {
+	p.Refused, err = true, fmt.Errorf("cannot play with %s: %w", p.Name, err)
+	s.events.Add(event.Event{Kind: event.Problem, Peer: p.Name, Err: err})
+	if !s.roster.Ready && !slices.ContainsFunc(s.roster.Members(), func(p *presence.Peer) bool { return !p.Refused }) {
 		s.err = err
 	}
 }
 
-func (s *Session) receiveMessage(p *peer, message packet.Message) {
+func (s *Session) receiveMessage(p *presence.Peer, message packet.Message) {
 	switch m := message.(type) {
 	case packet.Welcome:
-		s.takeWelcome(p, m)
+		s.join.TakeWelcome(p, m)
 	case packet.Status:
-		p.status, p.greeted, p.newcomer = m, true, p.newcomer || !m.Ready
-		p.playout.SetInterval(m.Interval)
-		s.hosting.urgent = true
+		p.TakeStatus(m)
+		s.display.Playout(p).SetInterval(m.Interval)
+		s.tendSoon = true
 	case packet.Interest:
-		s.takeInterest(p, m)
-	case packet.Text:
-		if m.Number > p.lastText {
-			p.lastText = m.Number
-			s.emit(Event{Kind: Message, Peer: p.Name, Data: m.Data})
+		changed := s.interest.Take(p, m)
+		if changed {
+			s.streams.OfferAll(p)
 		}
+	case packet.Text:
+		s.roster.TakeText(p, m)
 	default:
-		if p.room == s.room && s.room != 0 {
+		if p.Room == s.roster.Room && p.Room != 0 {
 			s.receiveAboutWorld(p, message)
 		}
 	}
 }
 
-func (s *Session) receiveAboutWorld(p *peer, message packet.Message) {
+func (s *Session) receiveAboutWorld(p *presence.Peer, message packet.Message) {
 	switch m := message.(type) {
 	case packet.Fetch:
-		s.answerFetch(p, m)
-	case packet.Records:
-		s.takeRecords(p, m)
+		s.join.AnswerFetch(p, m)
 	case packet.Fetched:
-		s.joining.finish(p, m.Round)
+		s.join.TakeFetched(p, m.Round)
+	case packet.Records:
+		s.lifecycle.TakeRecords(p, m)
 	case packet.Buried:
 		for _, id := range m {
-			s.bury(id)
+			s.lifecycle.TakeDespawn(id)
 		}
 	case packet.Want:
-		s.answerWant(p, m)
+		s.spread.AnswerWant(p, m)
 	case packet.Summary:
-		s.compare(p, m)
-	case packet.Request:
-		s.answerRequest(p, m.Object)
-	case packet.Refusal:
-		s.takeRefusal(p, m.Object)
-	case packet.Push:
-		if o := s.world.byID[m.Object]; o != nil && o.mine && o.pushable() == nil {
-			s.pushFor(o, m.Impulse)
+		allowed := s.referee.ChargeSurvey(p)
+		if allowed {
+			s.spread.Compare(p, m)
 		}
+	case packet.Request:
+		s.owners.AnswerRequest(p, m.Object, func(o *world.Object) bool { return s.config.Grant(s.handle(o), p.Name) })
+	case packet.Refusal:
+		s.owners.TakeRefusal(p, m.Object)
+	case packet.Push:
+		s.referee.TakePush(m)
 	case packet.Vote:
-		s.takeVote(p, m)
+		s.referee.TakeVote(p, m)
 	}
 }
 
 // receivePacket takes a packet from a peer in the same room, and reports whether
 // all of it was taken.
-func (s *Session) receivePacket(p *peer, in *packet.Packet, datagram link.Packet, arrived time.Duration) bool {
-	s.syncClock(p, in.Clock, datagram, arrived)
-	s.takeWord(p, in, arrived)
-	p.repair.digest = in.Digest
+func (s *Session) receivePacket(p *presence.Peer, in *packet.Packet, datagram link.Packet) bool {
+	arrived := s.clock.UptimeAt(datagram.Arrived)
+	s.join.SyncClock(p, in.Clock, datagram)
+	s.roster.TakeProbes(p, in, arrived)
+	p.Digest = in.Digest
 	whole := true
 	for i := range in.Claims {
-		whole = s.takeClaim(p, &in.Claims[i]) && whole
+		taken := s.lifecycle.TakeClaim(p, &in.Claims[i])
+		whole = whole && taken
 	}
 
-	tick, arrivedInRoom := packet.UnwrapTick(in.Tick, s.tickAt(in.Clock)), s.frame-(s.uptime-arrived)
+	tick, playout := packet.UnwrapTick(in.Tick, s.clock.TickAt(in.Clock)), s.display.Playout(p)
 	if len(in.Snapshot) == 0 {
-		p.playout.Heartbeat(s.timeOf(tick), arrivedInRoom)
+		playout.Heartbeat(s.clock.TimeOf(tick), s.clock.RoomAt(arrived))
 		return whole
 	}
-	p.playout.Observe(s.timeOf(tick), arrivedInRoom)
-	return s.takeSnapshot(p, datagram.Seq, tick, in.Snapshot) && whole
-}
-
-func (s *Session) takeSnapshot(p *peer, seq, tick uint64, snapshot []byte) bool {
-	if s.tooEarly(tick) || s.playsByOtherRules(p) {
-		return false
+	playout.Observe(s.clock.TimeOf(tick), s.clock.RoomAt(arrived))
+	taken := s.referee.AdmitSnapshot(p, tick)
+	if taken {
+		taken = s.streams.Receive(p, datagram.Seq, tick, in.Snapshot, s.referee.TakeState)
 	}
-	if p.decoder == nil {
-		p.decoder, _ = compress.NewDecoder(s.rules.Format) // the format was checked on entering the room
-	}
-	entries, err := p.decoder.Decode(seq, tick, snapshot)
-	if err != nil {
-		return false
-	}
-	whole := true
-	for _, entry := range entries {
-		state := packet.Stamped{State: *entry.State, Tick: tick}
-		if o := s.world.byTag[state.Tag]; o == nil {
-			whole = p.early.keep(state, s.uptime) && whole
-		} else if o.claim.Owner == p.id {
-			s.hear(o, state)
-		}
-	}
-	return whole
+	return whole && taken
 }

@@ -1,13 +1,13 @@
 package baton
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
 	"time"
 
+	"github.com/baton/baton/internal/room/event"
 	"github.com/baton/baton/internal/room/packet"
-	"github.com/baton/baton/physics"
+	"github.com/baton/baton/internal/room/referee"
+	"github.com/baton/baton/internal/room/world"
 )
 
 // Rules bound what the owner of an object may do with it. A zero field sets no
@@ -37,24 +37,24 @@ type Rule string
 
 // The rules on motion, which hosts vote on. Each has the unit of its Evidence.
 const (
-	RuleSpeed        Rule = "speed"        // m/s
-	RuleTeleport     Rule = "teleport"     // metres
-	RuleAcceleration Rule = "acceleration" // m/s²
-	RulePhysics      Rule = "physics"      // metres, or m/s, from where a replay ends
-	RuleWall         Rule = "wall"         // metres past the surface
+	RuleSpeed        Rule = referee.RuleSpeed        // m/s
+	RuleTeleport     Rule = referee.RuleTeleport     // metres
+	RuleAcceleration Rule = referee.RuleAcceleration // m/s²
+	RulePhysics      Rule = referee.RulePhysics      // metres, or m/s, from where a replay ends
+	RuleWall         Rule = referee.RuleWall         // metres past the surface
 )
 
 // The rules that are never voted on, since a third peer could make an honest one
 // seem to break them. Each peer refuses what it can for itself.
 const (
-	RuleHandover  Rule = "handover" // the object jumped as it was taken; metres
-	RuleContact   Rule = "contact"  // physics was defied, and the owner blames a contact that was not seen here
-	RuleWorld     Rule = "world"    // it has other rules, or defied physics in what may be another world
-	RuleReach     Rule = "reach"
-	RulePolicy    Rule = "policy"
-	RuleCounter   Rule = "counter" // a claim too high to outbid
-	RuleClaimRate Rule = "claim rate"
-	RuleSpawnRate Rule = "spawn rate"
+	RuleHandover  Rule = referee.RuleHandover // the object jumped as it was taken; metres
+	RuleContact   Rule = referee.RuleContact  // physics was defied, and the owner blames a contact that was not seen here
+	RuleWorld     Rule = referee.RuleWorld    // it has other rules, or defied physics in what may be another world
+	RuleReach     Rule = referee.RuleReach
+	RulePolicy    Rule = referee.RulePolicy
+	RuleCounter   Rule = referee.RuleCounter // a claim too high to outbid
+	RuleClaimRate Rule = referee.RuleClaimRate
+	RuleSpawnRate Rule = referee.RuleSpawnRate
 )
 
 // Evidence is what a peer was seen to do.
@@ -83,77 +83,35 @@ func (e Evidence) String() string {
 }
 
 // Rules returns the room's rules, which are those of the peer that founded it.
-func (s *Session) Rules() Rules { return Rules(s.rules.Conduct) }
+func (s *Session) Rules() Rules { return Rules(s.world.Rules.Conduct) }
 
-func (r Rules) any() bool { return r != Rules{} }
-
-// mayPlayBy keeps a peer that has rules from being lured into a room with others.
-func (s *Session) mayPlayBy(rules packet.Rules) error {
-	if s.ready && s.Rules().any() && rules.Conduct != s.rules.Conduct {
-		return errors.New("its room has other rules against cheats")
-	}
-	return nil
-}
-
-// checkWelcome corrects the rules that a newcomer was given, if more peers give
-// others. Its own, if it has any, count as one peer's.
-func (s *Session) checkWelcome(p *peer) {
-	const newFor = 10 * time.Second
-	welcome := p.welcome
-	if welcome.Room != s.room || welcome.Rules == s.rules || s.ready && s.frame-s.readyAt > newFor {
-		return
-	}
-	if founder := s.ready && s.readyAt == 0; founder || s.config.Rules.any() && s.rules == s.config.rules() {
-		return
-	}
-	backers := func(rules packet.Rules) (n int) {
-		if s.config.Rules.any() && packet.Conduct(s.config.Rules) == rules.Conduct {
-			n++
-		}
-		for _, other := range s.roster.members {
-			if other.welcome.Room == s.room && other.welcome.Rules == rules {
-				n++
-			}
-		}
-		return n
-	}
-	if s.setting.Scene != 0 && s.setting.Scene != welcome.Setting.Scene {
-		welcome.Setting = s.setting // its bodies are still those of the other scene
-	}
-	if backers(welcome.Rules) > max(backers(s.rules), 1) && s.establish(welcome.Rules, s.trueSetting(welcome.Setting)) == nil {
-		for _, other := range s.roster.members {
-			other.broken = true // its snapshots were in the wrong format
-		}
-	}
-}
-
-// admitScene reports whether another peer's scene may set gravity and the like.
-// In a room with rules, only the first may: told to one owner alone, a second
-// would make it seem to fly.
-func (s *Session) admitScene() bool {
-	if s.setting.Scene == 0 {
-		s.police.sceneUntil = s.uptime + lateScene
-	}
-	return s.setting.Scene == 0 || !s.Rules().any()
-}
-
-func checkConduct(rules packet.Rules) error {
-	r, f := rules.Conduct, rules.Format
-	err := cmp.Or(
-		within("MaxSpeed", r.MaxSpeed, 0, physics.MaxSpeed.Float()),
-		within("MaxTeleport", r.MaxTeleport, 0, 4*physics.MaxPosition.Float()),
-		within("MaxAcceleration", r.MaxAcceleration, 0, 1e6),
-		within("Reach", r.Reach, 0, 4*physics.MaxPosition.Float()),
-		within("ClaimRate", r.ClaimRate, 0, packet.MaxRate),
-		within("SpawnRate", r.SpawnRate, 0, packet.MaxRate),
-	)
-	switch {
-	case err != nil:
+// Remove votes to put a peer out of the room. Once most hosts have done so
+// within ten seconds, every peer gets [Removed] and ignores that name from then on.
+// A game would call it on every peer, such as upon [Convicted].
+func (s *Session) Remove(peer string) error {
+	if err := s.open(); err != nil {
 		return err
-	case r.MaxTeleport != 0 && r.MaxSpeed == 0:
-		return errors.New("MaxTeleport needs MaxSpeed: without it, any jump could be a fast move")
-	case r.Audit && (f.PositionStep > 0.01 || f.VelocityStep > 0.05 || f.RotationBits < 9):
-		return errors.New("an audit needs a Precision of at least 0.01 m, 0.05 m/s and 9 rotation bits")
 	}
-	return nil
+	return s.referee.VoteToRemove(peer)
+}
+
+func (s *Session) evidence(e *event.Evidence) Evidence {
+	out := Evidence{Rule: Rule(e.Rule), Measured: e.Measured, Limit: e.Limit, Voters: e.Voters}
+	if e.From != nil {
+		state := func(sent *packet.Stamped) State {
+			return State{Motion: s.world.Restore(&sent.State), Asleep: !sent.Awake, Word: sent.Word, Data: bytesOf(sent.Data)}
+		}
+		out.From, out.To, out.Start, out.End = state(e.From), state(e.To), s.clock.TimeOf(e.From.Tick), s.clock.TimeOf(e.To.Tick)
+	}
+	return out
+}
+
+// validator returns the game's as the referee calls it.
+func (s *Session) validator() referee.Validator {
+	if s.config.Validator == nil {
+		return nil
+	}
+	return func(o *world.Object, move *event.Evidence) string {
+		return string(s.config.Validator(s.handle(o), s.evidence(move)))
+	}
 }

@@ -6,50 +6,64 @@ import (
 	"slices"
 	"time"
 
-	"github.com/baton/baton/authority"
+	"github.com/baton/baton/internal/link"
+	"github.com/baton/baton/internal/room/check"
+	"github.com/baton/baton/internal/room/clock"
+	"github.com/baton/baton/internal/room/display"
+	"github.com/baton/baton/internal/room/event"
+	"github.com/baton/baton/internal/room/hosts"
+	"github.com/baton/baton/internal/room/interest"
+	"github.com/baton/baton/internal/room/join"
+	"github.com/baton/baton/internal/room/lifecycle"
+	"github.com/baton/baton/internal/room/ownership"
 	"github.com/baton/baton/internal/room/packet"
-	"github.com/baton/baton/jitter"
+	"github.com/baton/baton/internal/room/presence"
+	"github.com/baton/baton/internal/room/referee"
+	"github.com/baton/baton/internal/room/replica"
+	"github.com/baton/baton/internal/room/sim"
+	"github.com/baton/baton/internal/room/spread"
+	"github.com/baton/baton/internal/room/stream"
+	"github.com/baton/baton/internal/room/verdict"
+	"github.com/baton/baton/internal/room/world"
 	"github.com/baton/baton/transport"
 )
+
+// leaveWithin is the longest that a departure waits for acks.
+const leaveWithin = time.Second
 
 // Session is one peer's part in a room.
 type Session struct {
 	config Config
 	net    transport.Transport
-	self   authority.PeerID
 
-	// Timers run on uptime, which no other peer can move.
-	started, now time.Time
-	uptime       time.Duration
-	clock        jitter.Clock
-	frame        time.Duration // the room clock at this Update
-	shownAt      time.Duration // the latest moment that the game could draw
-	tick         uint64
+	// The parts, each of which knows only those listed before it.
+	events    *event.Queue
+	clock     *clock.Clock
+	world     *world.World
+	roster    *presence.Roster
+	hosts     *hosts.Hosts
+	owners    *ownership.Ownership
+	interest  *interest.Interest
+	display   *display.Display
+	sim       *sim.Sim
+	replicas  *replica.Replicas
+	streams   *stream.Streams
+	spread    *spread.Spread
+	referee   *referee.Referee
+	lifecycle *lifecycle.Lifecycle
+	join      *join.Join
 
-	room    uint32 // zero until this peer has founded or found one
-	rules   packet.Rules
-	setting packet.Setting
-	ready   bool
-	readyAt time.Duration // on the room clock
-	closed  bool
-	err     error
+	handles   world.Table[Object]
+	delivered []Event
+	err       error
+	leftAt    clock.Uptime
+	tendedAt  clock.Uptime
+	tendSoon  bool // without waiting for the next round
 
-	world     world
-	register  authority.Register
-	simulator simulator
-	roster    roster
-	joining   joining
-	standing  standing
-	hosting   hosting
-	interest  interest
-	early     earlyClaims
-	screen    screen
-	police    police
-	requests  []request
-	scratch   scratch
-
-	lastText          uint64
-	events, delivered []Event
+	// Storage that every frame uses again.
+	in, out packet.Packet
+	payload []byte
+	links   []*link.Link
 }
 
 // NewSession joins the room that a transport leads to, or founds it if it is
@@ -63,85 +77,43 @@ func NewSession(net transport.Transport, config Config) (*Session, error) {
 	if err := config.Validate(); err != nil {
 		return nil, err
 	}
-	s := &Session{
-		config:  config.withDefaults(),
-		net:     net,
-		self:    authority.PeerID(net.Self().Instance),
-		world:   newWorld(),
-		roster:  newRoster(),
-		hosting: hosting{capacity: authority.FullCapacity},
-	}
-	if err := s.joining.prepare(config.Scene); err != nil {
-		return nil, err
-	}
-	s.keepScene()
-	if err := s.establish(config.rules(), s.joining.setting); err != nil {
+	config = config.withDefaults()
+	c, w, verdicts, predict := &clock.Clock{}, world.New(), &verdict.List{}, config.Smoothing == Predict
+	s := &Session{config: config, net: net, events: &event.Queue{}, clock: c, world: w}
+	s.roster = presence.New(net.Self(), config.Budget*1000, c, verdicts, s.events)
+	s.hosts = hosts.New(config.FitnessBias, c, w, s.roster, verdicts)
+	s.owners = ownership.New(c, w, s.roster, s.hosts, verdicts, s.events, s.apply)
+	s.interest = interest.New(c, w, s.roster)
+	s.display = display.New(config.Delay, predict || config.Delay != 0, c, s.roster)
+	s.sim = sim.New(adaptEngine(config.Engine), predict, c, w, s.display)
+	s.replicas = replica.New(predict, c, w, s.roster, s.owners, s.interest, s.display, s.sim)
+	s.streams = stream.New(config.SendRate, c, w, s.roster, s.hosts, s.owners, s.interest, s.sim, s.events)
+	s.spread = spread.New(c, w, s.roster, s.owners, s.replicas, s.streams)
+	s.referee = referee.New(s.validator(), c, w, s.roster, s.hosts, s.owners, s.interest, s.display, s.sim,
+		s.replicas, s.streams, s.spread, verdicts, s.events)
+	s.lifecycle = lifecycle.New(c, w, s.roster, s.owners, s.display, s.sim, s.replicas, s.streams, s.spread, s.referee, s.events)
+	s.join = join.New(c, w, s.roster, s.hosts, s.owners, s.interest, s.display, s.sim,
+		s.replicas, s.streams, s.spread, s.referee, s.lifecycle, s.events)
+	if err := s.join.Prepare(config.rules(), config.Scene); err != nil {
 		return nil, err
 	}
 	return s, nil
 }
 
-// Update reads the network, runs the ticks that are due and sends what has
-// changed. Call it once a frame, with the present time. It returns what has
-// happened since the last call, in a slice that is valid until the next.
-func (s *Session) Update(now time.Time) []Event {
-	if s.closed {
-		return nil
-	}
-	s.advance(now)
-	s.receive()
-	s.watchPeers()
-	if !s.ready {
-		s.join()
-	}
-	ticked := s.runTicks()
-	if s.ready && !s.closed {
-		s.tend()
-	}
-	s.shownAt = s.frame
-	if !s.closed {
-		s.send(ticked)
-	}
-	if !s.ready {
-		return nil
-	}
-	clear(s.delivered)
-	s.events, s.delivered = s.delivered[:0], s.events
-	return s.delivered
-}
-
-func (s *Session) advance(now time.Time) {
-	if s.started.IsZero() {
-		s.started, s.now = now, now
-	}
-	gap := max(now.Sub(s.now), 0)
-	s.now, s.uptime = s.now.Add(gap), s.uptime+gap
-	s.readClock()
-	s.hosting.noteFrame(s.uptime, gap)
-	if gap > looseTimeout {
-		s.wake()
-	}
-}
-
-func (s *Session) readClock() {
-	s.frame = s.clock.Now(s.uptime)
-	s.shownAt = min(max(s.shownAt, s.frame-maxCatchUp), s.frame)
-}
-
 // Ready reports whether the session has the room's clock and world.
-func (s *Session) Ready() bool { return s.ready }
+func (s *Session) Ready() bool { return s.roster.Ready }
 
 // Err returns why the session will never be ready or has had to leave, or nil.
 func (s *Session) Err() error { return s.err }
 
 // Name returns this peer's name.
-func (s *Session) Name() string { return s.net.Self().Name }
+func (s *Session) Name() string { return s.roster.Name }
 
 // Peers returns the names of the peers in the room, this one included, sorted.
 func (s *Session) Peers() []string {
 	names := []string{s.Name()}
-	for _, p := range s.roster.members {
-		if p.announced {
+	for _, p := range s.roster.Members() {
+		if p.Announced {
 			names = append(names, p.Name)
 		}
 	}
@@ -152,34 +124,102 @@ func (s *Session) Peers() []string {
 // Hosts returns the names of the hosts, sorted.
 func (s *Session) Hosts() []string {
 	names := []string{}
-	for _, host := range s.hosting.hosts {
-		names = append(names, s.nameOf(host.ID))
+	for _, host := range s.hosts.Elected() {
+		names = append(names, s.roster.NameOf(host.ID))
 	}
 	slices.Sort(names)
 	return names
 }
 
 // Objects yields every object, static ones too.
-func (s *Session) Objects() iter.Seq[*Object] { return s.world.all }
+func (s *Session) Objects() iter.Seq[*Object] {
+	return func(yield func(*Object) bool) {
+		for o := range s.world.All {
+			if !yield(s.handle(o)) {
+				return
+			}
+		}
+	}
+}
 
 // Object returns the object of that name, or nil if there is none.
-func (s *Session) Object(name string) *Object { return s.world.byName[name] }
+func (s *Session) Object(name string) *Object { return s.handle(s.world.ByName(name)) }
 
 // Time returns the time of the latest tick on the room clock.
-func (s *Session) Time() time.Duration { return s.timeOf(s.tick) }
+func (s *Session) Time() time.Duration { return s.clock.Time() }
 
 // Clock returns what the room clock reads at a moment of this peer's own.
-func (s *Session) Clock(now time.Time) time.Duration { return s.frame + now.Sub(s.now) }
+func (s *Session) Clock(now time.Time) time.Duration { return s.clock.Room() + now.Sub(s.clock.Wall()) }
 
 // FrameTime returns the time on the room clock that [Object.Shown] is for.
-func (s *Session) FrameTime() time.Duration { return s.shownAt }
+func (s *Session) FrameTime() time.Duration { return s.clock.Frame() }
 
 // NextTick returns when the next tick is due. A peer with no frames to draw
 // sleeps until then.
-func (s *Session) NextTick() time.Time { return s.now.Add(s.timeOf(s.tick+1) - s.frame) }
+func (s *Session) NextTick() time.Time {
+	return s.clock.Wall().Add(s.clock.TimeOf(s.clock.Tick()+1) - s.clock.Room())
+}
 
 // TickRate returns the room's ticks a second.
-func (s *Session) TickRate() int { return s.rules.Format.TickRate }
+func (s *Session) TickRate() int { return s.world.Rules.Format.TickRate }
 
 // CellSize returns the edge of the room's cells of interest, in metres.
-func (s *Session) CellSize() float64 { return s.rules.CellSize }
+func (s *Session) CellSize() float64 { return s.world.Rules.CellSize }
+
+// Focus centres this peer's area of interest: the nine cells round a point.
+// Outside it, and outside the surroundings of what it owns, a peer knows what
+// exists and who owns it but gets no stream. Until the first Focus, everything
+// is of interest.
+//
+// Call it before the session is ready to get the nearest objects first.
+func (s *Session) Focus(pos Vec3) error {
+	if err := check.Position(pos); err != nil {
+		return err
+	}
+	moved := s.interest.SetFocus(pos)
+	s.tendSoon = s.tendSoon || moved
+	return nil
+}
+
+// SetAway tells the room that this peer is about to be slow or paused, as in a
+// hidden tab. While it is away it does not host, and hands its loose objects over.
+func (s *Session) SetAway(away bool) {
+	s.hosts.SetAway(away)
+	s.tendSoon = true
+}
+
+// Leave starts to hand over what this peer owns. Go on calling Update until
+// [Session.Departed], and then Close: that way its last messages and states
+// arrive even on a lossy link.
+func (s *Session) Leave() {
+	if s.roster.Leaving {
+		return
+	}
+	s.roster.Leaving, s.leftAt, s.tendSoon = true, s.clock.Now(), true
+	for o := range s.world.OwnedBy(s.roster.Self) {
+		if o.Avatar() {
+			s.lifecycle.Despawn(o)
+		}
+	}
+	s.tend()
+}
+
+// Departed reports whether the others have all that Leave had for them, or a
+// second has passed.
+func (s *Session) Departed() bool {
+	waiting := func(p *presence.Peer) bool { return s.roster.LinkAlive(p) && s.spread.Pending(p) }
+	return s.roster.Closed || s.roster.Leaving && (s.clock.Since(s.leftAt) >= leaveWithin || !slices.ContainsFunc(s.roster.Members(), waiting))
+}
+
+// Close leaves the room and closes the transport. The hosts carry on at once
+// with whatever [Session.Leave] has not handed over.
+func (s *Session) Close() error {
+	if s.roster.Closed {
+		return nil
+	}
+	s.Leave()
+	s.send(false)
+	s.roster.Closed = true
+	s.sendGoodbyes()
+	return s.net.Close()
+}

@@ -46,18 +46,14 @@ type LinkStats struct {
 
 // Stats returns the measurements so far.
 func (s *Session) Stats() Stats {
-	stats := Stats{Tick: s.tick, TickTime: s.hosting.meter.tick, Load: s.hosting.meter.load}
-	for o := range s.world.all {
-		if o.mine {
-			stats.Owned++
-		}
-	}
-	for _, p := range s.roster.members {
-		route, wire, shown := s.net.Route(p.Peer), p.link.Stats(), p.playout.Stats(s.shownAt)
+	stats := Stats{Tick: s.clock.Tick(), Owned: s.world.CountOwnedBy(s.roster.Self)}
+	stats.TickTime, stats.Load = s.hosts.Load()
+	for _, p := range s.roster.Members() {
+		route, sent, shown := s.net.Route(p.Peer), p.Link.Stats(), s.display.Playout(p).Stats(s.clock.Frame())
 		stats.Links = append(stats.Links, LinkStats{
 			Peer: p.Name, Path: route.Path, Via: route.Via,
-			RoundTrip: wire.RTT, Jitter: wire.Jitter, Loss: wire.Loss,
-			BytesSent: wire.BytesSent, BytesReceived: wire.BytesReceived, PacketsLost: wire.PacketsLost, PacketsMissed: wire.PacketsMissed, Rate: wire.Rate,
+			RoundTrip: sent.RTT, Jitter: sent.Jitter, Loss: sent.Loss,
+			BytesSent: sent.BytesSent, BytesReceived: sent.BytesReceived, PacketsLost: sent.PacketsLost, PacketsMissed: sent.PacketsMissed, Rate: sent.Rate,
 			Delay: shown.Delay, LatePackets: shown.Late, Extrapolated: shown.Extrapolated,
 			Correction: shown.Correction, MaxCorrection: shown.MaxCorrection,
 		})

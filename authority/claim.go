@@ -2,10 +2,17 @@
 //
 // Each object has one [Claim] that says who owns it. Claims are totally ordered,
 // so peers that have seen the same claims agree, whatever the order of arrival.
-// A [Register] keeps them. An [Election] picks the hosts, and [Hosts] spreads
-// over them whatever no player has a hand on.
+// A [Register] keeps them. The rest of the package says when a peer makes one:
 //
-// The package has no clock, socket or randomness. Sending claims is the caller's job.
+//   - [Touch]: what a player hits becomes theirs.
+//   - [Member]: objects with joints between them change hands together.
+//   - [Owner.HandsOver]: what has come to rest goes to a host.
+//   - [Succession]: a silent owner's objects are adopted.
+//   - [Reunion]: a peer that was cut off takes back what it did alone.
+//   - [Election] and [Hosts]: who the hosts are, and which has which place.
+//
+// The rules are functions of plain values, with no clock, socket or randomness.
+// Sending claims is the caller's job. The scripts in testdata show them at work.
 package authority
 
 import "cmp"
@@ -75,6 +82,14 @@ func (c Claim) Beats(other Claim) bool {
 		cmp.Compare(c.lot(), other.lot()),
 	) > 0
 }
+
+// Follows reports whether c was made directly from old.
+func (c Claim) Follows(old Claim) bool {
+	return c == old.Pass(c.Owner, c.Rank) || c == old.Seize(c.Owner, c.Rank)
+}
+
+// Loose reports whether no player holds or keeps the object.
+func (c Claim) Loose() bool { return c.Rank < Kept }
 
 // lot breaks ties. It varies with the counters, so no peer wins every race.
 func (c Claim) lot() uint64 { return mix(uint64(c.Owner) ^ mix(c.Hold<<32^c.Touch)) }

@@ -14,6 +14,12 @@ type Conduct struct {
 	Audit                                         bool
 }
 
+// Any reports whether there is any rule at all.
+func (c Conduct) Any() bool { return c != Conduct{} }
+
+// JudgesForces reports whether owners answer for what moves their objects, and not only for how fast.
+func (c Conduct) JudgesForces() bool { return c.Audit || c.MaxAcceleration != 0 }
+
 // Vote says that the sender would take an object from a peer, and why. With no
 // object, it would remove the peer.
 type Vote struct {

@@ -8,6 +8,8 @@ const (
 	MaxHeader = 18
 	// MaxClock bounds the room clock, so that sums of times cannot overflow.
 	MaxClock = 50 * 365 * 24 * time.Hour
+	// MaxPeers are remembered, present or not; the longest gone is forgotten first.
+	MaxPeers = 512
 	// MaxRecords is the most objects in one Records message.
 	MaxRecords = 512
 	// MaxBody is the most bytes in one body's description. A big mesh needs them.

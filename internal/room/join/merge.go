@@ -1,0 +1,161 @@
+package join
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/baton/baton/authority"
+	"github.com/baton/baton/internal/link"
+	"github.com/baton/baton/internal/room/clock"
+	"github.com/baton/baton/internal/room/event"
+	"github.com/baton/baton/internal/room/hosts"
+	"github.com/baton/baton/internal/room/packet"
+	"github.com/baton/baton/internal/room/presence"
+)
+
+// Two rooms can come to share one name, as when a newcomer reaches a restarted
+// signal server before the running room does. The younger then joins the elder.
+
+const (
+	// clearlyOlder is the lead in age that decides between two rooms. Short of
+	// it, the lower number wins.
+	clearlyOlder = time.Second
+	// sceneryWait is the longest that a peer that has changed rooms waits for the static objects.
+	sceneryWait = 20 * time.Second
+	// newcomerFor is how long a peer may still correct the rules that it was given.
+	newcomerFor = 10 * time.Second
+)
+
+// TakeWelcome takes a peer's description of its room.
+func (j *Join) TakeWelcome(p *presence.Peer, welcome packet.Welcome) {
+	p.Welcome = welcome
+	if welcome.Room != j.roster.Room {
+		return
+	}
+	j.correctRules(welcome)
+	// The first scene brought to a room without one counts. Of two, the lower, unless
+	// the room has rules: told to one owner alone, a second would make it seem to fly.
+	switch theirs, mine := welcome.Setting.Scene, j.world.Setting.Scene; {
+	case theirs == 0:
+		return
+	case mine == 0:
+		j.referee.ExpectScene()
+	case theirs >= mine || j.world.Rules.Conduct.Any():
+		return
+	}
+	if err := j.establish(j.world.Rules, j.referee.TrueSetting(welcome.Setting)); err != nil {
+		j.refuse(p, err)
+	}
+}
+
+// correctRules replaces the rules that a newcomer was given, if more peers give
+// others. Its own, if it has any, count as one peer's.
+func (j *Join) correctRules(welcome packet.Welcome) {
+	rules, ready, hasOwn := j.world.Rules, j.roster.Ready, j.rules.Conduct.Any()
+	settled := ready && (j.roster.ReadyAt == 0 || j.clock.Room()-j.roster.ReadyAt > newcomerFor)
+	if welcome.Rules == rules || settled || hasOwn && rules == j.rules {
+		return
+	}
+	backers := func(rules packet.Rules) (n int) {
+		if hasOwn && j.rules.Conduct == rules.Conduct {
+			n++
+		}
+		for _, p := range j.roster.Members() {
+			if p.Welcome.Room == j.roster.Room && p.Welcome.Rules == rules {
+				n++
+			}
+		}
+		return n
+	}
+	if backers(welcome.Rules) <= max(backers(rules), 1) {
+		return
+	}
+	if mine := j.world.Setting; mine.Scene != 0 && mine.Scene != welcome.Setting.Scene {
+		welcome.Setting = mine // its bodies are still those of the other scene
+	}
+	if err := j.establish(welcome.Rules, j.referee.TrueSetting(welcome.Setting)); err != nil {
+		return
+	}
+	for _, p := range j.roster.Members() {
+		p.Broken = true // its snapshots were in the wrong format
+	}
+}
+
+func (j *Join) refuse(p *presence.Peer, err error) {
+	if !p.Refused {
+		p.Refused = true
+		j.events.Add(event.Event{Kind: event.Problem, Peer: p.Name, Err: fmt.Errorf("cannot play by %s's rules: %w", p.Name, err)})
+	}
+}
+
+// MeetOtherRoom decides whether to move to the room of a packet's sender. Only the
+// lower-numbered room judges their ages, so the two cannot both move or both stay.
+func (j *Join) MeetOtherRoom(p *presence.Peer, in *packet.Packet, datagram link.Packet) {
+	if in.Room == 0 || in.Room != p.Welcome.Room || p.Refused {
+		return
+	}
+	theirClock, arrived := in.Clock+datagram.RTT/2, j.clock.UptimeAt(datagram.Arrived)
+	var move bool
+	switch {
+	case !j.roster.Ready:
+		// It has no room yet, or the one that it was joining has fallen silent.
+		move = j.roster.Room == 0 || j.clock.Since(j.hopeAt) > hosts.SeatTimeout
+	case j.roster.Room < in.Room:
+		move = theirClock-j.clock.RoomAt(arrived) > clearlyOlder
+		p.Younger = !move
+	default:
+		move = in.Flags&packet.Elder != 0
+	}
+	if !move {
+		return
+	}
+	if err := j.enterRoom(p.Welcome, theirClock, arrived); err != nil {
+		j.refuse(p, err)
+	}
+}
+
+func (j *Join) enterRoom(welcome packet.Welcome, roomTime time.Duration, arrived clock.Uptime) error {
+	ready, moving, conduct := j.roster.Ready, j.roster.Room != 0, j.world.Rules.Conduct
+	if ready && conduct.Any() && welcome.Rules.Conduct != conduct {
+		return errors.New("its room has other rules against cheats")
+	}
+	if ready && welcome.Setting.Scene == 0 {
+		welcome.Setting = j.world.Setting
+	}
+	if err := j.establish(welcome.Rules, j.referee.TrueSetting(welcome.Setting)); err != nil {
+		return err
+	}
+	j.roster.Room = welcome.Room
+	if !ready || roomTime > j.clock.Room() {
+		j.clock.SetRoom(arrived, roomTime)
+	}
+	if ready {
+		j.roster.ForgetLiveness()
+		j.owners.CedeScene()
+		j.hosts.AwaitScenery(sceneryWait)
+	} else {
+		j.clearWorld()
+		j.enteredAt, j.hopeAt = j.clock.Now(), j.clock.Now()
+	}
+	if moving {
+		j.roster.RelinkAll()
+	}
+	return nil
+}
+
+// FetchScenery asks one peer after another for the static objects.
+func (j *Join) FetchScenery() {
+	if !j.hosts.AwaitingScenery() || j.clock.Since(j.hopeAt) < time.Second {
+		return
+	}
+	j.round++
+	members := j.roster.Members()
+	for i := range members {
+		if p := members[(i+int(j.round))%len(members)]; j.roster.Playing(p) && !p.Congested() {
+			j.hopeAt = j.clock.Now()
+			p.Tell(packet.Fetch{Round: j.round, Owners: []authority.PeerID{0}})
+			return
+		}
+	}
+}

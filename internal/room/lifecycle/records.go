@@ -1,0 +1,115 @@
+package lifecycle
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/baton/baton/authority"
+	"github.com/baton/baton/internal/room/check"
+	"github.com/baton/baton/internal/room/event"
+	"github.com/baton/baton/internal/room/packet"
+	"github.com/baton/baton/internal/room/presence"
+	"github.com/baton/baton/internal/room/world"
+	"github.com/baton/baton/scene"
+)
+
+// TakeRecords creates the objects that a peer introduces, or brings them up to date.
+func (l *Lifecycle) TakeRecords(p *presence.Peer, records packet.Records) {
+	bodies := map[string]scene.Body{} // many records share a description
+	for i := range records {
+		record := &records[i]
+		id := record.Birth.ID(record.Name)
+		record.State.Tag = record.Claim.Tag(id)
+		record.State = l.referee.Confine(record.State)
+		if o := l.world.ByID(id); o != nil {
+			l.update(p, o, record)
+		} else if l.world.Despawned(id) {
+			l.spread.SendDespawn(p, id)
+		} else if err := l.arrive(p, record, bodies); err != nil {
+			err = fmt.Errorf("cannot add %q from %s: %w", record.Name, p.Name, err)
+			l.events.Add(event.Event{Kind: event.Problem, Peer: p.Name, Object: record.Name, Err: err})
+		}
+	}
+}
+
+// update takes the record of an object that is here already.
+func (l *Lifecycle) update(p *presence.Peer, o *world.Object, record *packet.Record) {
+	l.referee.TakeClaim(p, o, record.Claim, record.State)
+	if !o.Static && o.Claim == record.Claim && o.Claim.Owner == p.ID {
+		l.referee.TakeState(o, record.State)
+	} else if o.Mine {
+		l.replicas.TakeHandoff(p, o, record.State)
+	}
+	if record.Claim.Owner == p.ID && record.Claim.Beats(o.Claim) {
+		l.streams.KeepEarly(p, record.State) // the claim is in doubt, and this state will not come again
+	}
+}
+
+func (l *Lifecycle) arrive(p *presence.Peer, record *packet.Record, bodies map[string]scene.Body) error {
+	record.Body = l.referee.TrueDescription(record)
+	allowed := l.referee.ChargeRecord(p, record)
+	if !allowed {
+		return nil
+	}
+	body, err := l.bodyOf(record, bodies)
+	if err != nil || l.owners.Abandoned(&body, record.Claim) {
+		return err
+	}
+	// Of two objects with one name, every peer keeps the later born.
+	if rival := l.world.ByName(record.Name); rival != nil && record.Birth.Compare(rival.Birth) < 0 {
+		l.world.AddTombstone(record.Birth.ID(record.Name))
+		return nil
+	} else if rival != nil {
+		l.replace(rival, record.Birth.Spawner)
+	}
+
+	o, err := l.create(body, record.Birth)
+	if o == nil {
+		return err
+	}
+	o.Description = record.Body
+	l.referee.NoteSpawn(o, p)
+	l.events.Add(event.Event{Kind: event.Spawned, Object: o.Name()})
+	early := l.early.take(o.ID)
+	if !o.Static {
+		l.referee.TakeState(o, record.State)
+		l.owners.Merge(o, record.Claim, nil)
+		if early != nil {
+			l.referee.TakeClaim(early.from, o, early.Claim.Claim, early.State)
+		}
+	}
+	return err
+}
+
+// bodyOf returns a record's body, in the record's state.
+func (l *Lifecycle) bodyOf(record *packet.Record, bodies map[string]scene.Body) (scene.Body, error) {
+	body, parsed := bodies[record.Body]
+	if !parsed {
+		var err error
+		if body, err = scene.ParseBody([]byte(record.Body)); err != nil {
+			return body, err
+		}
+		bodies[record.Body] = body
+	}
+	body.Name = record.Name
+	if body.Name == "" || body.Static() != (record.Claim.Owner == 0) {
+		return body, packet.ErrMalformed
+	}
+	if !body.Static() {
+		if motion := l.world.Restore(&record.State.State); check.Motion(motion) == nil {
+			body.Pos, body.Rot, body.Vel, body.Spin = motion.Pos, motion.Rot, motion.Vel, motion.Spin
+		}
+		body.Asleep = !record.State.Awake && !body.NoSleep
+	}
+	return body, nil
+}
+
+// replace removes an object whose name a later spawn has taken.
+func (l *Lifecycle) replace(o *world.Object, by authority.PeerID) {
+	l.TakeDespawn(o.ID)
+	if o.Birth.Spawner == l.roster.Self {
+		other := l.roster.NameOf(by)
+		err := fmt.Errorf("%q was replaced: %w by %s", o.Name(), check.ErrNameTaken, cmp.Or(other, "another peer"))
+		l.events.Add(event.Event{Kind: event.Problem, Object: o.Name(), Peer: other, Err: err})
+	}
+}

@@ -1,0 +1,152 @@
+package referee
+
+import (
+	"slices"
+	"time"
+
+	"github.com/baton/baton/authority"
+	"github.com/baton/baton/fixed"
+	"github.com/baton/baton/geom"
+	"github.com/baton/baton/internal/room/audit"
+	"github.com/baton/baton/internal/room/check"
+	"github.com/baton/baton/internal/room/clock"
+	"github.com/baton/baton/internal/room/replica"
+	"github.com/baton/baton/internal/room/world"
+	"github.com/baton/baton/physics"
+)
+
+const (
+	// maxCluster objects in the air together are judged. More might hold each other up.
+	maxCluster = 6
+	// maxTraces are remembered, for traceLife.
+	maxTraces, traceLife = 256, 2 * time.Second
+	// nearMargin, in metres, is added to every object's reach.
+	nearMargin = 0.2
+)
+
+// trace is a place from which an object jumped or was despawned. It may have pushed others until then.
+type trace struct {
+	of     authority.ObjectID
+	centre geom.Vec3
+	radius float64
+	until  clock.Uptime
+}
+
+// NoteJump remembers for a while where an object has vanished from.
+func (r *Referee) NoteJump(o *world.Object, from geom.Motion) {
+	if o.Static || !r.rules().JudgesForces() {
+		return
+	}
+	if len(r.traces) == maxTraces {
+		r.forgottenUntil = r.traces[0].until
+		r.traces = slices.Delete(r.traces, 0, 1)
+	}
+	r.traces = append(r.traces, trace{o.ID, from.Pos, o.Reach + from.Vel.Len()*maxStretch.Seconds(), r.clock.In(traceLife)})
+}
+
+// sweep returns a sphere that holds an object throughout a stretch.
+func (r *Referee) sweep(o *world.Object, stretch *audit.Stretch) (centre geom.Vec3, radius float64) {
+	const wheels = 1 // metres that they may hang below a car
+	radius = o.Reach + stretch.Length()/2 + 2*stretch.Detour(r.world.Setting.Gravity)
+	if o.Body.Vehicle != nil {
+		radius += wheels
+	}
+	return stretch.From.Pos.Lerp(stretch.To.Pos, 0.5), radius
+}
+
+// overlaps returns the bodies in a sphere, in a slice that the next call reuses.
+func (r *Referee) overlaps(centre geom.Vec3, radius float64, staticOnly bool) ([]physics.BodyID, error) {
+	if err := check.Position(centre); err != nil {
+		return nil, err
+	}
+	var err error
+	sphere := physics.Sphere{Radius: fixed.FromFloat(min(radius, physics.MaxMovingReach.Float()/2))}
+	pose := physics.Pose{Position: fixed.Vec3FromFloats(centre)}
+	r.found, err = r.sim.Physics().AppendOverlaps(r.found[:0], sphere, pose, physics.Filter{StaticOnly: staticOnly})
+	return r.found, err
+}
+
+// neighbours returns the moving objects that may have touched one during a stretch,
+// in a slice that the next call reuses, and whether one that has vanished may have.
+func (r *Referee) neighbours(o *world.Object, stretch *audit.Stretch) (near []*world.Object, traced bool) {
+	centre, radius := r.sweep(o, stretch)
+	return r.objectsNear(o, centre, radius, stretch.From.Time)
+}
+
+func (r *Referee) objectsNear(o *world.Object, centre geom.Vec3, radius float64, since time.Duration) (near []*world.Object, traced bool) {
+	r.near = r.near[:0]
+	consider := func(other *world.Object) {
+		if other != nil && other != o && !other.Static && !other.Gone && other.State.Pos.Dist(centre) < radius+r.uncertaintyRadius(other, since) {
+			r.near = append(r.near, other)
+		}
+	}
+	if r.sim.Physics() == nil {
+		for other := range r.world.All {
+			consider(other)
+		}
+	} else {
+		found, _ := r.overlaps(centre, radius+2, false) // out of the world there is nothing
+		for _, id := range found {
+			consider(r.sim.ObjectOf(id))
+		}
+		for _, moving := range [][]*world.Object{r.replicas.Followed(), r.sim.Active()} {
+			for _, other := range moving {
+				consider(other)
+			}
+		}
+	}
+	return r.near, slices.ContainsFunc(r.traces, func(t trace) bool {
+		return t.of != o.ID && r.clock.Before(t.until) && t.centre.Dist(centre) < radius+t.radius+nearMargin
+	})
+}
+
+// uncertaintyRadius returns how far from its present position any part of an object may have been since a time.
+func (r *Referee) uncertaintyRadius(o *world.Object, since time.Duration) float64 {
+	const swerve = 3 // m/s
+	switch heard := r.replicas.Heard(o); {
+	case !o.Mine && heard.Tag != o.Tag:
+		since = min(since, r.clock.Time()-r.owners.ClaimAge(o))
+	case !o.Mine && heard.Awake:
+		since = min(since, r.clock.TimeOf(heard.Tick))
+	case o.State.Asleep:
+		return o.Reach + nearMargin
+	}
+	return o.Reach + nearMargin + (o.State.Vel.Len()+swerve)*min(r.clock.Time()-since, replica.StaleAfter).Seconds()
+}
+
+// mayHaveBeenHit reports whether anything was near that could give an object speed.
+func (r *Referee) mayHaveBeenHit(o *world.Object, stretch *audit.Stretch) bool {
+	near, traced := r.neighbours(o, stretch)
+	return traced || slices.ContainsFunc(near, func(other *world.Object) bool {
+		return other.Claim.Owner != o.Claim.Owner || other.Body.Kinematic || other.Body.Mass > o.Body.Mass/10
+	})
+}
+
+// mayBeSupported reports whether other objects could have pushed or carried one.
+// Those of the same owner that hang in the air with it cannot.
+func (r *Referee) mayBeSupported(o *world.Object, stretch *audit.Stretch) bool {
+	cluster, since := []*world.Object{o}, stretch.From.Time
+	near, traced := r.neighbours(o, stretch)
+	for next := 1; ; next++ {
+		for _, other := range near {
+			if !slices.Contains(cluster, other) {
+				cluster = append(cluster, other)
+			}
+			if len(cluster) > maxCluster {
+				return true
+			}
+		}
+		if traced || next == len(cluster) {
+			return traced
+		}
+		other := cluster[next]
+		if other.Claim.Owner != o.Claim.Owner || other.Body.Kinematic || other.Body.NoGravity || len(other.Joined) > 0 {
+			return true
+		}
+		radius := r.uncertaintyRadius(other, since)
+		if ground, err := r.overlaps(other.State.Pos, radius, true); err != nil || len(ground) > 0 {
+			return true
+		}
+		near, traced = r.objectsNear(other, other.State.Pos, radius, since)
+	}
+}

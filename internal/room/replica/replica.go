@@ -1,0 +1,257 @@
+// Package replica keeps the logic state of other peers' objects: it takes their
+// snapshots, predicts the present from them, and hands the result to the engine.
+package replica
+
+import (
+	"slices"
+	"time"
+
+	"github.com/baton/baton/authority"
+	"github.com/baton/baton/geom"
+	"github.com/baton/baton/internal/room/clock"
+	"github.com/baton/baton/internal/room/display"
+	"github.com/baton/baton/internal/room/interest"
+	"github.com/baton/baton/internal/room/ownership"
+	"github.com/baton/baton/internal/room/packet"
+	"github.com/baton/baton/internal/room/presence"
+	"github.com/baton/baton/internal/room/sim"
+	"github.com/baton/baton/internal/room/world"
+	"github.com/baton/baton/jitter"
+)
+
+const (
+	// StaleAfter is when a moving object that is no longer streamed is put to sleep here.
+	StaleAfter = 2500 * time.Millisecond
+	// longestReplay is how far back samples are kept for ticks that run late.
+	longestReplay = time.Second
+	// bumpAllowance is how long a collision with another peer's object may play
+	// out here before that peer's snapshots show it.
+	bumpAllowance = 500 * time.Millisecond
+)
+
+// Replicas are this peer's copies of what others simulate.
+type Replicas struct {
+	clock    *clock.Clock
+	world    *world.World
+	roster   *presence.Roster
+	owners   *ownership.Ownership
+	interest *interest.Interest
+	display  *display.Display
+	sim      *sim.Sim
+	// predict says that the engine carries objects on between snapshots.
+	predict bool
+
+	objects  world.Table[record]
+	followed []*world.Object // to be placed before the next step
+	placing  []*world.Object
+	guessed  []*world.Object // taken from out of sight, and not yet asked about
+}
+
+type record struct {
+	heard    packet.Stamped // the newest from an owner
+	lastOwn  packet.Stamped // as this peer let it go
+	followed bool           // it is in Replicas.followed
+	revised  bool           // heard is newer than the logic state
+	bumpedAt uint64         // the tick of a collision that heard does not show yet
+	handoff
+}
+
+// New returns Replicas that follow nothing yet.
+func New(predict bool, c *clock.Clock, w *world.World, roster *presence.Roster, owners *ownership.Ownership,
+	in *interest.Interest, d *display.Display, s *sim.Sim,
+) *Replicas {
+	return &Replicas{clock: c, world: w, roster: roster, owners: owners, interest: in, display: d, sim: s, predict: predict}
+}
+
+// Heard returns the newest state of an object that came from another peer.
+func (r *Replicas) Heard(o *world.Object) *packet.Stamped { return &r.objects.Of(o).heard }
+
+// LastOwn returns an object's state as this peer let it go. Its Tag is zero if there is none.
+func (r *Replicas) LastOwn(o *world.Object) *packet.Stamped { return &r.objects.Of(o).lastOwn }
+
+// Latest returns the newest state that this peer has from an owner, itself included.
+func (r *Replicas) Latest(o *world.Object) packet.Stamped {
+	if o.Mine {
+		return r.present(o)
+	}
+	return r.objects.Of(o).latest()
+}
+
+func (r *Replicas) present(o *world.Object) packet.Stamped {
+	state, _ := r.world.Quantise(o)
+	return packet.Stamped{State: state, Tick: r.clock.Tick()}
+}
+
+func (c *record) latest() packet.Stamped {
+	if c.lastOwn.Tag != 0 && c.lastOwn.Tick >= c.heard.Tick {
+		return c.lastOwn
+	}
+	return c.heard
+}
+
+// Followed returns the objects of others that are awake here.
+func (r *Replicas) Followed() []*world.Object { return r.followed }
+
+// Reformat follows a change of the snapshots' format, in which the states that were kept mean nothing.
+func (r *Replicas) Reformat() {
+	for o := range r.world.All {
+		c := r.objects.Of(o)
+		c.heard, c.lastOwn = r.present(o), packet.Stamped{}
+	}
+}
+
+// Take takes a state of an object that another peer owns. States may come in any order.
+func (r *Replicas) Take(o *world.Object, state packet.Stamped) { r.take(o, state, o.Claim.Owner) }
+
+func (r *Replicas) take(o *world.Object, state packet.Stamped, owner authority.PeerID) {
+	c, track, sample := r.objects.Of(o), r.display.Track(o), r.sampleOf(state)
+	if state.Tag != c.heard.Tag || state.Tick >= c.heard.Tick {
+		if r.reappears(o, sample) {
+			track.Reset()
+		}
+		c.heard, c.revised = state, true
+		o.Word, o.Data, o.Teleports = state.Word, state.Data, state.Teleports
+		r.sim.Steer(o, world.ControlsIn(&state.State))
+	}
+	r.display.Follow(o, owner)
+	r.follow(o)
+	track.Body.Gravity = r.sim.GravityOn(o)
+	// After a stall, the ticks that catch up need the samples of their own time.
+	now := max(r.clock.Time(), r.clock.Frame()-longestReplay)
+	track.Add(now, sample)
+	// On a timeline that the track has only just taken up, a late sample replaces the newer ones.
+	if newest, _ := track.Newest(); state.Tick < c.heard.Tick && newest.Time == sample.Time {
+		track.Add(now, r.sampleOf(c.heard))
+	}
+}
+
+func (r *Replicas) sampleOf(state packet.Stamped) jitter.Sample {
+	return jitter.Sample{Time: r.clock.TimeOf(state.Tick), Motion: r.world.Restore(&state.State), Asleep: !state.Awake, Teleports: state.Teleports}
+}
+
+// reappears reports whether an object has been out of sight, so that it should
+// appear where it is now instead of gliding there.
+func (r *Replicas) reappears(o *world.Object, next jitter.Sample) bool {
+	track := r.display.Track(o)
+	newest, ok := track.Newest()
+	if !ok || next.Time-newest.Time <= time.Second || r.interest.Watched(o.State.Pos) {
+		return false
+	}
+	// One that has only just woken was silent too, but is about where it was.
+	const unheard = 0.3 // seconds of travel
+	return next.Pos.Dist(track.Predict(next.Time).Pos) >= next.Vel.Len()*unheard
+}
+
+func (r *Replicas) follow(o *world.Object) {
+	if c := r.objects.Of(o); !c.followed {
+		c.followed, r.followed = true, append(r.followed, o)
+	}
+}
+
+// Place puts other peers' objects where they are predicted to be, before a step.
+func (r *Replicas) Place() {
+	r.placing = r.placing[:0]
+	r.followed = slices.DeleteFunc(r.followed, func(o *world.Object) bool {
+		c := r.objects.Of(o)
+		if o.Gone || o.Mine {
+			c.followed = false
+			return true
+		}
+		r.revise(o, c)
+		c.followed = !o.State.Asleep || c.bumpedAt != 0
+		return !c.followed
+	})
+	r.sim.Engine().Follow(r.placing, r.sim.Active())
+}
+
+// revise brings a logic state up to date with what has arrived, and lists it for the engine.
+func (r *Replicas) revise(o *world.Object, c *record) {
+	if c.bumpedAt != 0 {
+		if c.heard.Tick <= c.bumpedAt+1 && r.clock.Time()-r.clock.TimeOf(c.bumpedAt) <= bumpAllowance {
+			return // the engine here knows better than the owner has yet said
+		}
+		c.bumpedAt, c.revised = 0, true
+	}
+	revised := c.revised
+	c.revised = revised && c.heard.Tick > r.clock.Tick()
+	if revised {
+		r.predictState(o)
+	}
+	if revised || !r.simulates(o) {
+		r.placing = append(r.placing, o)
+	}
+}
+
+// Advance moves the logic states on to the tick just stepped, in which the engine
+// may have disturbed some that were asleep.
+func (r *Replicas) Advance(disturbed []*world.Object) {
+	engine := r.sim.Engine()
+	for _, o := range disturbed {
+		if r.objects.Of(o).followed {
+			continue
+		}
+		if state := engine.State(o); !state.Asleep || state != o.State {
+			r.follow(o)
+		}
+	}
+	for _, o := range r.followed {
+		switch {
+		case r.simulates(o):
+			o.State.Motion = engine.State(o).Motion
+		case r.objects.Of(o).bumpedAt != 0:
+			o.State = engine.State(o)
+		default:
+			r.predictState(o)
+		}
+		if r.predict && !o.State.Asleep {
+			r.display.Track(o).Simulated(r.clock.Time(), o.State.Motion)
+		}
+	}
+}
+
+// NoteBumps lets the objects that a touch could not take recoil here. Put back on
+// its old course every tick, such an object would hit again and again.
+func (r *Replicas) NoteBumps(contacts []world.Contact) {
+	bump := func(a, b *world.Object) {
+		if a.Mine && !b.Mine && r.objects.Of(b).bumpedAt == 0 && !b.Body.Kinematic && (a.State.Moving() || b.State.Moving()) {
+			r.objects.Of(b).bumpedAt = r.clock.Tick()
+			r.follow(b)
+		}
+	}
+	for _, pair := range contacts {
+		bump(pair[0], pair[1])
+		bump(pair[1], pair[0])
+	}
+}
+
+// simulates reports whether the engine carries an object on between snapshots.
+func (r *Replicas) simulates(o *world.Object) bool {
+	if !r.predict || o.State.Asleep {
+		return false
+	}
+	newest, _ := r.display.Track(o).Newest()
+	// The engine would put a slow body to sleep.
+	return !r.stale(newest) && (&world.State{Motion: newest.Motion}).Moving()
+}
+
+func (r *Replicas) stale(newest jitter.Sample) bool { return r.clock.Time()-newest.Time > StaleAfter }
+
+// guess returns the present state of an object that is known from its samples.
+// When they are stale, the last known state is better than a long guess.
+func (r *Replicas) guess(o *world.Object, newest jitter.Sample) world.State {
+	// A resting state is final, even if the ticks here have yet to reach its time.
+	if newest.Asleep || r.stale(newest) {
+		return world.State{Motion: newest.Motion, Asleep: newest.Asleep}
+	}
+	return world.State{Motion: r.display.Track(o).Predict(r.clock.Time())}
+}
+
+func (r *Replicas) predictState(o *world.Object) {
+	switch newest, ok := r.display.Track(o).Newest(); {
+	case !ok:
+	case r.stale(newest):
+		o.State = world.State{Motion: geom.Motion{Pos: newest.Pos, Rot: newest.Rot}, Asleep: true}
+	default:
+		o.State = r.guess(o, newest)
+	}
+}

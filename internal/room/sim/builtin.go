@@ -1,0 +1,187 @@
+package sim
+
+import (
+	"time"
+
+	"github.com/baton/baton/fixed"
+	"github.com/baton/baton/geom"
+	"github.com/baton/baton/internal/room/packet"
+	"github.com/baton/baton/internal/room/world"
+	"github.com/baton/baton/physics"
+)
+
+// lookAhead is the seconds of travel that count as near.
+const lookAhead = 0.1
+
+// builtin is the Engine of package physics.
+//
+// Errors from the world are dropped once a body is in it. They can only mean
+// that another peer sent a state out of range, and the body then stays as it was.
+type builtin struct {
+	world  *physics.World
+	bodies []engineBody // by slot
+	// solveAll keeps every followed body dynamic, as prediction needs.
+	solveAll bool
+	near     neighbourhood
+
+	active   []physics.BodyID
+	contacts []physics.Contact
+}
+
+type engineBody struct {
+	id        physics.BodyID
+	obstacles physics.Filter
+	// carried says that it is kinematic for now. A far body of another peer's
+	// costs the solver nothing that way.
+	carried bool
+}
+
+func newBuiltin(tickRate int, setting packet.Setting, solveAll bool) (*builtin, error) {
+	w, err := physics.NewWorld(physics.Config{
+		Gravity: fixed.Vec3FromFloats(setting.Gravity), StepRate: tickRate, Substeps: setting.Substeps, NoSleep: setting.NoSleep,
+	})
+	return &builtin{world: w, solveAll: solveAll}, err
+}
+
+func (b *builtin) slotOf(id physics.BodyID) int { return int(b.world.UserData(id)) }
+
+func (b *builtin) Add(o *world.Object) error {
+	b.bodies = world.Grown(b.bodies, o.Slot)
+	def, err := o.Body.Def()
+	if err != nil {
+		return err
+	}
+	def.UserData = uint64(o.Slot)
+	id, err := b.world.AddBody(def)
+	if err != nil {
+		return err
+	}
+	b.bodies[o.Slot] = engineBody{id: id, obstacles: obstaclesOf(&o.Body)}
+	for _, other := range o.Joined {
+		if other.Slot < len(b.bodies) && b.world.Has(b.bodies[other.Slot].id) {
+			if err := b.join(o, other); err != nil {
+				return err
+			}
+			if err := b.join(other, o); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (b *builtin) join(o, to *world.Object) error {
+	for _, joint := range o.Body.Joints {
+		if joint.To == to.Name() && o.MayJoin(to) {
+			if _, err := b.world.AddJoint(joint.Def(b.bodies[o.Slot].id, b.bodies[to.Slot].id)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (b *builtin) Remove(o *world.Object) {
+	_ = b.world.RemoveBody(b.bodies[o.Slot].id)
+	b.bodies[o.Slot] = engineBody{}
+}
+
+func (b *builtin) Place(o *world.Object) {
+	b.carry(o, false)
+	b.set(o)
+	b.Drive(o)
+}
+
+func (b *builtin) set(o *world.Object) {
+	s := &o.State
+	_ = b.world.SetState(b.bodies[o.Slot].id, physics.State{
+		Position: fixed.Vec3FromFloats(s.Pos), Rotation: fixed.QuatFromFloats(s.Rot),
+		Velocity: fixed.Vec3FromFloats(s.Vel), Spin: fixed.Vec3FromFloats(s.Spin), Asleep: s.Asleep,
+	})
+}
+
+func (b *builtin) carry(o *world.Object, carried bool) {
+	body := &b.bodies[o.Slot]
+	if body.carried == carried || o.Body.Kinematic {
+		return
+	}
+	body.carried = carried
+	kind := physics.Dynamic
+	if carried {
+		kind = physics.Kinematic
+	}
+	_ = b.world.SetKind(body.id, kind)
+}
+
+func (b *builtin) Follow(remote, own []*world.Object) {
+	if len(remote) == 0 {
+		return
+	}
+	reach := func(o *world.Object) float64 { return o.Reach + o.State.Vel.Len()*lookAhead }
+	b.near.clear()
+	for _, o := range own {
+		if o.Mine {
+			b.near.add(o.State.Pos, reach(o))
+		}
+	}
+	for _, o := range remote {
+		moving := o.State.Moving()
+		// An avatar's contacts tell what it rides on.
+		solved := b.solveAll || !moving || len(o.Joined) > 0 || o.Avatar() || b.near.has(o.State.Pos, reach(o))
+		b.carry(o, !solved)
+		if moving || !b.restsAt(o) {
+			b.set(o)
+		}
+	}
+}
+
+// restsAt reports whether a body is as good as where its resting object is.
+// Setting it again would keep it awake, and whatever leans on it.
+func (b *builtin) restsAt(o *world.Object) bool {
+	const metres, radians = 0.003, 0.01
+	state := b.State(o)
+	return state.Pos.Dist(o.State.Pos) < metres && state.Rot.Angle(o.State.Rot) < radians
+}
+
+func (b *builtin) Drive(o *world.Object) {
+	if o.Body.Vehicle != nil {
+		_ = b.world.SetControls(b.bodies[o.Slot].id, o.Controls.Fixed())
+	}
+}
+
+func (b *builtin) State(o *world.Object) world.State {
+	s, ok := b.world.State(b.bodies[o.Slot].id)
+	if !ok {
+		return o.State
+	}
+	return world.State{
+		Motion: geom.Motion{Pos: s.Position.Floats(), Rot: s.Rotation.Floats(), Vel: s.Velocity.Floats(), Spin: s.Spin.Floats()},
+		Asleep: s.Asleep,
+	}
+}
+
+func (b *builtin) Step(time.Duration) { b.world.Step() }
+
+func (b *builtin) AppendMoved(slots []int) []int {
+	b.active = b.world.AppendActive(b.active[:0])
+	for _, id := range b.active {
+		slots = append(slots, b.slotOf(id))
+	}
+	return slots
+}
+
+func (b *builtin) AppendContacts(pairs [][2]int) [][2]int {
+	b.contacts = b.world.AppendContacts(b.contacts[:0])
+	for i := range b.contacts {
+		pairs = append(pairs, [2]int{b.slotOf(b.contacts[i].A), b.slotOf(b.contacts[i].B)})
+	}
+	return pairs
+}
+
+func (b *builtin) HasScenery() bool { return true }
+
+func (b *builtin) CastStatic(o *world.Object, from, to geom.Vec3) (point, normal geom.Vec3, hit bool) {
+	// A cast that is out of the engine's range finds nothing.
+	found, err := b.world.CastRay(fixed.Vec3FromFloats(from), fixed.Vec3FromFloats(to.Sub(from)), b.bodies[o.Slot].obstacles)
+	return found.Point.Floats(), found.Normal.Floats(), err == nil && found.Found() && found.Fraction > 0
+}

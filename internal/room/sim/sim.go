@@ -1,0 +1,222 @@
+// Package sim runs the physics engine, and keeps the logic state of this peer's
+// objects. Its lists keep the work of a tick in proportion to what moves.
+package sim
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/baton/baton/geom"
+	"github.com/baton/baton/internal/room/audit"
+	"github.com/baton/baton/internal/room/check"
+	"github.com/baton/baton/internal/room/clock"
+	"github.com/baton/baton/internal/room/display"
+	"github.com/baton/baton/internal/room/packet"
+	"github.com/baton/baton/internal/room/world"
+	"github.com/baton/baton/physics"
+)
+
+// Engine is what a session asks of physics.
+type Engine interface {
+	Add(o *world.Object) error
+	Remove(o *world.Object)
+	// Place gives the engine an object's logic state and controls, to simulate on from.
+	Place(o *world.Object)
+	// Follow is Place for the objects of other peers, before a step.
+	Follow(remote, own []*world.Object)
+	Drive(o *world.Object)
+	State(o *world.Object) world.State
+	Step(dt time.Duration)
+	// AppendMoved appends the slots of at least the bodies that the last step changed.
+	AppendMoved(slots []int) []int
+	AppendContacts(pairs [][2]int) [][2]int
+	// HasScenery reports whether CastStatic finds anything.
+	HasScenery() bool
+	// CastStatic returns the first static surface that would stop an object between two points.
+	CastStatic(o *world.Object, from, to geom.Vec3) (point, normal geom.Vec3, hit bool)
+}
+
+// Sim is the engine, and what it has lately moved.
+type Sim struct {
+	clock   *clock.Clock
+	world   *world.World
+	display *display.Display
+	engine  Engine
+	builtin *builtin // nil if the engine is the game's
+	predict bool
+
+	objects  world.Table[record]
+	changed  []*world.Object
+	active   []*world.Object
+	guided   []*guide
+	contacts []world.Contact
+
+	disturbed []*world.Object
+	slots     []int
+	pairs     [][2]int
+}
+
+type record struct {
+	changed bool   // it is in Sim.changed
+	guide   *guide // while the game moves it by poses
+}
+
+// New returns a Sim that runs the game's engine, or package physics if that is
+// nil. With predict, it solves every moving object and not only those nearby.
+func New(engine Engine, predict bool, c *clock.Clock, w *world.World, d *display.Display) *Sim {
+	return &Sim{clock: c, world: w, display: d, engine: engine, predict: predict}
+}
+
+// Rebuild moves the objects to a built-in engine that suits a tick rate and a setting.
+func (s *Sim) Rebuild(tickRate int, setting packet.Setting) error {
+	if s.engine != nil && s.builtin == nil {
+		return nil
+	}
+	engine, err := newBuiltin(tickRate, setting, s.predict)
+	if err != nil {
+		return err
+	}
+	s.engine, s.builtin = engine, engine
+	for o := range s.world.All {
+		if err := engine.Add(o); err == nil && !o.Static {
+			engine.Place(o)
+		}
+	}
+	return nil
+}
+
+// Engine returns the engine in use.
+func (s *Sim) Engine() Engine { return s.engine }
+
+// Physics returns the built-in engine's world, or nil.
+func (s *Sim) Physics() *physics.World {
+	if s.builtin == nil {
+		return nil
+	}
+	return s.builtin.world
+}
+
+// BodyOf returns an object's body in Physics.
+func (s *Sim) BodyOf(o *world.Object) physics.BodyID {
+	if s.builtin == nil || o.Gone {
+		return physics.BodyID{}
+	}
+	return s.builtin.bodies[o.Slot].id
+}
+
+// ObjectOf returns the object that a body of Physics stands for, or nil.
+func (s *Sim) ObjectOf(id physics.BodyID) *world.Object {
+	if s.builtin == nil || !s.builtin.world.Has(id) {
+		return nil
+	}
+	return s.world.At(s.builtin.slotOf(id))
+}
+
+// Active returns the objects of this peer's that the last step moved, or that a player had.
+func (s *Sim) Active() []*world.Object { return s.active }
+
+// Contacts returns those of the last step.
+func (s *Sim) Contacts() []world.Contact { return s.contacts }
+
+// Step runs one tick, and reads back this peer's objects. The handled ones count
+// as active even at rest. It returns the objects of others that may have moved.
+func (s *Sim) Step(handled []*world.Object) (disturbed []*world.Object) {
+	s.engine.Step(s.clock.TickLength())
+	s.clock.Step()
+
+	s.slots, s.active, s.disturbed = s.engine.AppendMoved(s.slots[:0]), append(s.active[:0], handled...), s.disturbed[:0]
+	for _, slot := range s.slots {
+		if o := s.world.At(slot); o != nil && o.Mine {
+			s.readBack(o)
+		} else if o != nil {
+			s.disturbed = append(s.disturbed, o)
+		}
+	}
+
+	s.pairs, s.contacts = s.engine.AppendContacts(s.pairs[:0]), s.contacts[:0]
+	for _, pair := range s.pairs {
+		if a, b := s.world.At(pair[0]), s.world.At(pair[1]); a != nil && b != nil && !a.Static && !b.Static {
+			s.contacts = append(s.contacts, world.Contact{a, b})
+		}
+	}
+	return s.disturbed
+}
+
+func (s *Sim) readBack(o *world.Object) {
+	state, before := s.engine.State(o), o.State.Pos
+	if state.Asleep && state == o.State {
+		return
+	}
+	o.State, s.active = state, append(s.active, o)
+	// An honest peer stays within the speed limit, whatever others do to its objects.
+	if limit := s.world.Rules.Conduct.MaxSpeed; limit != 0 {
+		slowed := audit.Govern(&o.State.Motion, before, limit, s.clock.TickLength().Seconds())
+		if slowed {
+			s.engine.Place(o)
+		}
+	}
+	if o.State.Moving() {
+		o.MovedAt = s.clock.Now()
+	}
+	s.MarkChanged(o)
+	s.display.AddOwn(o)
+}
+
+// TakeOver starts to simulate an object here, from its logic state.
+func (s *Sim) TakeOver(o *world.Object) {
+	o.MovedAt = s.clock.Now()
+	s.engine.Place(o)
+	s.display.Follow(o, o.Claim.Owner)
+	s.display.AddOwn(o)
+}
+
+// SetMotion sets the motion of an owned object, and wakes it.
+func (s *Sim) SetMotion(o *world.Object, motion geom.Motion) {
+	o.State, o.MovedAt = world.State{Motion: motion}, s.clock.Now()
+	s.engine.Place(o)
+	s.MarkChanged(o)
+	s.display.AddOwn(o)
+}
+
+// Steer sets a vehicle's controls.
+func (s *Sim) Steer(o *world.Object, controls world.Controls) {
+	if controls == o.Controls {
+		return
+	}
+	o.Controls = controls
+	s.engine.Drive(o)
+	if o.Mine {
+		s.MarkChanged(o)
+	}
+}
+
+// Pushed returns an object's motion after an impulse.
+func Pushed(o *world.Object, impulse geom.Vec3) (geom.Motion, error) {
+	motion := o.State.Motion
+	if o.Body.Kinematic {
+		return motion, fmt.Errorf("%q is %w: it is kinematic", o.Name(), check.ErrUnsuitable)
+	}
+	motion.Vel = motion.Vel.Add(impulse.Scale(1 / o.Body.Mass))
+	return motion, check.Motion(motion)
+}
+
+// MarkChanged notes that an owned object has something new to say.
+func (s *Sim) MarkChanged(o *world.Object) {
+	if r := s.objects.Of(o); !r.changed {
+		r.changed, s.changed = true, append(s.changed, o)
+	}
+}
+
+// Changed reports whether an object has changed since the last TakeChanged.
+func (s *Sim) Changed(o *world.Object) bool { return len(s.changed) > 0 && s.objects.Of(o).changed }
+
+// TakeChanged returns the objects that have changed since the last call. The
+// result is valid until one changes again.
+func (s *Sim) TakeChanged() []*world.Object {
+	changed := s.changed
+	for _, o := range changed {
+		s.objects.Of(o).changed = false
+	}
+	s.changed = changed[:0]
+	return changed
+}

@@ -1,0 +1,154 @@
+package spread
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/baton/baton/authority"
+	"github.com/baton/baton/geom"
+	"github.com/baton/baton/internal/link"
+	"github.com/baton/baton/internal/room/packet"
+	"github.com/baton/baton/internal/room/presence"
+	"github.com/baton/baton/internal/room/world"
+)
+
+const (
+	// bulkReserve is how many bytes of records are kept ready on a link. More
+	// are made only as these drain, which spreads the work over frames.
+	bulkReserve = 12 << 10
+	// maxBatch is the bytes of distinct descriptions that end a batch early.
+	maxBatch = 64 << 10
+	// smallBatch is the most bytes of records that go in the urgent lane.
+	smallBatch = 2 << 10
+	// patchSize is the edge, in metres, of the patches in which a world is sent.
+	// They pack better than rings would.
+	patchSize = 32
+)
+
+// AnnounceObject sends the room the record of an object that was made here.
+func (s *Spread) AnnounceObject(o *world.Object) {
+	for _, p := range s.roster.Members() {
+		if p.Room == s.roster.Room {
+			s.SendRecord(p, o)
+		}
+	}
+}
+
+// SendRecord sends a peer all that it needs to create an object.
+func (s *Spread) SendRecord(p *presence.Peer, o *world.Object) {
+	out := s.links.Of(p)
+	if t := out.objects.Of(o); !t.recordDue {
+		t.recordDue, out.records = true, append(out.records, o)
+	}
+}
+
+// SendDespawn tells a peer that an object is gone for good.
+func (s *Spread) SendDespawn(p *presence.Peer, id authority.ObjectID) {
+	out := s.links.Of(p)
+	out.despawns = append(out.despawns, id)
+}
+
+// AnswerWant sends the records that a peer asks for.
+func (s *Spread) AnswerWant(p *presence.Peer, want packet.Want) {
+	for _, id := range want {
+		if o := s.world.ByID(id); o != nil {
+			s.SendRecord(p, o)
+		} else if s.world.Despawned(id) {
+			s.SendDespawn(p, id)
+		}
+	}
+}
+
+// AnswerFetch sends a share of the world, nearest first.
+func (s *Spread) AnswerFetch(p *presence.Peer, fetch packet.Fetch) {
+	type placed struct {
+		object   *world.Object
+		distance float32
+	}
+	var wanted []placed
+	for o := range s.world.All {
+		if slices.Contains(fetch.Owners, o.Claim.Owner) != fetch.Others {
+			distance := patchOf(o.State.Pos).Dist(fetch.Near)
+			if o.Static {
+				distance -= patchSize + o.Reach // a floor is near wherever it is
+			}
+			wanted = append(wanted, placed{o, float32(distance)})
+		}
+	}
+	slices.SortFunc(wanted, func(a, b placed) int { return cmp.Compare(a.distance, b.distance) })
+	for _, w := range wanted {
+		s.SendRecord(p, w.object)
+	}
+	s.links.Of(p).fetch = fetch
+}
+
+// patchOf returns a point that stands for all those round it. It lies off centre,
+// so that patches are seldom equally far from anywhere.
+func patchOf(pos geom.Vec3) geom.Vec3 {
+	return geom.Vec3{(math.Round(pos[0]/patchSize) + 0.013) * patchSize, 0, (math.Round(pos[2]/patchSize) + 0.002) * patchSize}
+}
+
+// Flush queues the despawns and the next records that a peer is due.
+func (s *Spread) Flush(p *presence.Peer) {
+	out := s.links.Of(p)
+	for ids := range slices.Chunk(out.despawns, packet.MaxIDs) {
+		p.Tell(packet.Buried(ids))
+	}
+	out.despawns = out.despawns[:0]
+
+	if len(out.records) > 0 && p.Link.Backlog(link.Bulk) < bulkReserve {
+		lane, message := link.Bulk, packet.Encode(s.nextBatch(p))
+		if p.Streaming && len(message) <= smallBatch && !p.Congested() {
+			lane = link.Urgent
+		}
+		p.Queue(lane, message)
+	}
+	if len(out.records) == 0 && out.fetch.Round != 0 {
+		p.Queue(link.Bulk, packet.Encode(packet.Fetched{Round: out.fetch.Round}))
+		// Tombstones matter only once the peers who made them have left, so they come last.
+		if out.fetch.Others {
+			for ids := range slices.Chunk(s.world.Tombstones(), packet.MaxIDs) {
+				p.Queue(link.Bulk, packet.Encode(packet.Buried(ids)))
+			}
+		}
+		out.fetch = packet.Fetch{}
+	}
+}
+
+func (s *Spread) nextBatch(p *presence.Peer) packet.Records {
+	var batch packet.Records
+	out, seen, size := s.links.Of(p), map[string]bool{}, 0
+	for len(out.records) > 0 && len(batch) < packet.MaxRecords && size < maxBatch {
+		o := out.records[0]
+		out.records, out.objects.Of(o).recordDue = out.records[1:], false
+		if o.Description == "" {
+			o.Description, _ = world.Describe(o.Body) // a scene's bodies were checked on joining
+		}
+		if o.Gone {
+			continue
+		}
+		if !seen[o.Description] {
+			seen[o.Description], size = true, size+len(o.Description)
+		}
+		batch = append(batch, s.recordOf(p, o))
+	}
+	slices.SortFunc(batch, func(a, b packet.Record) int {
+		return cmp.Or(cmp.Compare(len(a.Name), len(b.Name)), cmp.Compare(a.Name, b.Name))
+	})
+	return batch
+}
+
+func (s *Spread) recordOf(p *presence.Peer, o *world.Object) packet.Record {
+	record := packet.Record{Name: o.Name(), Birth: o.Birth, Body: o.Description, Claim: o.Claim}
+	if o.Static {
+		return record
+	}
+	record.State = s.replicas.Latest(o)
+	if s.roster.Alone() {
+		record.Claim = s.owners.Settled(o)
+	} else {
+		s.streams.NoteRecord(p, o, &record.State.State)
+	}
+	return record
+}

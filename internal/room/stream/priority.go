@@ -1,0 +1,127 @@
+package stream
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/baton/baton/internal/room/interest"
+	"github.com/baton/baton/internal/room/presence"
+	"github.com/baton/baton/internal/room/world"
+)
+
+const (
+	// repeats is how many snapshots in a row carry a state that has stopped
+	// changing. After that it is sent again only if no ack comes.
+	repeats = 5
+	// heirEvery is how often the heir gets a far object that moves, so that it
+	// could carry on with it.
+	heirEvery = 1500 * time.Millisecond
+)
+
+// Due is an object that a snapshot should carry.
+type Due struct {
+	object    *world.Object
+	published *published
+	sent      *sent
+	priority  float32
+}
+
+type need uint8
+
+const (
+	needNever need = iota // until it changes
+	needLater
+	needNow
+)
+
+// Rank returns the objects that a peer is due after a tick, most needed first.
+// Each gains priority for as long as it waits, so none starves.
+func (s *Streams) Rank(p *presence.Peer) []Due {
+	out, tick := s.links.Of(p), s.clock.TickLength()
+	// Half a tick early, so that rounding never makes it a whole one late.
+	late := s.clock.Time() + tick/2 - out.next
+	if len(out.pending) == 0 || late < 0 || s.coded > busyFrame && late+tick < s.Interval() {
+		return nil
+	}
+	r := ranking{s, out, s.interest.Of(p), s.clock.Time(), p.AckTimeout(), p.ID == s.hosts.Heir()}
+	s.due = s.due[:0]
+	out.pending = slices.DeleteFunc(out.pending, func(o *world.Object) bool {
+		d := Due{object: o, published: s.objects.Of(o), sent: out.objects.Of(o)}
+		need := r.need(d)
+		if need == needNow {
+			d.sent.priority += r.weight(d)
+			d.priority = d.sent.priority
+			s.due = append(s.due, d)
+		}
+		d.sent.pending = need != needNever
+		return need == needNever
+	})
+	slices.SortFunc(s.due, func(a, b Due) int { return cmp.Compare(b.priority, a.priority) })
+	return s.due
+}
+
+// ranking is what all the objects share while they are ranked for one peer.
+type ranking struct {
+	*Streams
+	out        *sender
+	view       *interest.View
+	now        time.Duration
+	ackTimeout time.Duration
+	toHeir     bool
+}
+
+func (r *ranking) need(d Due) need {
+	o, st, pub := d.object, d.sent, d.published
+	switch {
+	case !o.Mine, st.recorded == pub.version:
+		return needNever
+	case r.sim.Changed(o), r.clock.Before(o.GuessUntil), pub.state.Tag != o.Tag, r.roster.Alone() && r.owners.Settled(o) != o.Claim:
+		return needLater
+	}
+	waited, fresh, far := r.now-st.at, st.version != pub.version, !r.within(r.view.Area, o)
+	if !fresh && (st.repeated >= repeats || !pub.state.Awake || far) && r.out.encoder.Delivered(uint16(o.Slot), &pub.state) {
+		return needNever
+	}
+	if far && st.tag == o.Tag {
+		if st.outside && !r.view.Area.Has(st.lastCell) {
+			// One that it last saw moving must be seen to stop, or its guess could stray into the area.
+			if !r.toHeir && (pub.state.Awake || st.lastAsleep) {
+				return needNever
+			}
+			if pub.state.Awake && waited < heirEvery {
+				return needLater
+			}
+		}
+		fresh = fresh && waited > r.ackTimeout
+	}
+	if fresh || st.repeated < repeats && !far || waited > r.ackTimeout {
+		return needNow
+	}
+	return needLater
+}
+
+// weight is the priority that an object gains in one snapshot.
+func (r *ranking) weight(d Due) float32 {
+	o, st := d.object, d.sent
+	if st.version == d.published.version {
+		return 0.5 // the receiver probably has it
+	}
+	// Each term is bounded, which bounds how much longer the least needy waits.
+	surprise := o.State.Pos.Dist(st.pos.Add(st.vel.Scale((r.now - st.at).Seconds())))
+	weight := 1 + min(o.State.Vel.Len()/5, 3) + min(surprise/0.1, 4)
+	if !d.published.state.Awake {
+		weight += 4 // its last state
+	}
+	if r.view.Area != nil {
+		weight *= 1 + 3/(1+o.State.Pos.Dist(r.view.Focus)/20)
+	}
+	switch {
+	case o.Loose():
+	case o.Avatar(), r.owners.Driving(o):
+		weight *= 64
+	default:
+		weight *= 8
+	}
+	return float32(weight)
+}

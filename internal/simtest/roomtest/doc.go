@@ -1,0 +1,2 @@
+// Package roomtest has the tests that play whole rooms of sessions in virtual time.
+package roomtest
