@@ -25,6 +25,9 @@ type Options struct {
 	Name string
 	// Token is for a signal server that demands one.
 	Token string
+	// Room finds a room by quick match or by its code, or makes a private one. The
+	// URL then names a game. The default is the room that the URL names.
+	Room signaling.Request
 	// Loopback keeps the links, and any use of STUN or TURN, on this machine's
 	// loopback addresses. The default is every interface. A browser chooses its
 	// addresses itself.
@@ -74,7 +77,10 @@ func Join(ctx context.Context, url string, options Options) (*Mesh, error) {
 	if err != nil {
 		return nil, err
 	}
-	client.HTTPClient = options.HTTPClient
+	if err := options.Room.Validate(); err != nil {
+		return nil, err
+	}
+	client.HTTPClient, client.Request = options.HTTPClient, options.Room
 	conn, welcome, err := dialFirst(ctx, client)
 	if _, refused := errors.AsType[*signaling.Refusal](err); err != nil && !refused && ctx.Err() == nil {
 		return nil, fmt.Errorf("%w; check the URL, and that the server is running", err)
@@ -87,7 +93,7 @@ func Join(ctx context.Context, url string, options Options) (*Mesh, error) {
 	}
 
 	life, stop := context.WithCancel(context.WithoutCancel(ctx))
-	m.stop = stop
+	m.client, m.stop = client, stop
 	m.locked(func(now time.Time) { m.welcomed(welcome, now) })
 	m.running.Go(func() { m.stayConnected(life, client, conn) })
 	m.running.Go(func() { m.keepTicking(life) })

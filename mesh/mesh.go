@@ -18,6 +18,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/baton/baton/mesh/internal/gossip"
+	"github.com/baton/baton/signaling"
 	"github.com/baton/baton/transport"
 )
 
@@ -25,6 +26,7 @@ import (
 type Mesh struct {
 	self    transport.Peer
 	options Options
+	client  *signaling.Client
 	log     *slog.Logger
 	gossip  *gossip.List
 

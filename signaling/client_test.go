@@ -49,7 +49,8 @@ func saying(messages ...string) http.HandlerFunc {
 		for _, message := range messages {
 			_ = socket.Write(r.Context(), websocket.MessageText, []byte(message))
 		}
-		<-socket.CloseRead(context.Background()).Done()
+		_, _, _ = socket.Read(context.Background())
+		_ = socket.CloseNow()
 	}
 }
 
@@ -128,4 +129,39 @@ func TestALostSYNCostsOneHedgeDelay(t *testing.T) {
 			t.Errorf("the loser was not closed: %v", err)
 		}
 	})
+}
+
+func TestAProxyWithNoServerIsUnavailable(t *testing.T) {
+	for status, want := range map[int]bool{500: false, 502: true, 503: true, 504: true, 505: false} {
+		err := dialFake(t.Context(), t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(status) }))
+		if errors.Is(err, ErrUnavailable) != want {
+			t.Errorf("HTTP %d: %v", status, err)
+		}
+	}
+}
+
+func TestAnOlderServerIsNotTakenToHaveMatched(t *testing.T) {
+	old := httptest.NewServer(saying(`{"type":"welcome","ping_ms":2000}`))
+	defer old.Close()
+	url := "ws://" + old.Listener.Addr().String() + "/kart"
+	if _, err := ListRooms(t.Context(), url, ListOptions{}); err == nil || !strings.Contains(err.Error(), "older") {
+		t.Errorf("listing: %v", err)
+	}
+	client, err := NewClient(url, "a", "")
+	if err != nil {
+		t.Fatal(err)
+	}
+	client.Request.Match = 3
+	if _, _, err := client.Dial(t.Context()); !errors.Is(err, ErrVersion) {
+		t.Errorf("matching: %v", err)
+	}
+	client.Request.Match = 0
+	conn, _, err := client.Dial(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer conn.Close()
+	if err := client.ChangeRoom(Change{Closed: new(true)}); err == nil || client.Room().Name != "kart" {
+		t.Errorf("closing %+v: %v", client.Room(), err)
+	}
 }

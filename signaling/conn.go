@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"sync"
 	"time"
 
 	"github.com/baton/baton/signaling/internal/wire"
@@ -45,16 +46,18 @@ type Conn struct {
 	ended    context.Context // its cause is why the connection ended
 	end      context.CancelCauseFunc
 	readDone chan struct{}
+	helpers  sync.WaitGroup
 }
 
 // open starts reading from a socket whose first message should be the welcome.
-func open(client *Client, socket *socket) (*Conn, <-chan Welcome) {
+func open(client *Client, socket *socket, hello wire.Hello) (*Conn, <-chan Welcome) {
 	c := &Conn{client: client, socket: socket, events: make(chan Event, maxEvents), readDone: make(chan struct{})}
 	c.ended, c.end = context.WithCancelCause(context.Background())
 	welcomed := make(chan Welcome, 1)
 	go func() {
 		defer close(c.readDone)
-		c.fail(c.read(welcomed))
+		c.fail(c.read(hello, welcomed))
+		c.helpers.Wait()
 	}()
 	return c, welcomed
 }
@@ -133,7 +136,7 @@ func (c *Conn) next() (wire.Message, error) {
 	return m, nil
 }
 
-func (c *Conn) read(welcomed chan<- Welcome) error {
+func (c *Conn) read(hello wire.Hello, welcomed chan<- Welcome) error {
 	m, err := c.next()
 	if err != nil {
 		return err
@@ -141,7 +144,15 @@ func (c *Conn) read(welcomed chan<- Welcome) error {
 	if m.Type != wire.Welcome {
 		return errors.New("the signal server did not begin with a welcome")
 	}
-	c.client.keepPass(m.Pass)
+	// An older server has ignored the request, and taken a game for a room.
+	if m.Room.Key == "" && (hello.InGame() || hello.Request.Listed || len(hello.Request.Properties) > 0) {
+		return &Refusal{Code: ErrVersion, Reason: "it is " + tooOld}
+	}
+	c.client.heard(m)
+	c.helpers.Go(c.sendChanges)
+	if backsOff {
+		c.helpers.Go(func() { c.client.guard.learn(c.ended) })
+	}
 	welcome := Welcome{ICEServers: iceServers(m.ICE)}
 	for _, member := range m.Members {
 		welcome.Members = append(welcome.Members, transport.Peer(member))
@@ -158,6 +169,7 @@ func (c *Conn) read(welcomed chan<- Welcome) error {
 			return err
 		}
 		watchdog.Reset(patience)
+		c.client.heard(m)
 		c.handle(m)
 	}
 }
@@ -174,7 +186,6 @@ func (c *Conn) handle(m wire.Message) {
 	case wire.Signal:
 		c.deliver(Event{Kind: Signal, Peer: transport.Peer(m.Peer), Payload: m.Payload})
 	case wire.Renewed:
-		c.client.keepPass(m.Pass)
 		c.deliver(Event{Kind: Renewed, ICEServers: iceServers(m.ICE)})
 	}
 }

@@ -1,5 +1,11 @@
 package signaling
 
+import (
+	"errors"
+	"fmt"
+	"net/http"
+)
+
 // Code is the cause of a Refusal. It is an error, for use with errors.Is.
 type Code string
 
@@ -12,8 +18,10 @@ const (
 	ErrNameTaken  Code = "name-taken"  // a live peer has the name
 	ErrReplaced   Code = "replaced"    // a newer connection took the name
 	ErrRoomFull   Code = "room-full"   // the room has all the peers it may have
+	ErrRoomClosed Code = "room-closed" // the room has closed itself to newcomers
+	ErrNoRoom     Code = "no-room"     // no room of the game has the code
 	ErrServerFull Code = "server-full" // the server has all the rooms or connections it may have
-	ErrRate       Code = "rate"        // too many connections or messages
+	ErrRate       Code = "rate"        // too many connections, messages, lists or codes
 	ErrDraining   Code = "draining"    // the server is shutting down
 )
 
@@ -35,9 +43,21 @@ func (r *Refusal) Unwrap() error { return r.Code }
 // having to change something or give up a name.
 func (r *Refusal) Temporary() bool {
 	switch r.Code {
-	case ErrVersion, ErrBadRequest, ErrOrigin, ErrToken, ErrNameTaken, ErrReplaced:
+	case ErrVersion, ErrBadRequest, ErrOrigin, ErrToken, ErrNameTaken, ErrReplaced, ErrNoRoom:
 		return false
 	default:
 		return true
 	}
+}
+
+// ErrUnavailable is wrapped by Dial's error when the server, or a proxy before it,
+// answers that it is away for the moment: with HTTP 502, 503 or 504.
+var ErrUnavailable = errors.New("it is away for the moment")
+
+// unavailable returns nil for any other status.
+func unavailable(status int) error {
+	if status < http.StatusBadGateway || status > http.StatusGatewayTimeout {
+		return nil
+	}
+	return fmt.Errorf("%w (HTTP %d %s)", ErrUnavailable, status, http.StatusText(status))
 }

@@ -3,6 +3,7 @@
 package signaling
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,26 +28,34 @@ const (
 type socket struct{ conn *websocket.Conn }
 
 func dialSocket(ctx context.Context, client *http.Client, url string, subprotocols []string) (*socket, error) {
-	if client == nil {
-		client = hedgingClient(ctx)
-		defer client.CloseIdleConnections()
-	}
-	// A redirect would hand the token to wherever it points.
-	direct := *client
-	direct.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	client, release := directClient(ctx, client)
+	defer release()
 	//nolint:bodyclose // The websocket package owns the body.
-	conn, response, err := websocket.Dial(ctx, url, &websocket.DialOptions{Subprotocols: subprotocols, HTTPClient: &direct})
+	conn, response, err := websocket.Dial(ctx, url, &websocket.DialOptions{Subprotocols: subprotocols, HTTPClient: client})
 	if err == nil {
 		conn.SetReadLimit(wire.MaxServerMessage)
 		return &socket{conn}, nil
 	}
 	if response != nil && response.StatusCode != http.StatusSwitchingProtocols {
-		return nil, fmt.Errorf("it answered with HTTP %s instead of a WebSocket", response.Status)
+		return nil, cmp.Or(unavailable(response.StatusCode), fmt.Errorf("it answered with HTTP %s instead of a WebSocket", response.Status))
 	}
 	if cause, ok := errors.AsType[*net.OpError](err); ok {
 		return nil, cause
 	}
 	return nil, err
+}
+
+// directClient returns the given client, or a default one, set to follow no
+// redirect: that would hand the token to wherever it points.
+func directClient(ctx context.Context, client *http.Client) (_ *http.Client, release func()) {
+	release = func() {}
+	if client == nil {
+		client = hedgingClient(ctx)
+		release = client.CloseIdleConnections
+	}
+	direct := *client
+	direct.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	return &direct, release
 }
 
 func hedgingClient(ctx context.Context) *http.Client {

@@ -23,7 +23,8 @@ type Bus interface {
 
 // Each server holds a copy of every roster, and is the authority on its own
 // peers. It announces each change, and its heartbeat carries a digest by which
-// the others notice that they missed one. No server leads, so any may die.
+// the others notice that they missed one. Of a room's settings the latest win.
+// No server leads, so any may die.
 
 // everyNode is the topic that all servers hear. Each also has its ID as a topic.
 const everyNode = "all"
@@ -31,17 +32,18 @@ const everyNode = "all"
 type noteKind string
 
 const (
-	noteBeat    noteKind = "beat"    // Digest
-	noteGone    noteKind = "gone"    // the sender is shutting down
-	noteResend  noteKind = "resend"  // asks for a roster
-	noteRoster  noteKind = "roster"  // Seats, in chunks from First to Last
-	noteJoined  noteKind = "joined"  // Seat
-	noteLeft    noteKind = "left"    // Seat
-	noteSignal  noteKind = "signal"  // Payload, from Seat for To
-	noteProbe   noteKind = "probe"   // asks whether Seat is alive
-	noteAlive   noteKind = "alive"   // Seat is
-	noteAsk     noteKind = "ask"     // for the turn that Seat's room and stamp name
-	noteConsent noteKind = "consent" // to that turn
+	noteBeat     noteKind = "beat"     // Digest, SettingsDigest
+	noteGone     noteKind = "gone"     // the sender is shutting down
+	noteResend   noteKind = "resend"   // asks for a roster
+	noteRoster   noteKind = "roster"   // Seats, in chunks from First to Last
+	noteJoined   noteKind = "joined"   // Seat, Settings, Peers
+	noteLeft     noteKind = "left"     // Seat, Lost
+	noteSettings noteKind = "settings" // Rooms
+	noteSignal   noteKind = "signal"   // Payload, from Seat for To
+	noteProbe    noteKind = "probe"    // asks whether Seat is alive
+	noteAlive    noteKind = "alive"    // Seat is
+	noteAsk      noteKind = "ask"      // for the turn that Seat's room and stamp name
+	noteConsent  noteKind = "consent"  // to that turn
 )
 
 // note is a message between servers.
@@ -56,6 +58,12 @@ type note struct {
 	Seats   []ticket `json:"seats,omitempty"`
 	First   bool     `json:"first,omitempty"`
 	Last    bool     `json:"last,omitempty"`
+
+	Settings       wire.Settings            `json:"settings,omitzero"`
+	Rooms          map[string]wire.Settings `json:"rooms,omitempty"`
+	SettingsDigest uint64                   `json:"settings_digest,omitempty"`
+	Peers          int                      `json:"peers,omitempty"`
+	Lost           bool                     `json:"lost,omitempty"`
 }
 
 func (h *hub) joinCluster() error {
@@ -103,7 +111,7 @@ func (h *hub) publish(topic string, n note) {
 func (h *hub) beat(now time.Time) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.publish(everyNode, note{Kind: noteBeat, Digest: h.self.digest})
+	h.publish(everyNode, note{Kind: noteBeat, Digest: h.self.digest, SettingsDigest: h.self.settingsDigest()})
 	for _, other := range h.nodes {
 		if now.Sub(other.heard) > nodeTimeout {
 			h.log.Warn("a server of the cluster went silent", "server", other.id, "peers", len(other.seats))
@@ -115,7 +123,7 @@ func (h *hub) beat(now time.Time) {
 func (h *hub) forget(n *node) {
 	delete(h.nodes, n.id)
 	for s := range n.seats {
-		h.remove(s)
+		h.remove(s, true)
 	}
 	for _, turns := range h.turns {
 		for _, t := range turns {
@@ -150,7 +158,7 @@ func (h *hub) receive(message []byte) {
 func (h *hub) apply(from *node, n note) {
 	switch n.Kind {
 	case noteBeat:
-		if n.Digest != from.digest {
+		if n.Digest != from.digest || n.SettingsDigest != 0 && n.SettingsDigest != from.settingsDigest() {
 			h.publish(from.id, note{Kind: noteResend})
 		}
 	case noteGone:
@@ -160,11 +168,13 @@ func (h *hub) apply(from *node, n note) {
 	case noteRoster:
 		h.applyRoster(from, n)
 	case noteJoined:
-		h.addRemote(n.Seat, from)
+		h.addRemote(n.Seat, from, n.Settings, n.Peers)
 	case noteLeft:
 		if s := h.find(n.Seat, from); s != nil {
-			h.remove(s)
+			h.remove(s, n.Lost)
 		}
+	case noteSettings:
+		h.applySettings(from, n.Rooms)
 	case noteSignal:
 		if target := h.find(n.To, h.self); target != nil && h.find(n.Seat, from) != nil {
 			target.conn.send(wire.Message{Type: wire.Signal, Peer: n.Seat.Peer, Payload: n.Payload}.Encode())
@@ -188,9 +198,9 @@ func (h *hub) apply(from *node, n note) {
 	}
 }
 
-func (h *hub) addRemote(t ticket, on *node) {
+func (h *hub) addRemote(t ticket, on *node, settings wire.Settings, peers int) {
 	if t.Peer.Check() == nil {
-		h.add(&seat{ticket: t, node: on})
+		h.add(&seat{ticket: t, node: on}, settings, peers)
 	}
 }
 
@@ -204,6 +214,33 @@ func (h *hub) sendRoster(to *node) {
 		h.publish(to.id, note{Kind: noteRoster, Seats: chunk})
 	}
 	h.publish(to.id, note{Kind: noteRoster, Last: true})
+
+	rooms := map[string]wire.Settings{}
+	for s := range h.self.seats {
+		rooms[s.Room] = s.room.settings
+		if len(rooms) == settingsChunk {
+			h.publish(to.id, note{Kind: noteSettings, Rooms: rooms})
+			clear(rooms)
+		}
+	}
+	h.publish(to.id, note{Kind: noteSettings, Rooms: rooms})
+}
+
+// applySettings takes those that are news, and corrects those that are out of date.
+func (h *hub) applySettings(from *node, rooms map[string]wire.Settings) {
+	later := map[string]wire.Settings{}
+	for id, settings := range rooms {
+		switch r := h.rooms[id]; {
+		case r == nil:
+		case compareSettings(r.settings, settings) > 0:
+			later[id] = r.settings
+		default:
+			h.settle(r, settings, nil, 0)
+		}
+	}
+	if len(later) > 0 {
+		h.publish(from.id, note{Kind: noteSettings, Rooms: later})
+	}
 }
 
 // applyRoster adds the seats in a chunk, and at the end removes those that the
@@ -217,12 +254,12 @@ func (h *hub) applyRoster(from *node, n note) {
 	}
 	for _, t := range n.Seats {
 		from.listed[t.Stamp] = true
-		h.addRemote(t, from)
+		h.addRemote(t, from, wire.Settings{}, 1) // It may be one whose place is held.
 	}
 	if n.Last {
 		for s := range from.seats {
 			if !from.listed[s.Stamp] {
-				h.remove(s)
+				h.remove(s, false)
 			}
 		}
 		from.listed = nil

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -22,6 +23,7 @@ type port struct {
 	lines map[*port]chan parcel
 	delay map[*port]time.Duration
 	down  atomic.Bool
+	lose  atomic.Pointer[string] // what it publishes with this text in it
 
 	mu      sync.Mutex
 	topics  []string
@@ -35,6 +37,9 @@ type parcel struct {
 }
 
 func (p *port) Publish(topic string, message []byte) {
+	if lose := p.lose.Load(); lose != nil && strings.Contains(string(message), *lose) {
+		return
+	}
 	for to, line := range p.lines {
 		if !p.down.Load() && !to.down.Load() {
 			line <- parcel{time.Now().Add(p.delay[to]), topic, message}
@@ -243,13 +248,16 @@ func FuzzNotes(f *testing.F) {
 	const seat = `{"room":"yard","peer":{"name":"a","instance":"1"},"stamp":1}`
 	f.Add(`{"kind":"joined","from":"x","seat":`+seat+`}`, `{"kind":"signal","from":"x","seat":`+seat+`,"to":`+seat+`}`)
 	f.Add(`{"kind":"roster","from":"x","first":true,"seats":[`+seat+`]}`, `{"kind":"gone","from":"x"}`)
+	f.Add(`{"kind":"joined","from":"x","peers":3,"settings":{"key":"k","stamp":"1"},"seat":`+strings.Replace(seat, "yard", `kart\nk`, 1)+`}`,
+		`{"kind":"settings","from":"x","rooms":{"kart\nk":{"key":"k","stamp":"2","size":4,"listed":true}}}`)
 	f.Fuzz(func(t *testing.T, first, second string) {
 		h := must(newHub(must(Config{}.withDefaults())))
 		h.bus = lostBus{}
 		h.receive([]byte(first))
 		h.receive([]byte(second))
+		h.list("kart", nil, time.Now())
 		h.beat(time.Now().Add(time.Hour))
-		if len(h.rooms) != 0 || len(h.nodes) != 0 {
+		if len(h.rooms)+len(h.games) != 0 || len(h.nodes) != 0 {
 			t.Errorf("%d rooms and %d servers outlived an hour's silence", len(h.rooms), len(h.nodes))
 		}
 	})

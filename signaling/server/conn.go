@@ -22,13 +22,16 @@ import (
 // conn is one client's connection. Other goroutines may call send, ping and
 // refuse, none of which waits.
 type conn struct {
-	server   *Server
-	socket   *websocket.Conn
-	address  netip.Addr
-	room     string
-	peer     wire.Peer
-	outbox   outbox
-	unlogged bool
+	server    *Server
+	socket    *websocket.Conn
+	address   netip.Addr
+	path      string     // the room or game in its URL
+	hello     wire.Hello // without its secrets
+	code      string     // of its room, in a game
+	peer      wire.Peer
+	outbox    outbox
+	allowance *rate.Limiter // of messages
+	unlogged  bool
 
 	alive   context.Context // ending it drops the socket
 	hangUp  context.CancelCauseFunc
@@ -47,10 +50,9 @@ var (
 	errSlow   = errors.New("stopped reading")
 )
 
-func newConn(s *Server, socket *websocket.Conn, address netip.Addr) *conn {
-	c := &conn{server: s, socket: socket, address: address, outbox: outbox{socket: socket}}
+func newConn(s *Server, address netip.Addr) *conn {
+	c := &conn{server: s, address: address}
 	c.alive, c.hangUp = context.WithCancelCause(context.Background())
-	socket.SetReadLimit(-1) // next has its own, so that it can give a reason.
 	return c
 }
 
@@ -85,7 +87,6 @@ func (c *conn) attend() *signaling.Refusal {
 	if refusal != nil {
 		return refusal
 	}
-	defer s.hub.leave(seat)
 	s.counters.joins.Add(1)
 	c.log("joined")
 
@@ -100,22 +101,21 @@ func (c *conn) attend() *signaling.Refusal {
 		err = context.Cause(c.alive)
 	}
 	c.log("left", "cause", err)
+	s.hub.leave(seat, errors.Is(err, errSilent) || errors.Is(err, errDraining))
 	refusal, _ = errors.AsType[*signaling.Refusal](err)
 	return refusal
 }
 
 func (c *conn) read(seat *seat) error {
 	s := c.server
-	perSecond := s.config.Limits.MessagesPerSecond
-	allowance := rate.NewLimiter(rate.Limit(perSecond), max(10*perSecond, 1+wire.MaxClientMessage/messageUnit))
 	for c.refusal.Load() == nil {
 		text, err := c.next()
 		if err != nil {
 			return err
 		}
 		c.quiet.Store(0)
-		if !allowance.AllowN(time.Now(), 1+len(text)/messageUnit) {
-			return refusef(signaling.ErrRate, "this peer is over the rate of %d messages a second", perSecond)
+		if allowed := c.spend(c.allowance, 1+len(text)/messageUnit); !allowed {
+			break
 		}
 		m, err := wire.Decode(text)
 		if err != nil {
@@ -127,6 +127,10 @@ func (c *conn) read(seat *seat) error {
 			s.hub.relay(seat, m.Peer, m.Payload)
 		case wire.Pong:
 			s.hub.pong(seat, m.ID)
+		case wire.Alter:
+			if allowed := c.spend(c.allowance, alterCost-1); allowed {
+				s.hub.alter(seat, m.Change, m.ID)
+			}
 		case wire.Bye:
 			return errBye
 		}
@@ -189,7 +193,7 @@ func (c *conn) credentials(kind wire.Type, now time.Time) wire.Message {
 	c.renewAt = now.Add(min(config.CredentialLifetime, passLifetime) / 2)
 	m := wire.Message{Type: kind}
 	if config.Secret != nil {
-		m.Pass = newPass(config.Secret, c.room, c.peer, now)
+		m.Pass = newPass(config.Secret, c.path, c.peer, now)
 	}
 	if config.ICEServers != nil {
 		for _, server := range config.ICEServers(c.user(), now.Add(config.CredentialLifetime)) {
@@ -199,10 +203,10 @@ func (c *conn) credentials(kind wire.Type, now time.Time) wire.Message {
 	return m
 }
 
-// user names the peer to TURN servers. It leaves out the instance, which a
-// client picks, so that one token has one quota.
+// user names the peer to TURN servers. It leaves out the instance and the room
+// within a game, which a client picks, so that one token has one quota.
 func (c *conn) user() string {
-	sum := sha256.Sum256([]byte(c.room + "\x00" + c.peer.Name))
+	sum := sha256.Sum256([]byte(c.path + "\x00" + c.peer.Name))
 	return hex.EncodeToString(sum[:12])
 }
 
@@ -232,6 +236,9 @@ func (c *conn) refuse(refusal *signaling.Refusal) {
 
 func (c *conn) log(event string, details ...any) {
 	if log := c.server.config.Log; !c.unlogged && log.Enabled(context.Background(), slog.LevelInfo) {
-		log.Info(event, append([]any{"room", c.room, "peer", c.peer.Name, "address", c.address}, details...)...)
+		if c.code != "" {
+			details = append(details, "room_code", c.code)
+		}
+		log.Info(event, append([]any{"room", c.path, "peer", c.peer.Name, "address", c.address}, details...)...)
 	}
 }

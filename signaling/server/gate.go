@@ -1,7 +1,6 @@
 package server
 
 import (
-	"maps"
 	"net/http"
 	"net/netip"
 	"slices"
@@ -14,27 +13,28 @@ import (
 	"github.com/baton/baton/signaling"
 )
 
-// forgetInterval spaces the sweeps for addresses that need no remembering.
-const forgetInterval = 10 * time.Second
-
-// gate counts connections, in all and by address.
+// gate counts connections and requests, in all and by address.
 type gate struct {
 	limits Limits
 
-	mu        sync.Mutex
-	open      int
-	refusing  int
-	sources   map[netip.Prefix]*source
-	lastSweep time.Time
-}
-
-type source struct {
-	open  int
-	joins *rate.Limiter
+	mu                  sync.Mutex
+	open                int
+	refusing            int
+	openFrom            map[netip.Prefix]int
+	joins, lists, codes *throttle
+	allCodes            *rate.Limiter
 }
 
 func newGate(limits Limits) *gate {
-	return &gate{limits: limits, sources: map[netip.Prefix]*source{}}
+	codes := float64(limits.CodesPerMinute) / 60
+	return &gate{
+		limits:   limits,
+		openFrom: map[netip.Prefix]int{},
+		joins:    newThrottle(float64(limits.JoinsPerSecond), 2*limits.ConnectionsPerAddress),
+		lists:    newThrottle(float64(limits.JoinsPerSecond), limits.ConnectionsPerAddress),
+		codes:    newThrottle(codes, 2*limits.CodesPerMinute),
+		allCodes: rate.NewLimiter(rate.Limit(codes*guessers), min(limits.CodesPerMinute, boundless/guessers)*guessers),
+	}
 }
 
 // enter counts a connection until release is called. With a refusal, the
@@ -42,57 +42,73 @@ func newGate(limits Limits) *gate {
 func (g *gate) enter(address netip.Addr, now time.Time) (release func(), refusal *signaling.Refusal) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	from, refusal := g.check(address, now)
-	switch {
+	network := subscriber(address)
+	switch refusal = g.check(network, now); {
 	case refusal == nil:
-		return g.hold(&g.open, &from.open), nil
+		return g.hold(func(n int) {
+			g.open += n
+			g.openFrom[network] += n
+			if g.openFrom[network] == 0 {
+				delete(g.openFrom, network)
+			}
+		}), nil
 	case g.refusing < maxRefusing:
-		return g.hold(&g.refusing), refusal
+		return g.hold(func(n int) { g.refusing += n }), refusal
 	default:
 		return nil, refusal
 	}
 }
 
-// hold adds one to each count, and returns the function that takes it back.
-func (g *gate) hold(counts ...*int) func() {
-	for _, count := range counts {
-		*count++
-	}
+// hold counts one more, and returns the function that takes it back.
+func (g *gate) hold(count func(int)) func() {
+	count(1)
 	return func() {
 		g.mu.Lock()
 		defer g.mu.Unlock()
-		for _, count := range counts {
-			*count--
-		}
+		count(-1)
 	}
 }
 
-func (g *gate) check(address netip.Addr, now time.Time) (*source, *signaling.Refusal) {
-	if now.Sub(g.lastSweep) >= forgetInterval {
-		g.lastSweep = now
-		maps.DeleteFunc(g.sources, func(_ netip.Prefix, s *source) bool {
-			return s.open == 0 && s.joins.TokensAt(now) >= float64(s.joins.Burst())
-		})
-	}
+func (g *gate) check(network netip.Prefix, now time.Time) *signaling.Refusal {
 	if g.open >= g.limits.Connections {
-		return nil, refusef(signaling.ErrServerFull, "the server is full at %d connections", g.limits.Connections)
+		return refusef(signaling.ErrServerFull, "the server is full at %d connections", g.limits.Connections)
 	}
-	network := subscriber(address)
-	from := g.sources[network]
-	if from == nil {
-		if len(g.sources) >= maxAddresses {
-			return nil, refusef(signaling.ErrServerFull, "too many addresses are connecting at once")
-		}
-		from = &source{joins: rate.NewLimiter(rate.Limit(g.limits.JoinsPerSecond), 2*g.limits.ConnectionsPerAddress)}
-		g.sources[network] = from
+	if open := g.openFrom[network]; open >= g.limits.ConnectionsPerAddress {
+		return refusef(signaling.ErrRate, "this address has reached its limit of %d connections", open)
 	}
-	if from.open >= g.limits.ConnectionsPerAddress {
-		return nil, refusef(signaling.ErrRate, "this address has reached its limit of %d connections", from.open)
+	switch allowed := g.joins.allow(network, now); {
+	case allowed:
+		return nil
+	case g.joins.networks[network] == nil:
+		return refusef(signaling.ErrServerFull, "too many addresses are connecting at once")
+	default:
+		return refusef(signaling.ErrRate, "this address is over the rate of %d joins a second", g.limits.JoinsPerSecond)
 	}
-	if !from.joins.AllowN(now, 1) {
-		return nil, refusef(signaling.ErrRate, "this address is over the rate of %d joins a second", g.limits.JoinsPerSecond)
+}
+
+// askForList counts a request for the list of rooms.
+func (g *gate) askForList(address netip.Addr, now time.Time) *signaling.Refusal {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if allowed := g.lists.allow(subscriber(address), now); !allowed {
+		return refusef(signaling.ErrRate, "this address is over the rate of %d lists a second", g.limits.JoinsPerSecond)
 	}
-	return from, nil
+	return nil
+}
+
+// tryCode counts a join by code. Right codes count too: a guesser could make
+// rooms of its own, to have every guess be right.
+func (g *gate) tryCode(address netip.Addr, now time.Time) *signaling.Refusal {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	site, _ := address.Prefix(min(address.BitLen(), 48)) // An IPv6 /48 is to be had for free.
+	if allowed := g.codes.allow(site, now); !allowed {
+		return refusef(signaling.ErrRate, "this address is over the rate of %d room codes a minute", g.limits.CodesPerMinute)
+	}
+	if allowed := g.allCodes.AllowN(now, 1); !allowed {
+		return refusef(signaling.ErrRate, "too many room codes are being tried on this server")
+	}
+	return nil
 }
 
 // subscriber returns the addresses that one customer of an ISP can pick from.

@@ -24,9 +24,10 @@ type hub struct {
 
 	mu    sync.Mutex
 	clock uint64
-	rooms map[string]map[string]*seat // by room, then by peer name
-	nodes map[string]*node            // the other servers
-	turns map[string][]*turn          // this server's joins under way, by room
+	rooms map[string]*room              // by ID
+	games map[string]map[*room]struct{} // the rooms that URLs name are under ""
+	nodes map[string]*node              // the other servers
+	turns map[string][]*turn            // this server's joins under way, by queue
 }
 
 // node is one server of the cluster, and the seats of the peers connected to it.
@@ -51,6 +52,7 @@ type ticket struct {
 // seat is a peer's place in a room.
 type seat struct {
 	ticket
+	room *room
 	node *node
 	conn *conn // nil on another server
 
@@ -69,7 +71,8 @@ func newHub(config Config) (*hub, error) {
 		bus:     config.Bus,
 		self:    newNode(rand.Text()),
 		stopBus: func() {},
-		rooms:   map[string]map[string]*seat{},
+		rooms:   map[string]*room{},
+		games:   map[string]map[*room]struct{}{},
 		nodes:   map[string]*node{},
 		turns:   map[string][]*turn{},
 	}
@@ -110,93 +113,117 @@ func (h *hub) join(c *conn, welcome wire.Message) (*seat, *signaling.Refusal) {
 // trySeat seats a connection, in place of dead if need be. Otherwise it returns
 // a refusal, and the name's holder if that is the cause.
 func (h *hub) trySeat(c *conn, welcome wire.Message, dead *seat) (seated, holder *seat, refusal *signaling.Refusal) {
-	turn := h.awaitTurn(c.room)
+	turn := h.awaitTurn(c.queue())
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	defer h.endTurn(turn)
 
-	room := h.rooms[c.room]
-	holder = room[c.peer.Name]
-	switch {
-	case holder != nil && holder != dead && holder.Peer != c.peer:
-		return nil, holder, refusef(signaling.ErrNameTaken, "the name %q is taken in the room %q", c.peer.Name, c.room)
-	case holder == nil && len(room) >= h.limits.PeersPerRoom:
-		return nil, nil, refusef(signaling.ErrRoomFull, "the room %q is full at %d peers", c.room, len(room))
-	case room == nil && len(h.rooms) >= h.limits.Rooms:
-		return nil, nil, refusef(signaling.ErrServerFull, "the server is full at %d rooms", len(h.rooms))
+	now := time.Now()
+	r, settings, refusal := h.choose(c, now)
+	if refusal != nil {
+		return nil, nil, refusal
+	}
+	holder = r.seats[c.peer.Name]
+	if refusal := h.admit(c, r, holder, now); refusal != nil {
+		return nil, nil, refusal
+	}
+	if holder != nil && holder != dead && holder.Peer != c.peer {
+		return nil, holder, refusef(signaling.ErrNameTaken, "the name %q is taken in the room %q", c.peer.Name, r.name())
 	}
 
-	for _, member := range slices.SortedFunc(maps.Values(room), compareSeats) {
+	for _, member := range slices.SortedFunc(maps.Values(r.seats), compareSeats) {
 		if member != holder {
 			welcome.Members = append(welcome.Members, member.Peer)
 		}
 	}
+	welcome.Room, c.code = settings, settings.Code
 	c.send(welcome.Encode())
-	seated = &seat{ticket: ticket{c.room, c.peer, h.stamp()}, node: h.self, conn: c}
-	h.add(seated)
-	h.publish(everyNode, note{Kind: noteJoined, Seat: seated.ticket})
+	seated = &seat{ticket: ticket{r.id, c.peer, h.stamp()}, node: h.self, conn: c}
+	h.add(seated, settings, c.hello.Return.Peers)
+	h.publish(everyNode, note{Kind: noteJoined, Seat: seated.ticket, Settings: settings, Peers: c.hello.Return.Peers})
 	return seated, nil, nil
 }
 
-func (h *hub) leave(s *seat) {
+// leave frees a seat. A peer that is lost has not chosen to go, and may be back.
+func (h *hub) leave(s *seat, lost bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.remove(s)
+	h.remove(s, lost)
 }
 
 // add puts a seat in its room. Of two with one name the later stays, which
-// every server decides alike.
-func (h *hub) add(s *seat) {
-	if old := h.rooms[s.Room][s.Peer.Name]; old != nil {
-		if compareSeats(old, s) >= 0 {
-			return
-		}
-		h.remove(old)
+// every server decides alike. A peer that returns says how many were in the
+// room, and a newcomer says 0.
+func (h *hub) add(s *seat, settings wire.Settings, peers int) {
+	r := cmp.Or(h.rooms[s.Room], newRoom(s.Room))
+	switch old := r.seats[s.Peer.Name]; {
+	case old != nil && compareSeats(old, s) >= 0:
+		return
+	case old != nil:
+		h.remove(old, false)
 		if old.conn != nil {
 			old.conn.refuse(refusef(signaling.ErrReplaced, "a newer connection has taken the name %q", s.Peer.Name))
 		}
+	case peers > 0 && len(r.seats) == 0 && r.game != "":
+		r.hold(peers-1, time.Now())
+	case peers > 0:
+		r.hold(-1, time.Now())
 	}
+	h.settle(r, settings, nil, 0)
+	s.room = r
 	h.announce(wire.Joined, s)
-	if h.rooms[s.Room] == nil {
-		h.rooms[s.Room] = map[string]*seat{}
+	if h.games[r.game] == nil {
+		h.games[r.game] = map[*room]struct{}{}
 	}
-	h.rooms[s.Room][s.Peer.Name] = s
+	h.rooms[r.id], h.games[r.game][r] = r, struct{}{}
+	r.seats[s.Peer.Name] = s
 	s.node.seats[s] = struct{}{}
 	s.node.digest += s.Stamp
 }
 
-func (h *hub) remove(s *seat) {
+func (h *hub) remove(s *seat, lost bool) {
 	if !h.seated(s) {
 		return
 	}
-	delete(h.rooms[s.Room], s.Peer.Name)
-	if len(h.rooms[s.Room]) == 0 {
-		delete(h.rooms, s.Room)
+	r := s.room
+	delete(r.seats, s.Peer.Name)
+	if lost && r.game != "" {
+		r.hold(1, time.Now())
+	}
+	if len(r.seats) == 0 {
+		delete(h.rooms, r.id)
+		delete(h.games[r.game], r)
+	}
+	if len(h.games[r.game]) == 0 {
+		delete(h.games, r.game)
 	}
 	delete(s.node.seats, s)
 	s.node.digest -= s.Stamp
 	s.endProbe()
 	h.announce(wire.Left, s)
 	if s.node == h.self {
-		h.publish(everyNode, note{Kind: noteLeft, Seat: s.ticket})
+		h.publish(everyNode, note{Kind: noteLeft, Seat: s.ticket, Lost: lost})
 	}
 }
 
-func (h *hub) seated(s *seat) bool { return h.rooms[s.Room][s.Peer.Name] == s }
+func (h *hub) seated(s *seat) bool { return s.room.seats[s.Peer.Name] == s }
 
 // find returns the seat that a ticket stands for on a node, or nil.
 func (h *hub) find(t ticket, on *node) *seat {
-	if s := h.rooms[t.Room][t.Peer.Name]; s != nil && s.ticket == t && s.node == on {
-		return s
+	if r := h.rooms[t.Room]; r != nil {
+		if s := r.seats[t.Peer.Name]; s != nil && s.ticket == t && s.node == on {
+			return s
+		}
 	}
 	return nil
 }
 
-// announce tells this server's peers in a room that one came or went.
+// announce tells this server's peers in a room that one came or went. While the
+// server drains it does not, so that each takes the room's true count with it.
 func (h *hub) announce(kind wire.Type, about *seat) {
 	message := wire.Message{Type: kind, Peer: about.Peer}.Encode()
-	for _, member := range h.rooms[about.Room] {
-		if member.conn != nil {
+	for _, member := range about.room.seats {
+		if member.conn != nil && member.conn.server.draining.Err() == nil {
 			member.conn.send(message)
 		}
 	}
@@ -207,7 +234,7 @@ func (h *hub) relay(from *seat, to wire.Peer, payload []byte) {
 	message := wire.Message{Type: wire.Signal, Peer: from.Peer, Payload: payload}.Encode()
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	switch target := h.rooms[from.Room][to.Name]; {
+	switch target := from.room.seats[to.Name]; {
 	case target == nil || target.Peer != to || !h.seated(from):
 	case target.conn != nil:
 		target.conn.send(message)

@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// turn is one join's place in the order of a room's joins across a cluster.
+// turn is one join's place in the order of a room's joins, or a game's, across a cluster.
 //
 // It is Ricart and Agrawala's mutual exclusion: a server asks all the others,
 // and each consents as soon as it has no earlier join of its own under way in
@@ -41,13 +41,30 @@ func (h *hub) awaitTurn(room string) *turn {
 	}
 	h.mu.Unlock()
 
-	if !alone {
-		select {
-		case <-t.granted:
-		case <-time.After(turnTimeout):
+	if alone || t.wait() {
+		return t
+	}
+	// A server that is alive may itself be waiting out a dead one, for an earlier
+	// join. Going ahead of that could overfill a room.
+	h.mu.Lock()
+	for other := range t.awaited {
+		if time.Since(other.heard) > turnTimeout-beatInterval/2 {
+			t.stopAwaiting(other)
 		}
 	}
+	h.mu.Unlock()
+	t.wait()
 	return t
+}
+
+// wait reports whether the turn was granted within turnTimeout.
+func (t *turn) wait() bool {
+	select {
+	case <-t.granted:
+		return true
+	case <-time.After(turnTimeout):
+		return false
+	}
 }
 
 func (h *hub) endTurn(t *turn) {

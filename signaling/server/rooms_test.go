@@ -201,8 +201,8 @@ func TestChurnLeavesNothingBehind(t *testing.T) {
 		}
 		release, _ := s.gate.enter(remoteIP("192.0.2.1:1"), time.Now())
 		release()
-		if s.gate.open != 0 || len(s.gate.sources) != 1 || len(s.hub.turns) != 0 {
-			t.Errorf("%d connections, %d addresses and %d turns remain", s.gate.open, len(s.gate.sources)-1, len(s.hub.turns))
+		if s.gate.open != 0 || len(s.gate.openFrom) != 0 || len(s.gate.joins.networks) != 1 || len(s.hub.turns)+len(s.hub.games) != 0 {
+			t.Errorf("%d connections, %d addresses and %d turns remain", s.gate.open, len(s.gate.joins.networks)-1, len(s.hub.turns))
 		}
 	})
 }

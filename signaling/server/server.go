@@ -14,11 +14,11 @@ import (
 	"net/http"
 	"net/netip"
 	"path"
+	"slices"
 	"strings"
 	"sync"
 	"time"
 
-	"github.com/coder/websocket"
 	"golang.org/x/time/rate"
 
 	"github.com/baton/baton/signaling"
@@ -37,7 +37,7 @@ type Config struct {
 	Proxies []netip.Prefix
 	// ICEServers, if set, returns the STUN and TURN servers for an admitted
 	// peer, with credentials that last until expiry. The user is an opaque name
-	// for its room and name, to count quotas by. It is called from many
+	// for its room or game and its name, to count quotas by. It is called from many
 	// goroutines and must not block.
 	ICEServers func(user string, expiry time.Time) []signaling.ICEServer
 	// CredentialLifetime is an hour by default. Credentials are renewed when
@@ -80,7 +80,8 @@ func (c Config) withDefaults() (Config, error) {
 	return c, err
 }
 
-// Server serves a room at every path: /garage is the room "garage".
+// Server serves a room at every path: /garage is the room "garage". To a peer
+// that asks for a match or brings a code, the path is a game with many rooms.
 type Server struct {
 	config   Config
 	gate     *gate
@@ -120,8 +121,12 @@ func (s *Server) Close() error {
 	return nil
 }
 
-// ServeHTTP admits a peer to the room that the path names.
+// ServeHTTP admits a peer to a room, or lists the open ones. See [Handles].
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if isQuestion(r) {
+		s.answer(w, r)
+		return
+	}
 	if !s.begin() {
 		http.Error(w, errDraining.Reason, http.StatusServiceUnavailable)
 		return
@@ -139,19 +144,13 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		s.running.Done()
 	}
 
-	// A browser cannot see why a handshake failed, so refusals come after it.
-	// That includes the one for a wrong origin.
-	socket, err := websocket.Accept(w, r, &websocket.AcceptOptions{
-		Subprotocols:       []string{wire.Subprotocol},
-		InsecureSkipVerify: true,
-	})
-	if err != nil {
-		finish() // Accept has answered.
+	c := newConn(s, address)
+	if err := c.accept(w, r); err != nil {
+		finish()
 		return
 	}
-	c := newConn(s, socket, address)
 	if refusal == nil {
-		c.room, c.peer, refusal = s.identify(r)
+		refusal = s.identify(c, r)
 	} else {
 		// No limit holds these back, so a line for each could fill a disk.
 		c.unlogged = !s.excessLines.Allow()
@@ -174,33 +173,42 @@ func (s *Server) begin() bool {
 }
 
 // identify finds who is asking for which room, and whether they may.
-func (s *Server) identify(r *http.Request) (string, wire.Peer, *signaling.Refusal) {
-	if origin := r.Header.Get("Origin"); !s.allowsOrigin(origin) {
-		return "", wire.Peer{}, refusef(signaling.ErrOrigin, "pages from the origin %.100q are not allowed here", origin)
+func (s *Server) identify(c *conn, r *http.Request) *signaling.Refusal {
+	if refusal := s.checkOrigin(r); refusal != nil {
+		return refusal
 	}
-	room := strings.Clone(strings.Trim(r.URL.Path, "/"))
 	hello, err := wire.ParseHello(strings.Join(r.Header.Values("Sec-WebSocket-Protocol"), ","))
 	if errors.Is(err, wire.ErrVersion) {
-		return "", wire.Peer{}, refusef(signaling.ErrVersion, "%v", err)
+		return refusef(signaling.ErrVersion, "%v", err)
 	}
-	if err = cmp.Or(err, wire.CheckName("room", room)); err != nil {
-		return "", wire.Peer{}, refusef(signaling.ErrBadRequest, "%v", err)
+	if err = cmp.Or(err, wire.CheckName("room", pathOf(r))); err != nil {
+		return refusef(signaling.ErrBadRequest, "%v", err)
 	}
+	c.path, c.peer, c.hello = strings.Clone(pathOf(r)), hello.Peer(), wire.Hello{Request: hello.Request, Return: hello.Return}
 	if s.config.Secret != nil {
-		if err := authorise(s.config.Secret, room, hello, time.Now()); err != nil {
-			return room, hello.Peer(), refusef(signaling.ErrToken, "%v", err)
+		if err := authorise(s.config.Secret, c.path, hello, time.Now()); err != nil {
+			return refusef(signaling.ErrToken, "%v", err)
 		}
 	}
-	return room, hello.Peer(), nil
+	if hello.Request.Code != "" {
+		return s.gate.tryCode(c.address, time.Now())
+	}
+	return nil
 }
 
-func (s *Server) allowsOrigin(origin string) bool {
-	for _, pattern := range s.config.Origins {
-		if ok, _ := path.Match(strings.ToLower(pattern), strings.ToLower(origin)); ok {
-			return true
-		}
+// pathOf returns the name of the room or game that a request is for.
+func pathOf(r *http.Request) string { return strings.Trim(r.URL.Path, "/") }
+
+func (s *Server) checkOrigin(r *http.Request) *signaling.Refusal {
+	origin := r.Header.Get("Origin")
+	matches := func(pattern string) bool {
+		ok, _ := path.Match(strings.ToLower(pattern), strings.ToLower(origin)) // The patterns have been checked.
+		return ok
 	}
-	return origin == "" || len(s.config.Origins) == 0
+	if origin == "" || len(s.config.Origins) == 0 || slices.ContainsFunc(s.config.Origins, matches) {
+		return nil
+	}
+	return refusef(signaling.ErrOrigin, "pages from the origin %.100q are not allowed here", origin)
 }
 
 var errDraining = refusef(signaling.ErrDraining, "the server is shutting down")

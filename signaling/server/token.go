@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/hmac"
 	"crypto/sha256"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"time"
@@ -13,14 +14,9 @@ import (
 	"github.com/baton/baton/signaling/internal/wire"
 )
 
-type claims struct {
-	Room string `json:"room"`
-	jwt.RegisteredClaims
-}
-
-// NewToken returns a token that admits one name to one room until it expires:
-// an HS256 JWT with the claims room, sub and exp. A peer that got in may stay,
-// and reconnect, after that.
+// NewToken returns a token that admits one name to one room, or to the rooms of
+// one game, until it expires: an HS256 JWT with the claims room, sub and exp. A
+// peer that got in may stay, and reconnect, after that.
 func NewToken(secret []byte, room, name string, expiry time.Time) (string, error) {
 	if err := cmp.Or(checkSecret(secret), wire.CheckName("room", room), wire.CheckName("peer", name)); err != nil {
 		return "", err
@@ -48,8 +44,8 @@ func passKey(secret []byte, peer wire.Peer) []byte {
 }
 
 func sign(key []byte, room, name string, expiry time.Time) string {
-	registered := jwt.RegisteredClaims{Subject: name, ExpiresAt: jwt.NewNumericDate(expiry)}
-	token, err := jwt.NewWithClaims(jwt.SigningMethodHS256, claims{room, registered}).SignedString(key)
+	claims := jwt.MapClaims{"room": room, "sub": name, "exp": expiry.Unix()}
+	token, err := jwt.NewWithClaims(jwt.SigningMethodHS256, claims).SignedString(key)
 	if err != nil {
 		panic(err) // HMAC takes any key.
 	}
@@ -64,31 +60,65 @@ func authorise(secret []byte, room string, hello wire.Hello, now time.Time) erro
 	return verify(secret, hello.Token, room, hello.Name, now)
 }
 
-// verify words its errors itself, so that no part of a token reaches the log.
-func verify(key []byte, token, room, name string, now time.Time) error {
-	if token == "" {
-		return errors.New("a token is required")
+// authoriseList accepts a token for the game, in any name. The rooms that URLs
+// name are no game's, and any valid token lists them.
+func authoriseList(secret []byte, game, token string, now time.Time) error {
+	claims, err := parse(secret, token, now)
+	if err != nil || game == "" {
+		return err
 	}
-	var c claims
-	_, err := jwt.ParseWithClaims(token, &c, func(*jwt.Token) (any, error) { return key, nil },
+	return expect(claims, "room", "game", game)
+}
+
+func verify(key []byte, token, room, name string, now time.Time) error {
+	claims, err := parse(key, token, now)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(expect(claims, "room", "room", room), expect(claims, "sub", "name", name))
+}
+
+// expect compares a claim as text. Many lobbies number their players and rooms.
+func expect(claims jwt.MapClaims, claim, meaning, want string) error {
+	switch value := claims[claim].(type) {
+	case nil:
+		return fmt.Errorf("the token has no %q claim, which should be the %s", claim, meaning)
+	case string, json.Number:
+		if fmt.Sprint(value) != want {
+			return fmt.Errorf("the token is not for the %s %.64q", meaning, want)
+		}
+		return nil
+	default:
+		return fmt.Errorf("the token's %q claim is neither text nor a number", claim)
+	}
+}
+
+// parse checks a token's signature and times, and no other claim. It words its
+// errors itself, so that no part of a token reaches the log.
+func parse(key []byte, token string, now time.Time) (jwt.MapClaims, error) {
+	if token == "" {
+		return nil, errors.New("a token is required")
+	}
+	claims := jwt.MapClaims{}
+	_, err := jwt.ParseWithClaims(token, claims, func(*jwt.Token) (any, error) { return key, nil },
 		jwt.WithValidMethods([]string{jwt.SigningMethodHS256.Alg()}),
+		jwt.WithJSONNumber(),
 		jwt.WithExpirationRequired(),
+		jwt.WithLeeway(clockLeeway),
 		jwt.WithTimeFunc(func() time.Time { return now }))
 	switch {
 	case errors.Is(err, jwt.ErrTokenExpired):
-		return errors.New("the token has expired")
+		return nil, errors.New("the token has expired")
 	case errors.Is(err, jwt.ErrTokenNotValidYet):
-		return errors.New("the token is not valid yet")
+		return nil, errors.New("the token is not valid yet")
 	case errors.Is(err, jwt.ErrTokenRequiredClaimMissing):
-		return errors.New("the token has no expiry")
+		return nil, errors.New("the token has no expiry")
+	case errors.Is(err, jwt.ErrInvalidType):
+		return nil, errors.New(`the token's "exp" or "nbf" claim is not a number of seconds`)
 	case errors.Is(err, jwt.ErrTokenMalformed):
-		return errors.New("the token is not a well-formed JWT")
+		return nil, errors.New("the token is not a well-formed JWT")
 	case err != nil:
-		return errors.New("the token is not signed with HS256 and this server's secret")
-	case c.Room != room:
-		return fmt.Errorf("the token is not for the room %q", room)
-	case c.Subject != name:
-		return fmt.Errorf("the token is not for the name %q", name)
+		return nil, errors.New("the token is not signed with HS256 and this server's secret")
 	}
-	return nil
+	return claims, nil
 }

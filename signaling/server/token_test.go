@@ -3,6 +3,7 @@ package server
 import (
 	"bytes"
 	"log/slog"
+	"maps"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -31,7 +32,7 @@ func TestOnlyAValidTokenGetsInAndNoneIsLogged(t *testing.T) {
 			{signed(jwt.SigningMethodHS256, []byte("another secret"), soon.Unix()), "token is not signed"},
 			{signed(jwt.SigningMethodHS512, testSecret, soon.Unix()), "token is not signed"},
 			{signed(jwt.SigningMethodNone, jwt.UnsafeAllowNoneSignatureType, soon.Unix()), "token is not signed"},
-			{sign(testSecret, "yard", "a", time.Now().Add(-time.Second)), "token has expired"},
+			{sign(testSecret, "yard", "a", time.Now().Add(-clockLeeway-time.Second)), "token has expired"},
 			{sign(testSecret, "garage", "a", soon), "token is not for the room"},
 			{sign(testSecret, "yard", "b", soon), "token is not for the name"},
 		} {
@@ -64,7 +65,7 @@ func TestAPeerOutlivesItsTokenAndItsServer(t *testing.T) {
 		restarted := newSite(t, config)
 		restarted.refuses(newClient("yard", "a", token), signaling.ErrToken)
 		restarted.admits(a.client).Close()
-		time.Sleep(passLifetime + time.Second)
+		time.Sleep(passLifetime + clockLeeway + time.Second)
 		restarted.refuses(a.client, signaling.ErrToken)
 	})
 }
@@ -103,4 +104,32 @@ func TestOneTokenIsOneTURNUserHoweverOftenItJoins(t *testing.T) {
 			t.Errorf("another peer is %s too", first)
 		}
 	})
+}
+
+func TestTokensAsLobbiesWriteThem(t *testing.T) {
+	now := time.Now()
+	for _, c := range []struct {
+		claims jwt.MapClaims
+		says   string
+	}{
+		{jwt.MapClaims{"sub": uint64(76561198000000001), "room": 7}, ""},
+		{jwt.MapClaims{"jti": 1, "iss": 2, "aud": 3, "iat": "today"}, ""},
+		{jwt.MapClaims{"exp": float64(now.Unix()) + 60.5}, ""},
+		{jwt.MapClaims{"nbf": now.Unix() + 50, "iat": now.Unix() + 50}, ""},
+		{jwt.MapClaims{"exp": now.Unix() - 50}, ""},
+		{jwt.MapClaims{"exp": now.Unix() - 70}, "expired"},
+		{jwt.MapClaims{"nbf": now.Unix() + 70}, "not valid yet"},
+		{jwt.MapClaims{"sub": uint64(76561198000000002)}, "not for the name"},
+		{jwt.MapClaims{"sub": nil}, `no "sub" claim`},
+		{jwt.MapClaims{"room": []string{"7"}}, `"room" claim is neither`},
+		{jwt.MapClaims{"exp": "2030-01-01"}, "not a number of seconds"},
+	} {
+		claims := jwt.MapClaims{"room": "7", "sub": "76561198000000001", "exp": now.Unix() + 60}
+		maps.Copy(claims, c.claims)
+		token := must(jwt.NewWithClaims(jwt.SigningMethodHS256, claims).SignedString(testSecret))
+		err := verify(testSecret, token, "7", "76561198000000001", now)
+		if (err == nil) != (c.says == "") || err != nil && !strings.Contains(err.Error(), c.says) {
+			t.Errorf("%v: got %v, want %q", c.claims, err, c.says)
+		}
+	}
 }

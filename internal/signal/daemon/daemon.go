@@ -168,7 +168,7 @@ func (d *Daemon) handler() http.Handler {
 		http.Error(w, "This is a Baton signal server. Its rooms are WebSockets.", http.StatusNotFound)
 	})
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.Header.Get("Upgrade") != "" && r.Header.Get("Sec-WebSocket-Key") != "" {
+		if server.Handles(r) {
 			d.rooms.ServeHTTP(w, r)
 			return
 		}

@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/binary"
@@ -28,11 +29,13 @@ var ErrVersion = errors.New("protocol versions differ")
 // WebSocket handshake. That saves a round trip, is the one header a browser
 // may set, and keeps the token out of the URLs that proxies log.
 type Hello struct {
-	Version int    `json:"version"`
-	Name    string `json:"name"`
-	Secret  []byte `json:"secret"`
-	Token   string `json:"token,omitempty"`
-	Pass    string `json:"pass,omitempty"`
+	Version int     `json:"version"`
+	Name    string  `json:"name"`
+	Secret  []byte  `json:"secret"`
+	Token   string  `json:"token,omitempty"`
+	Pass    string  `json:"pass,omitempty"`
+	Request Request `json:"request,omitzero"`
+	Return  Return  `json:"return,omitzero"`
 }
 
 // Peer returns who the hello speaks for. The instance is a hash of the secret,
@@ -83,18 +86,38 @@ func (h Hello) Check() error {
 	if size := max(len(h.Token), len(h.Pass)); size > MaxToken {
 		return fmt.Errorf("the token has %d bytes, over the limit of %d", size, MaxToken)
 	}
-	return CheckName("peer", h.Name)
+	if h.Returning() {
+		if err := cmp.Or(h.Return.Check(), checkSize(h.Return.Peers)); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(CheckName("peer", h.Name), h.Request.Check())
 }
 
-// CheckName reports why a string cannot name a peer or a room, which kind says.
+// Returning reports whether the peer has been in a room, and wants that one again.
+func (h Hello) Returning() bool { return h.Return.Key != "" }
+
+// InGame reports whether the URL's path names a game, and not a room.
+func (h Hello) InGame() bool {
+	if h.Returning() {
+		return h.Return.Size > 0
+	}
+	return h.Request.InGame()
+}
+
+// CheckName reports why a string cannot be the name of a peer, a room or another kind of thing.
 func CheckName(kind, name string) error {
 	switch {
 	case name == "":
 		return fmt.Errorf("the %s name is empty", kind)
 	case len(name) > MaxName:
 		return fmt.Errorf("the %s name has %d bytes, over the limit of %d", kind, len(name), MaxName)
-	case !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl):
+	case !printable(name):
 		return fmt.Errorf("the %s name %q is not printable UTF-8", kind, name)
 	}
 	return nil
+}
+
+func printable(text string) bool {
+	return utf8.ValidString(text) && !strings.ContainsFunc(text, unicode.IsControl)
 }

@@ -14,6 +14,8 @@ const (
 	MaxClientMessage = MaxPayload*4/3 + 1<<10
 	// MaxServerMessage has room for a welcome that lists MaxMembers peers.
 	MaxServerMessage = 512 << 10
+	// MaxProperties bounds a room's properties as JSON. They travel in the hello too.
+	MaxProperties = 512
 	// SecretSize is the length of the secret behind an instance.
 	SecretSize = 16
 )

@@ -13,13 +13,15 @@ type Type string
 
 // The types. Either end ignores one that it does not know.
 const (
-	Welcome Type = "welcome" // to the client: Members, ICE, Pass, PingMillis
+	Welcome Type = "welcome" // to the client: Members, Room, ICE, Pass, PingMillis
 	Refused Type = "refused" // to the client, last: Code, Reason
 	Joined  Type = "joined"  // to the client: Peer
 	Left    Type = "left"    // to the client: Peer
 	Renewed Type = "renewed" // to the client: ICE, Pass
 	Ping    Type = "ping"    // to the client: ID
 	Pong    Type = "pong"    // to the server: the ping's ID
+	Alter   Type = "alter"   // to the server: Change, ID
+	Altered Type = "altered" // to the client: Room, and the ID if it asked
 	Bye     Type = "bye"     // to the server, last
 	Signal  Type = "signal"  // Payload; Peer is the addressee going up, the sender coming down
 )
@@ -45,6 +47,8 @@ type Message struct {
 	Payload    []byte      `json:"payload,omitempty"`
 	ID         uint32      `json:"id,omitempty"`
 	Members    []Peer      `json:"members,omitempty"`
+	Room       Settings    `json:"room,omitzero"`
+	Change     Change      `json:"change,omitzero"`
 	ICE        []ICEServer `json:"ice,omitempty"`
 	Pass       string      `json:"pass,omitempty"`
 	PingMillis uint32      `json:"ping_ms,omitempty"`
@@ -87,6 +91,10 @@ func (m Message) check() error {
 		return errors.New("it has no type")
 	case Joined, Left, Signal:
 		return m.Peer.Check()
+	case Alter:
+		return m.Change.Properties.Check()
+	case Altered:
+		return m.Room.Check()
 	case Welcome:
 		if m.PingMillis == 0 {
 			return errors.New("the welcome has no ping interval")
@@ -95,6 +103,9 @@ func (m Message) check() error {
 			if err := member.Check(); err != nil {
 				return err
 			}
+		}
+		if m.Room.Key != "" { // An older server sends none.
+			return m.Room.Check()
 		}
 	}
 	return nil

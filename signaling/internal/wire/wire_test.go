@@ -22,6 +22,8 @@ var golden = []string{
 	`{"type":"ping","id":1}`,
 	`{"type":"pong","id":1}`,
 	`{"type":"bye"}`,
+	`{"type":"alter","id":1,"change":{"closed":false,"listed":true,"properties":{}}}`,
+	`{"type":"altered","id":1,"room":{"key":"k","stamp":"7","code":"CFHJKL","size":4,"matched":true,"listed":true,"closed":true,"properties":{"mode":"race"}}}`,
 }
 
 const goldenHello = `{"version":1,"name":"red","secret":"AAAAAAAAAAAAAAAAAAAAAA==","token":"t","pass":"p"}`
@@ -92,6 +94,7 @@ func FuzzDecode(f *testing.F) {
 func FuzzParseHello(f *testing.F) {
 	f.Add(goldenHello)
 	f.Add(header(goldenHello))
+	f.Add(strings.Replace(goldenHello, `"token"`, `"request":{"match":3,"code":"","properties":{"a":"b"}},"return":{"key":"k","stamp":"1","peers":2},"token"`, 1))
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, value := range []string{text, header(text)} {
 			if hello, err := ParseHello(value); err == nil && hello.Peer().Check() != nil {

@@ -1,0 +1,125 @@
+package server
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/baton/baton/signaling"
+	"github.com/baton/baton/signaling/internal/wire"
+)
+
+// queue names the joins that a connection's must be ordered among. Any join to
+// a game can change which room is the next one's, so a game has a single queue.
+func (c *conn) queue() string {
+	if c.hello.InGame() {
+		return gameRoomID(c.path, "")
+	}
+	return c.path
+}
+
+// choose returns the room that a connection asks for, and the settings that
+// the room has if it is joined. A room that is new has no seats and is not in the hub.
+func (h *hub) choose(c *conn, now time.Time) (*room, wire.Settings, *signaling.Refusal) {
+	request := c.hello.Request
+	var found *room
+	switch size := cmp.Or(request.Match, request.Create); {
+	case c.hello.Returning():
+		r, settings := h.recall(c.path, c.hello.Return.Settings)
+		return r, settings, nil
+	case size > h.limits.PeersPerRoom:
+		return nil, wire.Settings{}, refusef(signaling.ErrBadRequest, "this server's rooms take at most %d peers, not %d", h.limits.PeersPerRoom, size)
+	case request.Code != "":
+		code, _ := wire.ParseCode(request.Code) // The hello has been checked.
+		if found = h.byCode(c.path, code); found == nil {
+			return nil, wire.Settings{}, refusef(signaling.ErrNoRoom, "no room of the game %q has the code %s", c.path, code)
+		}
+	case request.Match > 0:
+		found = h.match(c, now)
+	case request.Create == 0:
+		found = cmp.Or(h.rooms[c.path], newRoom(c.path))
+	}
+	switch {
+	case found == nil:
+		settings := h.newGameSettings(c.path, request)
+		return newRoom(gameRoomID(c.path, settings.Key)), settings, nil
+	case found.game == "" && found.settings.Key == "":
+		return found, h.newSettings(request), nil
+	}
+	return found, found.settings, nil
+}
+
+// recall finds the room that a peer returns to, or makes it again from that
+// peer's copy of its settings.
+func (h *hub) recall(path string, copied wire.Settings) (*room, wire.Settings) {
+	id := path
+	copied.Code, copied.Stamp = "", min(copied.Stamp, h.stamp()) // A stamp from the future would win for good.
+	if copied.Size > 0 {
+		id, copied.Code = gameRoomID(path, copied.Key), wire.CodeOf(copied.Key)
+	}
+	r := cmp.Or(h.rooms[id], newRoom(id))
+	if r.settings.Key == "" || r.settings.Key == copied.Key && copied.Stamp > r.settings.Stamp {
+		return r, copied
+	}
+	return r, r.settings
+}
+
+func (h *hub) newGameSettings(game string, request wire.Request) wire.Settings {
+	for {
+		settings := h.newSettings(request)
+		settings.Code = wire.CodeOf(settings.Key)
+		if h.byCode(game, settings.Code) == nil {
+			return settings
+		}
+	}
+}
+
+// byCode returns a game's room, or nil. Two have one code only if their servers
+// were apart, and then every server picks the same.
+func (h *hub) byCode(game, code string) (found *room) {
+	for r := range h.games[game] {
+		if r.settings.Code == code && (found == nil || compareSettings(r.settings, found.settings) < 0) {
+			found = r
+		}
+	}
+	return found
+}
+
+// match returns the fullest room that suits a connection, or nil.
+func (h *hub) match(c *conn, now time.Time) (best *room) {
+	request := c.hello.Request
+	for r := range h.games[c.path] {
+		namesake := r.seats[c.peer.Name]
+		if namesake != nil && namesake.Peer == c.peer {
+			return r // Its welcome was lost, and it is asking again.
+		}
+		public := r.settings.Matched || r.settings.Listed
+		fits := namesake == nil && r.open(min(request.Match, h.limits.PeersPerRoom), now)
+		if public && fits && (best == nil || fullestFirst(r, best, now) < 0) && r.settings.Properties.Include(request.Properties) {
+			best = r
+		}
+	}
+	return best
+}
+
+// fullestFirst puts the room that has waited longer first among equals.
+func fullestFirst(a, b *room, now time.Time) int {
+	return cmp.Or(cmp.Compare(b.taken(now), a.taken(now)), compareSettings(a.settings, b.settings))
+}
+
+// admit says why a connection cannot have a seat in a room, if it cannot. The
+// holder has its name there, or is nil.
+func (h *hub) admit(c *conn, r *room, holder *seat, now time.Time) *signaling.Refusal {
+	// A member that returns has been playing all along, so it adds nobody.
+	member := c.hello.Returning() && c.hello.Return.Key == r.settings.Key || holder != nil && holder.Peer == c.peer
+	switch limit := h.limits.PeersPerRoom; {
+	case len(r.seats) == 0 && len(h.rooms) >= h.limits.Rooms:
+		return refusef(signaling.ErrServerFull, "the server is full at %d rooms", len(h.rooms))
+	case r.settings.Closed && !member:
+		return refusef(signaling.ErrRoomClosed, "the room %q is closed to newcomers", r.name())
+	case holder != nil, len(r.seats) == 0:
+		return nil
+	case len(r.seats) >= limit, r.game != "" && !member && !r.open(limit, now):
+		return refusef(signaling.ErrRoomFull, "the room %q is full at %d peers", r.name(), r.size(limit))
+	}
+	return nil
+}

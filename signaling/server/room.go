@@ -1,0 +1,133 @@
+package server
+
+import (
+	"cmp"
+	"crypto/rand"
+	"hash/crc32"
+	"strings"
+	"time"
+
+	"github.com/baton/baton/signaling/internal/wire"
+)
+
+// room exists for as long as a peer on any server is in it.
+type room struct {
+	// id is the name in the URL, or else gameRoomID.
+	id string
+	// game is empty for a room that a URL names.
+	game     string
+	settings wire.Settings
+	seats    map[string]*seat // by peer name
+
+	// held places are kept until heldUntil, for peers that lost their server and
+	// are likely to be playing still.
+	held      int
+	heldUntil time.Time
+}
+
+// gameSeparator is in no name, so no URL names one of a game's rooms.
+const gameSeparator = "\n"
+
+func gameRoomID(game, key string) string { return game + gameSeparator + key }
+
+func newRoom(id string) *room {
+	r := &room{id: id, seats: map[string]*seat{}}
+	if game, _, ok := strings.Cut(id, gameSeparator); ok {
+		r.game = game
+	}
+	return r
+}
+
+// name is what the room's peers call it.
+func (r *room) name() string {
+	if r.game == "" {
+		return r.id
+	}
+	return r.settings.Code
+}
+
+// taken counts the places that a newcomer cannot have.
+func (r *room) taken(now time.Time) int {
+	if now.Before(r.heldUntil) {
+		return len(r.seats) + r.held
+	}
+	return len(r.seats)
+}
+
+// hold keeps more places, or fewer if the count is negative.
+func (r *room) hold(count int, now time.Time) {
+	r.held = max(r.taken(now)-len(r.seats)+count, 0)
+	if count > 0 {
+		r.heldUntil = now.Add(holdTime)
+	}
+}
+
+// size returns how many peers the room takes, on a server with this limit.
+func (r *room) size(limit int) int {
+	if r.game == "" {
+		return limit
+	}
+	return min(r.settings.Size, limit)
+}
+
+// open reports whether a newcomer could enter.
+func (r *room) open(limit int, now time.Time) bool {
+	return !r.settings.Closed && r.taken(now) < r.size(limit)
+}
+
+// compareSettings orders the versions of one room's settings, alike on every server.
+func compareSettings(a, b wire.Settings) int {
+	return cmp.Or(cmp.Compare(a.Stamp, b.Stamp), cmp.Compare(a.Key, b.Key))
+}
+
+// settingsDigest sums up the settings of the rooms that a server has peers in.
+// It is not zero, which is what a server of an older version sends.
+func (n *node) settingsDigest() uint64 {
+	digest := uint64(1)
+	for s := range n.seats {
+		digest += s.room.settings.Stamp + uint64(crc32.ChecksumIEEE([]byte(s.room.settings.Key)))
+	}
+	return digest
+}
+
+// newSettings returns those of a room that a request makes.
+func (h *hub) newSettings(request wire.Request) wire.Settings {
+	return wire.Settings{
+		Key: rand.Text(), Stamp: h.stamp(), Size: cmp.Or(request.Match, request.Create),
+		Matched: request.Match > 0, Listed: request.Listed, Properties: request.Properties,
+	}
+}
+
+// settle gives a room these settings unless it has later ones, and tells its
+// peers on this server. The one who asked, if any, also gets its ID back.
+func (h *hub) settle(r *room, settings wire.Settings, asker *seat, id uint32) {
+	if compareSettings(settings, r.settings) <= 0 {
+		return
+	}
+	r.settings = settings
+	for _, member := range r.seats {
+		m := wire.Message{Type: wire.Altered, Room: settings}
+		if member == asker {
+			m.ID = id
+		}
+		if member.conn != nil {
+			member.conn.send(m.Encode())
+		}
+	}
+}
+
+// alter changes a room at a member's wish. It takes a turn among the joins, so
+// whoever hears that the room has closed has heard of all who got in.
+func (h *hub) alter(s *seat, change wire.Change, id uint32) {
+	turn := h.awaitTurn(s.conn.queue())
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	defer h.endTurn(turn)
+	if !h.seated(s) {
+		return
+	}
+	settings := change.Apply(s.room.settings)
+	settings.Stamp = h.stamp()
+	h.settle(s.room, settings, s, id)
+	h.publish(everyNode, note{Kind: noteSettings, Rooms: map[string]wire.Settings{s.Room: settings}})
+}
