@@ -32,6 +32,8 @@ type pair struct {
 	slack  int32
 	points uint8 // in its manifold
 	flags  pairFlags
+	// spinning is set, within a step, while the contact is found anew in each substep.
+	spinning bool
 }
 
 // manifold fills whole cache lines, so that threads do not fight over neighbours.

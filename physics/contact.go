@@ -15,7 +15,7 @@ type Contact struct {
 	ShapeA, ShapeB int        // indices into BodyDef.Shapes
 	Point          fixed.Vec3 // the middle of the patch, in the world
 	Normal         fixed.Vec3 // from A to B
-	Impulse        fixed.Num  // N·s along the normal in the last step, not counting bounce or wheels
+	Impulse        fixed.Num  // N·s along the normal in the last step, not counting wheels
 }
 
 func (c Contact) swapped() Contact {

@@ -27,6 +27,12 @@ func (h *hand) foresee(move qmath.Vec, graze, near int64) (ahead qmath.Vec) {
 	return ahead
 }
 
+// grazeOf returns how deep two parts may cut into each other in passing, without a collision.
+func grazeOf(a, b *part) int64 { return min(grazeDepth, min(a.inner, b.inner)/8) }
+
+// hasBrink reports whether a part, or a triangle of it, may end where another goes on.
+func (p *part) hasBrink(triangle int32) bool { return !p.isMesh() || p.Mesh.AtRim[triangle] }
+
 // atBrink reports whether the surface of a contact ends or curves away within
 // b's move. The side of the next tile does, for a crate that has sunk by a hair.
 func (h *hand) atBrink(move qmath.Vec, graze int64) bool {
@@ -113,6 +119,9 @@ func (w *World) restrainSwift() {
 
 // crossed reports whether a body went far enough in this step to skip a sensor, and met it on the way.
 func (w *World) crossed(h *hand, p *pair) bool {
+	if w.spinsFast(p) {
+		return w.spunThrough(h, p)
+	}
 	partA, partB := w.partsOf(&p.pairKey)
 	back := w.activityOf(p.a).move.Vec().Sub(w.activityOf(p.b).move.Vec())
 	if back.Bound() <= min(partA.inner, partB.inner) {

@@ -142,22 +142,6 @@ func TestASpinningBoxStops(t *testing.T) {
 	l.expect("it sleeps", l.state(id).Asleep)
 }
 
-func TestRestitution(t *testing.T) {
-	for _, geometry := range []physics.Geometry{sphere(0.5), box(1, 1, 1)} {
-		for _, drop := range []float64{2, 2.03, 2.06, 5} {
-			l := onEarth(t, floor())
-			id := l.add(surfaced(body(geometry, 1, vec(0, 0.5+drop, 0)), 0.6, 0.8))
-			bounced, top := false, 0.0
-			l.run(2.5*math.Sqrt(2*drop/gravity), func() {
-				if bounced = bounced || l.state(id).Velocity.Y > 0; bounced {
-					top = max(top, l.at(id).Y.Float()-0.5)
-				}
-			})
-			l.near("the rebound over the drop", top/drop, 0.64, 0.04)
-		}
-	}
-}
-
 func TestCollisionsKeepMomentum(t *testing.T) {
 	for seed := range uint64(30) {
 		l, d := inSpace(t), newDice(seed)

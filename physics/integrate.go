@@ -40,7 +40,7 @@ func (w *World) loadBody(index int) *body {
 		*mass = solver.Mass{}
 	}
 	w.solved[index].Velocity.Set(velocity, spin)
-	w.activities[index] = activity{velocity.Scale(w.step).Pack(), int32(m.swing(w.angleInStep(spin))), int32(index), b.kind == Dynamic, false}
+	w.activities[index] = activity{move: velocity.Scale(w.step).Pack(), swing: int32(m.swing(w.angleInStep(spin))), index: int32(index), dynamic: b.kind == Dynamic}
 	return b
 }
 
@@ -69,6 +69,20 @@ func (s *settings) precessed(b *body, spin qmath.Vec) qmath.Vec {
 		after = after.Scale(qmath.Ratio(was.Div(is).Sqrt()))
 	}
 	return b.rotation.Rotate(after)
+}
+
+// keepEnergy scales a spin to the energy that it would have if the body still had its
+// rotation from before the step. A bounce found the spin with the inertia of then.
+func (b *body) keepEnergy(spin qmath.Vec, before qmath.Quat) qmath.Vec {
+	direction, _ := spin.Normalize()
+	moment := func(rotation qmath.Quat) fixed.Num {
+		axis := rotation.Inverse().Rotate(direction).RatioVec3()
+		return axis.Dot(b.model.gyration.MulVec(axis))
+	}
+	if now := moment(b.rotation); now > 0 {
+		return spin.Scale(qmath.Ratio(min(moment(before).Div(now), fixed.Two).Sqrt()))
+	}
+	return spin
 }
 
 // travel returns how far a body has moved so far in this step, and the angles it has turned through.
@@ -103,7 +117,16 @@ func (w *World) finishBody(h *hand, index int) {
 		}
 	}
 	centre := b.centre().Add(move)
-	b.setRotation(b.rotation.Turn(angles))
+	switch a := &w.activities[index]; {
+	case a.spinning:
+		b.setRotation(w.rotations[index])
+	case a.bouncy && !b.model.uniform:
+		before := b.rotation
+		b.setRotation(before.Turn(angles))
+		solved.Set(solved.Linear(), b.keepEnergy(solved.Angular(), before))
+	default:
+		b.setRotation(b.rotation.Turn(angles))
+	}
 	b.position = centre.Sub(b.arm.Vec().MeasureVec3())
 	b.velocity, b.spin = solved.Linear().Limit(speedLimit).Pack(), solved.Angular().Limit(b.model.maxSpin).Pack()
 	b.push, b.twist = qmath.Vec32{}, qmath.Vec32{}

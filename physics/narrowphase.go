@@ -36,6 +36,7 @@ func drift(a, b *activity) int64 {
 func (w *World) touch(part int) {
 	h := &w.hands[part]
 	h.wakers, h.parted, h.swift, h.sunk = h.wakers[:0], h.parted[:0], h.swift[:0], h.sunk[:0]
+	h.spinning = h.spinning[:0]
 	for stint := range w.heaps.For(part) {
 		w.touchPairs(h, w.activePairs[stint.From:stint.To])
 	}
@@ -78,13 +79,19 @@ func (w *World) collide(h *hand, slot int32) {
 		return
 	}
 
+	if w.spinsFast(p) {
+		p.slack = 0
+		w.collideSpinning(h, slot)
+		return
+	}
+
 	activityA, activityB := w.activityOf(p.a), w.activityOf(p.b)
 	move := activityB.move.Vec().Sub(activityA.move.Vec())
 	near := contactMargin + int64(activityA.swing) + int64(activityB.swing)
 	h.collider.Collide(&h.a, &h.b, near+move.Bound(), found)
 	gap, closing := found.Gap, -found.Axis.Dot(move)
 	inner := min(partA.inner, partB.inner)
-	graze := min(grazeDepth, inner/8)
+	graze := grazeOf(partA, partB)
 	m := &w.manifolds[slot]
 	var ahead qmath.Vec
 	unloaded := gap > -graze/2 && (p.points == 0 || m.Load == 0)
@@ -93,7 +100,7 @@ func (w *World) collide(h *hand, slot int32) {
 		found.Count = 0
 	case !unloaded:
 	case closing > gap+graze && (found.Count == 0 || move.Add(found.Axis.Scale(closing)).Bound() >= contactMargin/2),
-		a.kind == Static && (!partA.isMesh() || partA.Mesh.AtRim[p.triangle]) && h.atBrink(move, graze):
+		a.kind == Static && partA.hasBrink(p.triangle) && h.atBrink(move, graze):
 		ahead = h.foresee(move, graze, near)
 	}
 
@@ -108,17 +115,25 @@ func (w *World) collide(h *hand, slot int32) {
 	if a.kind != Static && move.Bound() > partA.inner+partB.inner {
 		h.swift = append(h.swift, slot)
 	}
-	m.Count = int32(p.points)
-	m.Renew(found, w.substepRate)
-	m.Friction, m.Restitution = int32(qmath.MulMeasure(partA.grip, partB.grip)), max(partA.restitution, partB.restitution)
-	m.Offset = qmath.Vec32{}
+	var offset qmath.Vec
 	if a.kind != Static {
-		m.Offset = qmath.Measures(origin.Sub(a.centre())).Add(ahead).Sub(found.Normal.Scale(max(gap, 0) + found.Normal.Dot(ahead))).Pack()
+		offset = qmath.Measures(origin.Sub(a.centre())).Add(ahead).Sub(found.Normal.Scale(max(gap, 0) + found.Normal.Dot(ahead)))
 	}
-	p.points, p.slack = uint8(found.Count), int32(min(maxReuse, inner/32))
+	w.renew(slot, found, offset)
+	p.slack = int32(min(maxReuse, inner/32))
 	if gap > contactMargin || sunk || ahead != (qmath.Vec{}) {
 		p.slack = 0
 	}
+}
+
+// renew gives a pair the points that were found for it, and its manifold's Offset.
+func (w *World) renew(slot int32, found *collide.Manifold, offset qmath.Vec) {
+	p, m := &w.pairs[slot], &w.manifolds[slot]
+	partA, partB := w.partsOf(&p.pairKey)
+	m.Count = int32(p.points)
+	m.Renew(found, w.substepRate)
+	m.Friction, m.Restitution = int32(qmath.MulMeasure(partA.grip, partB.grip)), max(partA.restitution, partB.restitution)
+	m.Offset, p.points = offset.Pack(), uint8(found.Count)
 }
 
 func slackOf(distance int64) int32 { return int32(max(0, min(distance, math.MaxInt32))) }

@@ -25,6 +25,7 @@ var pinnedScenes = []struct {
 	{"wild", 1, 60, func(l lab) { l.wild(1) }},
 	{"fairground", 1, 240, lab.fairground},
 	{"settled", 1, 900, lab.fairground},
+	{"playground", 2, 120, lab.playground},
 	{"meddled", 1, 1, func(l lab) { l.fairground(); l.play(1, 300) }},
 }
 

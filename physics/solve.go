@@ -1,7 +1,9 @@
 package physics
 
 import (
+	"cmp"
 	"math/bits"
+	"slices"
 
 	"github.com/baton/baton/physics/internal/collide"
 	"github.com/baton/baton/physics/internal/qmath"
@@ -26,6 +28,10 @@ type schedule struct {
 	lanes   []int32 // the pair in each lane of each bundle, or -1
 	spill   int     // the first bundle of the overflow
 	sizes   [colours]int
+
+	bouncer   solver.Bouncer
+	spinners  []int32      // solver indices
+	rotations []qmath.Quat // of the spinners, by solver index
 
 	// colour and stage are the arguments of the pass job. They change so often that they get a cache line to themselves.
 	_      [64]byte
@@ -97,7 +103,7 @@ func (w *World) colourContacts() (spilled int) {
 			continue
 		}
 		colour := bits.TrailingZeros32(^(taken[a.index] | taken[b.index]))
-		if colour == overflow {
+		if colour == overflow || p.spinning {
 			entries = append(entries, entry{pair: slot})
 			spilled++
 			continue
@@ -165,20 +171,60 @@ func (w *World) party(slot int32) solver.Party {
 }
 
 func (w *World) prepare(part int) {
+	h := &w.hands[part]
+	h.bouncy, h.riders = h.bouncy[:0], h.riders[:0]
 	for stint := range w.heaps.For(part) {
 		for i := stint.From; i < stint.To; i++ {
-			w.prepareBundle(i, int32(firstSpare+stint.Owner))
+			w.prepareBundle(h, i, int32(firstSpare+stint.Owner))
 		}
 	}
 }
 
-func (w *World) prepareBundle(index int, spare int32) {
+func (w *World) prepareBundle(h *hand, index int, spare int32) {
 	bundle, lanes := &w.bundles[index], w.lanes[index*solver.Lanes:][:solver.Lanes]
 	bundle.Reset(w.manifolds[lanes[0]].Count, spare)
 	for lane, slot := range lanes {
-		if slot >= 0 {
-			bundle.Set(lane, &w.manifolds[slot].Manifold, w.party(w.pairs[slot].a), w.party(w.pairs[slot].b), &w.contactTuning)
+		if slot < 0 {
+			return
 		}
+		p, m := &w.pairs[slot], &w.manifolds[slot].Manifold
+		a, b := w.party(p.a), w.party(p.b)
+		if bundle.Set(lane, m, a, b, &w.contactTuning); w.revision < 2 {
+			bundle.SetRebound(lane, m, a, b)
+			continue
+		}
+		if m.Restitution > 0 || p.spinning {
+			h.bouncy = append(h.bouncy, int32(index*solver.Lanes+lane))
+		}
+		if side, rides := solver.Rides(a, b); rides && !p.spinning && m.LeastGap() <= w.touchGap {
+			h.riders = append(h.riders, solver.NewRider(bundle, lane, side, a, b, w.substepRate))
+			p.slack = 0 // stale anchors would make it drift too
+		}
+	}
+}
+
+// listBouncy hands the bouncer its contacts. All that is static counts as one body.
+func (w *World) listBouncy() {
+	lanes := w.gather(func(h *hand) []int32 { return h.bouncy })
+	order := func(lane int32) (bodies int64) {
+		p := &w.pairs[w.lanes[lane]]
+		if w.indices[p.a] == 0 {
+			return int64(p.b) << 32
+		}
+		return int64(p.b)<<32 | int64(p.a+1)
+	}
+	slices.SortFunc(lanes, func(x, y int32) int {
+		return cmp.Or(cmp.Compare(order(x), order(y)), cmp.Compare(w.lanes[x], w.lanes[y]))
+	})
+	w.bouncer.Contacts = w.bouncer.Contacts[:0]
+	for _, lane := range lanes {
+		p := &w.pairs[w.lanes[lane]]
+		for _, a := range [2]*activity{w.activityOf(p.a), w.activityOf(p.b)} {
+			a.bouncy = a.dynamic
+		}
+		w.bouncer.Contacts = append(w.bouncer.Contacts, solver.Bouncy{
+			Bundle: &w.bundles[lane/solver.Lanes], Lane: int(lane % solver.Lanes), Restitution: w.manifolds[w.lanes[lane]].Restitution,
+		})
 	}
 }
 
@@ -201,22 +247,41 @@ func (w *World) solve() {
 	w.arrange()
 	w.heaps.Deal(w.parts, grain, w.bundlesOf)
 	w.run(w.jobs.prepare)
+	w.listBouncy()
+	w.listSpinners()
 	w.prepareJoints()
 	w.prepareCars()
 	for range w.config.Substeps {
 		w.run(w.jobs.accelerate)
+		w.sweepSpinning()
+		w.bouncer.Strike(w.solved, w.courses, w.substepRate)
 		w.warmJoints()
 		w.sweep(solver.Warm)
 		w.driveCars()
 		w.solveJoints(true)
 		w.sweep(solver.Solve)
 		w.run(w.jobs.advance)
+		w.bouncer.Advance()
+		w.turnSpinners()
 		w.aimJoints()
 		w.solveJoints(false)
 		w.sweep(solver.Relax)
+		w.bouncer.Finish()
+		w.advanceRiders()
+	}
+	for _, slot := range w.gather(func(h *hand) []int32 { return h.spinning }) {
+		w.pairs[slot].spinning = false
 	}
 	if solver.AnyBouncy(w.bundles) {
 		w.sweep(solver.Bounce)
+	}
+}
+
+func (w *World) advanceRiders() {
+	for i := range w.hands[:w.parts] {
+		for k := range w.hands[i].riders {
+			w.hands[i].riders[k].Advance()
+		}
 	}
 }
 

@@ -49,11 +49,13 @@ type stepper struct {
 
 // activity is what pairs need to know of an awake body. It is zero for any other.
 type activity struct {
-	move    qmath.Vec32 // in this step: foreseen before solving, and true after
-	swing   int32       // how far turning moves a point of it, likewise
-	index   int32       // in the solver
-	dynamic bool
-	sunk    bool // deep in something static
+	move     qmath.Vec32 // in this step: foreseen before solving, and true after
+	swing    int32       // how far turning moves a point of it, likewise
+	index    int32       // in the solver
+	dynamic  bool
+	sunk     bool // deep in something static
+	bouncy   bool // it has a contact with restitution
+	spinning bool // its rotation is followed through the substeps
 }
 
 func (s *stepper) activityOf(slot int32) *activity { return &s.activities[s.indices[slot]] }
@@ -63,6 +65,7 @@ type hand struct {
 	collider        collide.Collider
 	a, b            collide.Placed
 	manifold, probe collide.Manifold
+	masses          [2]solver.Mass
 
 	from, to  int // its solver indices
 	anyRested bool
@@ -74,6 +77,9 @@ type hand struct {
 
 	cars, sunk, rebounded, lost          []int32 // bodies
 	wakers, parted, swift, changed, idle []int32 // pairs
+	spinning                             []int32 // pairs
+	bouncy                               []int32 // lanes
+	riders                               []solver.Rider
 
 	_ [64]byte // keeps hands off each other's cache lines
 }

@@ -126,6 +126,11 @@ func (v Vec) Scale(s int64) Vec {
 	return Vec{(v.X*s + half) >> RatioBits, (v.Y*s + half) >> RatioBits, (v.Z*s + half) >> RatioBits}
 }
 
+// ScaleMeasure returns v times a measure.
+func (v Vec) ScaleMeasure(s int64) Vec {
+	return Vec{MulMeasure(v.X, s), MulMeasure(v.Y, s), MulMeasure(v.Z, s)}
+}
+
 // Dot returns v · w, where one of them holds ratios.
 func (v Vec) Dot(w Vec) int64 { return (v.X*w.X + v.Y*w.Y + v.Z*w.Z + half) >> RatioBits }
 

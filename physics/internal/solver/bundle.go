@@ -120,7 +120,11 @@ func (u *Bundle) Set(index int, m *Manifold, a, b Party, tuning *Tuning) {
 	}
 	setLane(&u.normal, index, coarse(normal), vec{})
 	setLane(&u.tangents, index, coarse(first), coarse(second))
+}
 
+// SetRebound readies a lane for the Bounce pass of revision 1.
+func (u *Bundle) SetRebound(index int, m *Manifold, a, b Party) {
+	normal, offset := m.Normal.Vec(), m.Offset.Vec()
 	u.rebound[index] = [collide.MaxPoints]int32{}
 	for i := 0; m.Restitution > 0 && i < int(m.Count); i++ {
 		anchor := m.Points[i].Anchor.Vec()
@@ -128,6 +132,22 @@ func (u *Bundle) Set(index int, m *Manifold, a, b Party, tuning *Tuning) {
 			u.rebound[index][i], u.bouncy = int32(min(qmath.MulMeasure(approach, int64(m.Restitution)), maxImpulse)), true
 		}
 	}
+}
+
+// Replace sets the contact of a bundle that has one anew, within a step. It keeps the load so far.
+func (u *Bundle) Replace(m *Manifold, a, b Party, spare int32, tuning *Tuning) {
+	load := u.friction[0].b
+	u.Reset(m.Count, spare)
+	u.Set(0, m, a, b, tuning)
+	u.friction[0].b = load
+}
+
+// Part makes a lane's contact do nothing, as if its bodies were far apart.
+func (u *Bundle) Part(index int) {
+	for i := range u.pushes {
+		u.pushes[i].state[index] = twin{b: maxGap}
+	}
+	u.twist.state[index].a, u.slides[0].state[index].a, u.slides[1].state[index].a = 0, 0, 0
 }
 
 // at returns the velocity of a point of the body.

@@ -11,9 +11,11 @@ const gapShift = 4
 // Gap is a separation, as the speed that would close it in one substep.
 type Gap int32
 
+const maxGap = 1 << 30
+
 // NewGap converts a separation, given the number of substeps in a second.
 func NewGap(separation, rate int64) Gap {
-	return Gap(qmath.Clamp((separation*rate+1<<gapShift>>1)>>gapShift, 1<<30))
+	return Gap(qmath.Clamp((separation*rate+1<<gapShift>>1)>>gapShift, maxGap))
 }
 
 // Point is one point of a Manifold.

@@ -15,7 +15,7 @@ const (
 	Solve
 	// Relax takes back the speed that pushing apart gave, and applies friction.
 	Relax
-	// Bounce applies restitution.
+	// Bounce applies restitution in revision 1. Later ones have a Bouncer.
 	Bounce
 )
 
