@@ -36,7 +36,7 @@ type BodyDef struct {
 	Shapes []Shape
 
 	// Mass in kg is spread evenly over the solid shapes; 0 means 1 kg. A static
-	// body ignores it, and the fields from here to NoSleep.
+	// body ignores it, and the fields from here to LockRotation.
 	Mass fixed.Num
 	// CenterOfMass, in the body's frame, replaces the one that the shapes give.
 	CenterOfMass *fixed.Vec3
@@ -49,9 +49,14 @@ type BodyDef struct {
 	Gyroscopic bool
 	NoGravity  bool
 	NoSleep    bool
+	// LockPosition and LockRotation are the world's axes along which a dynamic
+	// body's centre of mass cannot move, and about which it cannot turn.
+	LockPosition, LockRotation Axes
 
 	// Vehicle makes the body a car.
 	Vehicle *VehicleDef
+	// Character makes the body walk.
+	Character *CharacterDef
 	// UserData is the caller's own. It is saved and hashed with the body.
 	UserData uint64
 }
@@ -71,13 +76,14 @@ type body struct {
 	velocity, spin qmath.Vec32 // of the centre of mass
 	push, twist    qmath.Vec32 // what forces add to them in each substep of the next step
 
-	bounds bvh.Box // hold the body until the end of the next step, with room to spare
-	leaf   int32   // in its tree, or 0 if it has no shapes
-	rest   int32   // grows while the body is slow
-	kind   BodyKind
+	bounds      bvh.Box // hold the body until the end of the next step, with room to spare
+	leaf        int32   // in its tree, or 0 if it has no shapes
+	rest        int32   // grows while the body is slow
+	kind        BodyKind
+	wantsCrouch bool
 
 	generation uint32
-	controls   qmath.Vec32 // a car's throttle, steer and brake, as ratios
+	controls   qmath.Vec32 // a car's throttle, steer and brake, as ratios, or a character's controls
 	roll       int32       // the angle of a car's wheels, as a measure
 	userData   uint64
 
@@ -116,7 +122,7 @@ func (s *state) find(id BodyID) (*body, int32, error) {
 // AddBody adds a body. It keeps no reference to the definition's slices or pointers.
 func (w *World) AddBody(def BodyDef) (BodyID, error) {
 	w.configure()
-	m, err := newModel(def)
+	m, err := w.modelOf(def)
 	if err = first(def.State.Validate(), err); err != nil {
 		return BodyID{}, err
 	}
@@ -125,20 +131,35 @@ func (w *World) AddBody(def BodyDef) (BodyID, error) {
 		w.bodySlots.Free(slot)
 		return BodyID{}, fmt.Errorf("%w at %d bodies: remove some first", ErrFull, MaxBodies)
 	}
-	w.scratch = m.seal(w.scratch)
-	if w.lastModel == nil || w.lastModel.digest != m.digest {
-		w.lastModel = m
-	}
 	if int(slot) == len(w.bodies) {
 		w.bodies = append(w.bodies, body{})
 	}
 	b := &w.bodies[slot]
-	*b = body{model: w.lastModel, kind: def.Kind, generation: nextGeneration(b.generation), userData: def.UserData}
+	*b = body{model: w.shareModel(m), kind: def.Kind, generation: nextGeneration(b.generation), userData: def.UserData}
+	w.restricted.Put(slot, m.restricted)
 	w.put(slot, def.Position, rotationOf(def.Rotation), &def.State)
 	if def.Kind != Dynamic {
 		w.wakeAround(slot, true)
 	}
 	return w.idOf(slot), nil
+}
+
+// modelOf checks a definition, and that the world's revision has all that it uses.
+func (w *World) modelOf(def BodyDef) (*model, error) {
+	m, err := newModel(def)
+	if err != nil {
+		return nil, err
+	}
+	return m, w.checkRevision(m.restricted, "characters or locked axes")
+}
+
+// shareModel seals a new model, and returns it or an equal one.
+func (w *World) shareModel(m *model) *model {
+	w.scratch = m.seal(w.scratch)
+	if w.lastModel == nil || w.lastModel.digest != m.digest {
+		w.lastModel = m
+	}
+	return w.lastModel
 }
 
 // RemoveBody removes a body and its joints, and wakes what rested on it.
@@ -188,7 +209,12 @@ func (w *World) SetKind(id BodyID, kind BodyKind) error {
 		return invalid("a body can only switch between dynamic and kinematic")
 	}
 	b.kind, b.push, b.twist = kind, qmath.Vec32{}, qmath.Vec32{}
-	// Impulses are stored relative to the masses, which have just changed.
+	w.forgetImpulses(slot)
+	return nil
+}
+
+// forgetImpulses follows a change of a body's mass, since impulses are stored relative to it.
+func (w *World) forgetImpulses(slot int32) {
 	for pair := range w.pairGraph.Edges(slot) {
 		w.manifolds[pair].Forget()
 		w.pairs[pair].flags &^= w.pairs[pair].wheelFlag(slot)
@@ -198,7 +224,6 @@ func (w *World) SetKind(id BodyID, kind BodyKind) error {
 	}
 	w.stale.Add(slot)
 	w.rebounded.Add(slot)
-	return nil
 }
 
 // Mass returns a body's mass, or 0 if it is static or missing.

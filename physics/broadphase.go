@@ -64,8 +64,8 @@ func (p *pair) wheelFlag(car int32) pairFlags {
 	return wheelOfB
 }
 
-func (s *state) bodySets() [5]*bitset.Set {
-	return [...]*bitset.Set{&s.awake, &s.justSlept, &s.stale, &s.placed, &s.rebounded}
+func (s *state) bodySets() [6]*bitset.Set {
+	return [...]*bitset.Set{&s.awake, &s.justSlept, &s.stale, &s.placed, &s.rebounded, &s.restricted}
 }
 
 func (s *state) treeOf(b *body) *bvh.Tree {

@@ -28,7 +28,9 @@ func (p *polyhedron) seal() {
 func (m *model) seal(scratch []byte) []byte {
 	c := codec{Coder: coder.Writer(scratch[:0])}
 	c.def(&m.def)
-	m.digest = digestOf(c.Bytes())
+	if m.digest = digestOf(c.Bytes()); m.posture != nil {
+		m.posture.other.digest = m.digest
+	}
 	return c.Bytes()
 }
 
@@ -198,7 +200,15 @@ func (c *codec) def(d *BodyDef) {
 		c.Flags(&s.Sensor)
 	}
 	c.nums(&d.Mass, &d.LinearDamping, &d.AngularDamping)
-	c.Flags(&d.Gyroscopic, &d.NoGravity, &d.NoSleep)
+	// What came with revision 2 lies behind a flag, so that other bodies keep their digests.
+	restricted := d.Character != nil || d.LockPosition|d.LockRotation != 0
+	if c.Flags(&d.Gyroscopic, &d.NoGravity, &d.NoSleep, &restricted); restricted {
+		coder.Ints(&c.Coder, &d.LockPosition, &d.LockRotation)
+		if optional(c, &d.Character) {
+			p := d.Character
+			c.nums(&p.StepHeight, &p.MaxSlope, &p.Acceleration, &p.AirAcceleration, &p.Strength, &p.CrouchHeight, &p.ToppleSpeed)
+		}
+	}
 	if optional(c, &d.CenterOfMass) {
 		c.vec3(d.CenterOfMass)
 	}

@@ -76,8 +76,10 @@ func bodyDifference(a, b *body) string {
 		return "spin"
 	case a.push != b.push || a.twist != b.twist:
 		return "forces"
-	case a.controls != b.controls || a.roll != b.roll:
+	case a.controls != b.controls || a.roll != b.roll || a.wantsCrouch != b.wantsCrouch:
 		return "controls or wheels"
+	case a.model.posture != nil && a.model.posture.crouched != b.model.posture.crouched:
+		return "posture"
 	}
 	return "sleep or bounds"
 }

@@ -26,7 +26,7 @@ func (w *World) loadBody(index int) *body {
 	velocity, spin := b.velocity.Vec(), b.spin.Vec()
 	*course = solver.Course{}
 	if b.kind == Dynamic {
-		m.massAt(b.rotation, mass)
+		b.massAt(b.rotation, mass)
 		velocity, spin = w.damped(velocity, m.def.LinearDamping), w.damped(spin, m.def.AngularDamping)
 		if m.def.Gyroscopic && !m.uniform {
 			spin = w.precessed(b, spin)

@@ -68,7 +68,7 @@ func (w *World) poseJointBodies(part int) {
 		move, angles := w.travel(&w.courses[activity.index])
 		if l.pose(b, move, angles); activity.dynamic {
 			var mass solver.Mass
-			b.model.massAt(l.rotation, &mass)
+			b.massAt(l.rotation, &mass)
 			l.inverseInertia = mass.InverseInertia
 		}
 	}

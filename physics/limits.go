@@ -35,6 +35,10 @@ const (
 	MaxFriction = 4 * fixed.One
 	// MaxMotorTorque bounds the torque of a hinge's motor, in N·m.
 	MaxMotorTorque = 10_000_000 * fixed.One
+	// MaxForce bounds a character's strength, and the force or torque that breaks a joint, in N or N·m.
+	MaxForce = 1_000_000_000 * fixed.One
+	// MaxCharacterSlope bounds the slope that a character walks on: 75°, in radians.
+	MaxCharacterSlope = fixed.Pi * 75 / 180
 	// MaxDamping bounds linear and angular damping, in 1/s.
 	MaxDamping = 1000 * fixed.One
 
@@ -62,4 +66,6 @@ const (
 	MaxHullPoints = 64
 	// MaxMeshTriangles is the most triangles, and vertices, in one mesh.
 	MaxMeshTriangles = 1 << 19
+	// MaxHeightFieldCells is the most cells in a height field, such as 512 by 512.
+	MaxHeightFieldCells = MaxMeshTriangles / 2
 )

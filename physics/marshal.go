@@ -117,10 +117,14 @@ func (c *codec) body(s *state, slot int32) {
 	coder.Ints(&c.Coder, &b.rotation.X, &b.rotation.Y, &b.rotation.Z, &b.rotation.W, &b.roll)
 	c.vec32(&b.velocity, &b.spin, &b.push, &b.twist, &b.controls, &b.bounds.Min, &b.bounds.Max)
 	coder.Within(&c.Coder, "a body's rest", &b.rest, 0, s.sleepAfter)
-	if coder.Int(&c.Coder, &b.userData); !c.Reading() || c.Err() != nil {
+	if coder.Int(&c.Coder, &b.userData); c.Err() == nil && b.model.posture != nil {
+		c.posture(b)
+	}
+	if !c.Reading() || c.Err() != nil {
 		return
 	}
-	c.Fail(first(checkPosition("position", b.position), b.wideControls().Validate()))
+	s.restricted.Put(slot, b.model.restricted)
+	c.Fail(first(checkPosition("position", b.position), b.checkControls(), s.checkRevision(b.model.restricted, "characters or locked axes")))
 	for _, v := range [...]qmath.Vec32{b.velocity, b.spin, b.push, b.twist} {
 		c.require(v.Vec().Len() <= speedLimit+qmath.Millimetre, "a body is too fast")
 	}
@@ -139,6 +143,21 @@ func (c *codec) body(s *state, slot int32) {
 	if c.Err() == nil {
 		s.file(slot)
 	}
+}
+
+// posture codes whether a character crouches. The catalogue holds only the model that stands.
+func (c *codec) posture(b *body) {
+	crouched := b.model.posture.crouched
+	if c.Flags(&crouched, &b.wantsCrouch); crouched != b.model.posture.crouched {
+		b.model = b.model.posture.other
+	}
+}
+
+func (b *body) checkControls() error {
+	if b.model.def.Character != nil {
+		return b.characterControls().Validate()
+	}
+	return b.wideControls().Validate()
 }
 
 // slotOf codes the slot of a body that must exist, and returns nil if it does not.

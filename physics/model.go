@@ -29,6 +29,9 @@ type model struct {
 	uniform        bool       // the inertia is the same about every axis
 	gyration       fixed.Mat3 // the inertia tensor divided by the mass
 
+	restricted bool     // it has locked axes, or is a character
+	posture    *posture // of a character
+
 	def    BodyDef // without State and UserData, and with Kind either Static or Dynamic
 	digest digest
 }
@@ -41,8 +44,8 @@ func newModel(def BodyDef) (*model, error) {
 	if len(def.Shapes) > MaxShapes {
 		return nil, fmt.Errorf("%d shapes on a body are %w: the most is %d", len(def.Shapes), ErrRange, MaxShapes)
 	}
-	if def.Kind == Static && def.Vehicle != nil {
-		return nil, invalid("a static body cannot be a vehicle")
+	if def.Kind == Static && (def.Vehicle != nil || def.Character != nil) {
+		return nil, invalid("a static body cannot be a vehicle or a character")
 	}
 	m := &model{def: lasting(def), core: -1}
 	reach := MaxStaticReach
@@ -63,12 +66,16 @@ func newModel(def BodyDef) (*model, error) {
 		}
 	}
 	if def.Kind != Static {
-		if err := first(m.checkMoving(), m.checkVehicle()); err != nil {
+		if err := first(m.checkMoving(), m.checkVehicle(), m.checkCharacter()); err != nil {
 			return nil, err
 		}
 		m.weigh()
 	}
 	m.enclose()
+	m.restricted = m.def.Character != nil || m.def.LockPosition|m.def.LockRotation != 0
+	if m.def.Character != nil {
+		m.addPostures()
+	}
 	return m, nil
 }
 
@@ -80,7 +87,8 @@ func lasting(def BodyDef) BodyDef {
 	if def.Mass == 0 {
 		def.Mass = fixed.One
 	}
-	def.Kind, def.CenterOfMass, def.Inertia, def.Vehicle = Dynamic, clone(def.CenterOfMass), clone(def.Inertia), clone(def.Vehicle)
+	def.Kind, def.CenterOfMass, def.Inertia = Dynamic, clone(def.CenterOfMass), clone(def.Inertia)
+	def.Vehicle, def.Character = clone(def.Vehicle), clone(def.Character)
 	return def
 }
 
@@ -93,6 +101,9 @@ func clone[T any](p *T) *T {
 
 func (m *model) checkMoving() error {
 	def := &m.def
+	if (def.LockPosition|def.LockRotation)&^AllAxes != 0 {
+		return invalid("locked axes must be made of AxisX, AxisY and AxisZ")
+	}
 	err := first(within("mass", def.Mass, MinMass, MaxMass),
 		within("linear damping", def.LinearDamping, 0, MaxDamping), within("angular damping", def.AngularDamping, 0, MaxDamping))
 	if err == nil && def.CenterOfMass != nil {

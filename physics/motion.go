@@ -155,8 +155,8 @@ func (w *World) apply(id BodyID, l load) error {
 		return err
 	}
 	var mass solver.Mass
-	b.model.massAt(b.rotation, &mass)
-	newVelocity, newSpin := velocity.Vec().Add(qmath.Measures(linear)), spin.Vec().Add(qmath.Measures(mass.InverseInertia.Mat3().MulVec(angular)))
+	b.massAt(b.rotation, &mass)
+	newVelocity, newSpin := velocity.Vec().Add(b.model.def.LockPosition.drop(qmath.Measures(linear))), spin.Vec().Add(qmath.Measures(mass.InverseInertia.Mat3().MulVec(angular)))
 	err = first(atMost("resulting speed", newVelocity.Times(instants).MeasureVec3(), MaxSpeed),
 		atMost("resulting spin", newSpin.Times(instants).MeasureVec3(), MaxSpin))
 	if err != nil || linear == (fixed.Vec3{}) && angular == (fixed.Vec3{}) {

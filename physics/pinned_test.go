@@ -27,6 +27,7 @@ var pinnedScenes = []struct {
 	{"settled", 1, 900, lab.fairground},
 	{"playground", 2, 120, lab.playground},
 	{"meddled", 1, 1, func(l lab) { l.fairground(); l.play(1, 300) }},
+	{"crowd", 2, 90, lab.crowd},
 }
 
 func hashesOf(t *testing.T, revision, workers int) string {

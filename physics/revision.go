@@ -14,3 +14,11 @@ func (w *World) Upgrade() {
 	config.Revision = Revision
 	w.settings = newSettings(config)
 }
+
+// checkRevision refuses a feature of revision 2, if it is used, in a world of revision 1.
+func (s *settings) checkRevision(used bool, feature string) error {
+	if used && s.revision < 2 {
+		return invalid("a world of revision 1 has no %s: upgrade it first", feature)
+	}
+	return nil
+}

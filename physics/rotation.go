@@ -210,7 +210,7 @@ func (w *World) sweepPair(h *hand, slot int32, bundle *solver.Bundle) {
 	party := func(slot int32, turned *body, mass *solver.Mass) solver.Party {
 		party := w.party(slot)
 		if party.Mass.Inverse != 0 {
-			turned.model.massAt(turned.rotation, mass)
+			turned.massAt(turned.rotation, mass)
 			party.Mass = mass
 		}
 		return party

@@ -127,6 +127,11 @@ func (w *World) spreadWaking() {
 	}
 }
 
+// isDriven reports whether a car has throttle, or a character wants to move.
+func (b *body) isDriven() bool {
+	return b.controls.X != 0 || b.model.def.Character != nil && b.controls != qmath.Vec32{}
+}
+
 // restAfter returns a body's rest after a step in which no point of it went farther than distance.
 // That can be more than its velocity accounts for, since overlaps and joints are mended without any.
 func (w *World) restAfter(b *body, distance int64) int32 {
@@ -137,7 +142,7 @@ func (w *World) restAfter(b *body, distance int64) int32 {
 		return 0
 	case b.kind == Kinematic && b.velocity == qmath.Vec32{} && b.spin == qmath.Vec32{}:
 		return w.sleepAfter
-	case b.kind == Kinematic || speed > restSpeed || b.controls.X != 0:
+	case b.kind == Kinematic || speed > restSpeed || b.isDriven():
 		return 0
 	case speed > stillSpeed:
 		return min(b.rest+1, w.sleepAfter)

@@ -251,13 +251,14 @@ func (w *World) solve() {
 	w.listSpinners()
 	w.prepareJoints()
 	w.prepareCars()
-	for range w.config.Substeps {
+	for substep := range w.config.Substeps {
 		w.run(w.jobs.accelerate)
 		w.sweepSpinning()
 		w.bouncer.Strike(w.solved, w.courses, w.substepRate)
 		w.warmJoints()
 		w.sweep(solver.Warm)
-		w.driveCars()
+		w.driveCars(substep)
+		w.driveCharacters(substep)
 		w.solveJoints(true)
 		w.sweep(solver.Solve)
 		w.run(w.jobs.advance)
@@ -297,6 +298,7 @@ func (w *World) advance(part int) {
 
 // sweep makes one pass over all contacts, colour by colour.
 func (w *World) sweep(stage solver.Pass) {
+	defer w.applyLocks()
 	if w.parts == 1 {
 		stage.Run(w.bundles, w.solved, &w.contactTuning)
 		return

@@ -43,6 +43,9 @@ type stepper struct {
 	constraints      []jointConstraint
 	jointBodies      []jointBody
 	jointBodyIndices []int32 // by body slot
+	walkers          []walker
+	footings         []footing
+	lockedMovers     []int32 // body slots
 
 	queue, edges []int32
 }
@@ -101,12 +104,15 @@ func (w *World) Step() {
 	w.runOnPairs(w.jobs.touch)
 	w.dropParted()
 	w.spreadWaking()
+	w.prepareCharacters()
+	w.prepareLocks()
 	w.solve()
 	w.restrainSwift()
 	w.markSunk()
 	w.runOnMovers(w.jobs.finish)
 	w.runOnPairs(w.jobs.review)
 	w.report()
+	w.settleCharacters()
 	w.end()
 }
 
@@ -122,6 +128,7 @@ func (w *World) begin() {
 	w.crew.Hold(w.parts > 1)
 	w.indices, w.regions = resize(w.indices, len(w.bodies)), resize(w.regions, len(w.bodies))
 	w.events, w.pending = append(w.events[:0], w.pending...), w.pending[:0]
+	w.poseCharacters()
 	for slot := range w.stale.All {
 		for pair := range w.pairGraph.Edges(slot) {
 			w.active.Add(pair)

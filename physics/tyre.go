@@ -55,7 +55,15 @@ type tyre struct {
 
 	stiffness, damping, maxLoad, grip fixed.Num // impulses for each metre, and m/s, of the spring
 	drive, resistance, slipSoftness   fixed.Num
+	// forwardDrift and sideDrift correct the ground's speed along those rows for its turning.
+	forwardDrift, sideDrift ramp
 }
+
+// ramp is a speed at the start of a step, and what it gains in each substep.
+type ramp struct{ start, gain fixed.Num }
+
+// during returns the speed in the middle of a substep, counted from 0.
+func (r ramp) during(substep int) fixed.Num { return r.start + r.gain*fixed.Num(2*substep+1)/2 }
 
 func (w *World) footingOf(slot int32, wheel int) footing {
 	b := &w.bodies[slot]
@@ -73,9 +81,7 @@ func (w *World) footingOf(slot int32, wheel int) footing {
 
 // findGround casts an awake car's wheels, marks their pairs, and returns the bodies they stand on, or -1.
 func (w *World) findGround(slot int32) (grounds [wheels]int32) {
-	for edge := range w.pairGraph.Edges(slot) {
-		w.pairs[edge].flags &^= w.pairs[edge].wheelFlag(slot)
-	}
+	w.unmarkWheels(slot)
 	w.cars = resize(w.cars, len(w.cars)+1)
 	c := &w.cars[len(w.cars)-1]
 	c.slot = slot
@@ -86,7 +92,14 @@ func (w *World) findGround(slot int32) (grounds [wheels]int32) {
 	return grounds
 }
 
-// markWheel flags the pair that stands for a wheel's contact, and reports whether the car's own shapes meet that ground too.
+func (w *World) unmarkWheels(slot int32) {
+	for edge := range w.pairGraph.Edges(slot) {
+		w.pairs[edge].flags &^= w.pairs[edge].wheelFlag(slot)
+	}
+}
+
+// markWheel flags the pair that stands for the contact of a wheel, or of a character's leg,
+// and reports whether the car's own shapes meet that ground too.
 func (w *World) markWheel(car int32, f *footing) (grounded bool) {
 	key, normal := pairKey{a: f.body, b: car, triangle: f.triangle, partA: uint8(f.part)}, f.normal
 	if a, _ := w.inPairOrder(f.body, car); a == car {
@@ -129,7 +142,8 @@ func (w *World) prepareTyre(t *tyre, slot int32, wheel int) {
 	v, controls := b.model.def.Vehicle, b.wideControls()
 	under := w.party(t.body)
 	if grounded := w.markWheel(slot, &t.footing); !grounded {
-		t.groundMass = solver.Mass{Inverse: min(under.Mass.Inverse, lightestGround*b.model.inverseMass), InverseInertia: under.Mass.InverseInertia}
+		t.groundMass = *under.Mass
+		t.groundMass.Inverse = min(under.Mass.Inverse, lightestGround*b.model.inverseMass)
 		under.Mass = &t.groundMass
 	}
 	t.strut.Set(w.party(slot), under)
@@ -143,6 +157,15 @@ func (w *World) prepareTyre(t *tyre, slot int32, wheel int) {
 	t.strut.Aim(&t.up, t.normal, arm, groundArm)
 	t.strut.Aim(&t.forward, forward, raised, groundArm)
 	t.strut.Aim(&t.side, t.normal.Cross(forward), raised, groundArm)
+	t.forwardDrift, t.sideDrift = ramp{}, ramp{}
+	if w.revision >= 2 && ground.spin != (qmath.Vec32{}) && !b.outweighs(ground) {
+		// The rows compare the ground at the wheel with the car higher up, which turns on another circle.
+		start, gain := ground.spin.Vec().CrossMeasure(raised.Sub(arm)).MeasureVec3(), w.swerveAt(ground, groundArm.Sub(arm))
+		along := func(direction qmath.Vec) ramp {
+			return ramp{start.Dot(direction.RatioVec3()), gain.Dot(direction.RatioVec3())}
+		}
+		t.forwardDrift, t.sideDrift = along(forward), along(t.normal.Cross(forward))
+	}
 
 	// quarter is the impulse that gives a quarter of the car 1 m/s² for a substep.
 	quarter := b.model.def.Mass.Mul(t.strut.InverseMassSum).Mul(w.substep) / wheels
@@ -165,6 +188,13 @@ func (w *World) prepareTyre(t *tyre, slot int32, wheel int) {
 	t.drive, t.resistance = quarter.Mul(push), quarter.Mul(drag)
 }
 
+// swerveAt returns the change in one substep of the velocity of a point that turns with a body, at an arm
+// from its centre of mass. Rows are aimed once a step, so without it a rider would leave along the tangent.
+func (s *settings) swerveAt(b *body, arm qmath.Vec) fixed.Vec3 {
+	spin := b.spin.Vec().MeasureVec3()
+	return spin.Scale(s.substep).Cross(spin.Cross(arm.MeasureVec3()))
+}
+
 // effort returns the acceleration that the engine gives at a speed, and the most that brakes and drag take away.
 func (v *VehicleDef) effort(controls Controls, speed fixed.Num) (push, drag fixed.Num) {
 	const reverseGear, clutch = 3, 5
@@ -178,8 +208,8 @@ func (v *VehicleDef) effort(controls Controls, speed fixed.Num) (push, drag fixe
 	return push, max(coasting, coasting.Lerp(v.Braking, controls.Brake))
 }
 
-// driveCars applies one substep of suspension and tyre forces.
-func (w *World) driveCars() {
+// driveCars applies the suspension and tyre forces of one substep, counted from 0.
+func (w *World) driveCars(substep int) {
 	for i := range w.cars {
 		c := &w.cars[i]
 		travel := w.bodies[c.slot].model.def.Vehicle.Travel
@@ -189,7 +219,7 @@ func (w *World) driveCars() {
 					if round == 0 {
 						t.load, t.traction, t.sideways = 0, 0, 0
 					}
-					t.solve(travel)
+					t.solve(travel, substep)
 				}
 			}
 		}
@@ -201,7 +231,7 @@ func (w *World) driveCars() {
 	}
 }
 
-func (t *tyre) solve(travel fixed.Num) {
+func (t *tyre) solve(travel fixed.Num, substep int) {
 	const bumpStop = 10 // times stiffer, past the end of the travel
 	strut := &t.strut
 
@@ -211,11 +241,12 @@ func (t *tyre) solve(travel fixed.Num) {
 
 	grip := t.grip.Mul(t.load)
 	most := grip.Mul(tractionShare)
-	strut.Settle(&t.forward, &t.traction, -strut.Speed(&t.forward).Mul(t.forwardMass),
+	strut.Settle(&t.forward, &t.traction, (t.forwardDrift.during(substep) - strut.Speed(&t.forward)).Mul(t.forwardMass),
 		(t.drive-t.resistance).Clamp(-most, most), (t.drive+t.resistance).Clamp(-most, most))
 
 	// Sideways force grows with the angle of slip, which at a standstill makes the tyre rigid.
-	change := -(strut.Speed(&t.side).Mul(t.load) + t.slipSoftness.Mul(t.sideways)).Div(t.side.InverseMass.Mul(t.load) + t.slipSoftness + fixed.Epsilon)
+	slip := strut.Speed(&t.side) - t.sideDrift.during(substep)
+	change := -(slip.Mul(t.load) + t.slipSoftness.Mul(t.sideways)).Div(t.side.InverseMass.Mul(t.load) + t.slipSoftness + fixed.Epsilon)
 	left := grip - t.traction.Abs()
 	if (t.sideways + change).Abs() > left {
 		left = (grip.Mul(grip) - t.traction.Mul(t.traction)).Sqrt()

@@ -213,3 +213,17 @@ func TestACarThatLandsOnACrateComesToRest(t *testing.T) {
 		}
 	}
 }
+
+func TestABrakedCarKeepsItsPlaceOnATurntable(t *testing.T) {
+	for _, spin := range []float64{0.3, 0.8, -1.2} {
+		l, deck, def := onEarth(t), kinematic(body(box(30, 1, 30), 1, vec(0, -0.5, 0))), turned(car(3, 1, 0), turn(0, 1, 0, spin))
+		deck.Spin = vec(0, spin, 0)
+		def.Spin, def.Velocity = deck.Spin, deck.Spin.Cross(def.Position)
+		table, id := l.add(deck), l.add(def)
+		l.drive(id, 0, 0, 1)
+		l.run(3)
+		from := l.within(table, id)
+		l.run(60)
+		l.nearVec("its place after a minute", l.within(table, id), from, 0.04*spin*spin)
+	}
+}

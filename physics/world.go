@@ -93,13 +93,14 @@ type state struct {
 	settings
 	steps uint64
 
-	bodies    []body
-	bodySlots bitset.Slots
-	awake     bitset.Set
-	justSlept bitset.Set // fell asleep in the last step
-	stale     bitset.Set // changed from outside, so their contacts must be found anew
-	placed    bitset.Set // put to sleep from outside since the last step
-	rebounded bitset.Set // have new bounds, so their pairs must be found anew
+	bodies     []body
+	bodySlots  bitset.Slots
+	awake      bitset.Set
+	justSlept  bitset.Set // fell asleep in the last step
+	stale      bitset.Set // changed from outside, so their contacts must be found anew
+	placed     bitset.Set // put to sleep from outside since the last step
+	rebounded  bitset.Set // have new bounds, so their pairs must be found anew
+	restricted bitset.Set // characters, and bodies with locked axes
 
 	staticTree, movingTree bvh.Tree
 

@@ -111,6 +111,7 @@ func (g *InverseInertia) Mat3() fixed.Mat3 {
 type Mass struct {
 	Inverse        fixed.Num
 	InverseInertia InverseInertia // in the world's axes
+	Locked         Axes           // those that it cannot move along
 }
 
 // Softness makes a constraint act as a damped spring.

@@ -5,7 +5,8 @@ import (
 	"github.com/baton/baton/physics/internal/qmath"
 )
 
-// Strut is a car and the ground under one of its wheels. Its rows are solved
+// Strut is a car and the ground under one of its wheels, or a character and its ground.
+// Its rows are solved
 // many times a step, so they work on the bodies in place, in 64-bit products.
 type Strut struct {
 	// InverseMassSum is the sum of the inverse masses. It turns an impulse into the solver's unit.
@@ -18,6 +19,7 @@ type strutSide struct {
 	velocity       *Twist
 	share          int64          // a measure
 	inverseInertia InverseInertia // scaled by the share
+	locked         Axes
 }
 
 // Set joins a car, which must yield, to its ground.
@@ -26,6 +28,7 @@ func (s *Strut) Set(car, ground Party) {
 	for i, party := range [2]*Party{&car, &ground} {
 		side := &s.sides[i]
 		side.velocity, side.share = &party.Body.Velocity, int64(party.Mass.Inverse)<<qmath.MeasureBits/int64(s.InverseMassSum)
+		side.locked = party.Mass.Locked
 		side.inverseInertia.setScaled(&party.Mass.InverseInertia, side.share)
 	}
 }
@@ -44,11 +47,19 @@ func (s *Strut) Aim(r *StrutRow, direction, carArm, groundArm vec) {
 		side, row := &s.sides[i], &r.sides[i]
 		row.direction, row.lever, row.push = direction, arm.Cross(direction), direction.Scale(side.share)
 		row.turn = side.inverseInertia.apply(row.lever)
+		if side.locked != 0 {
+			free := side.locked.Drop(row.push)
+			yield -= row.push.Sub(free).Dot(direction) << qmath.MeasureBits
+			row.push = free
+		}
 		yield += row.turn.WideDot(row.lever)
 		direction, arm = direction.Neg(), groundArm
 	}
-	r.InverseMass = fixed.Num(yield >> productGap)
+	r.InverseMass = max(fixed.Num(yield>>productGap), leastInverseMass)
 }
+
+// leastInverseMass keeps the mass of a row finite where locked axes leave it no freedom.
+const leastInverseMass = fixed.One / 64
 
 // productGap is how many fraction bits a product of two measures has more than a fixed.Num.
 const productGap = 2*qmath.MeasureBits - fixed.FracBits
@@ -65,12 +76,17 @@ func (s *Strut) Speed(r *StrutRow) fixed.Num {
 
 // Settle changes an accumulated impulse by as much of change as its bounds allow, and applies that.
 func (s *Strut) Settle(r *StrutRow, impulse *fixed.Num, change, low, high fixed.Num) {
+	change = change.Clamp(low-*impulse, high-*impulse)
+	*impulse += change
+	s.Apply(r, change)
+}
+
+// Apply applies an impulse along a row.
+func (s *Strut) Apply(r *StrutRow, impulse fixed.Num) {
 	// The impulse drops some bits, so that its products fit.
 	const dropped = 8
 	const kept = fixed.FracBits - dropped
-	change = change.Clamp(low-*impulse, high-*impulse)
-	*impulse += change
-	amount := (int64(change) + 1<<dropped>>1) >> dropped
+	amount := (int64(impulse) + 1<<dropped>>1) >> dropped
 	if amount == 0 {
 		return
 	}
