@@ -21,12 +21,14 @@ import (
 )
 
 type joinCommand struct {
-	URL  string `arg:"" help:"The room, such as ws://127.0.0.1:7400/yard."`
+	URL  string `arg:"" help:"The room, such as ws://127.0.0.1:7400/yard, or with --match, --create or --code the game."`
 	Name string `required:"" help:"This peer's name, unique in the room."`
 	JSON bool   `help:"Speak the line protocol on standard input and output."`
 	roomFlags
 	viewFlags
 	Metrics string `placeholder:"HOST:PORT" help:"Serve Prometheus /metrics and /debug/pprof/ there."`
+
+	Find findFlags `embed:"" group:"Finding a room"`
 
 	Loopback    bool     `group:"Network" help:"Use only loopback addresses."`
 	Token       string   `group:"Network" env:"BATON_TOKEN" help:"The token for the signal server."`
@@ -115,11 +117,16 @@ func (c *joinCommand) Run(ctx context.Context) error {
 }
 
 func (c *joinCommand) options() (headless.Options, error) {
+	request, err := c.Find.request()
+	if err != nil {
+		return headless.Options{}, err
+	}
 	world, err := c.scene()
 	options := headless.Options{
 		URL: c.URL,
 		Mesh: mesh.Options{
-			Name: c.Name, Token: c.Token, Loopback: c.Loopback, Logger: slog.New(slog.NewTextHandler(os.Stderr, nil)),
+			Name: c.Name, Token: c.Token, Room: request, Loopback: c.Loopback,
+			Logger: slog.New(slog.NewTextHandler(os.Stderr, nil)),
 		},
 		Mode: c.Mode,
 		Session: baton.Config{
@@ -133,7 +140,7 @@ func (c *joinCommand) options() (headless.Options, error) {
 		Spectate:     c.Spectate,
 		SyncTest:     c.SyncTest,
 		Link:         c.Link.conditions(),
-		Record:       c.Record,
+		Record:       headless.NewRecorder(c.Record),
 	}
 	if c.Smoothing == "predict" {
 		options.Session.Smoothing = baton.Predict

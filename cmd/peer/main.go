@@ -8,6 +8,7 @@ type commands struct {
 
 	Demo   demoCommand   `cmd:"" help:"Run a room of several peers on this machine, and measure how well they agree."`
 	Join   joinCommand   `cmd:"" help:"Join a room as a headless peer."`
+	Rooms  roomsCommand  `cmd:"" help:"List a game's open rooms."`
 	Replay replayCommand `cmd:"" help:"Play a recording, and verify one of inputs."`
 }
 

@@ -3,6 +3,7 @@ package main
 import (
 	"bufio"
 	"bytes"
+	"encoding/json"
 	"io"
 	"net/http"
 	"net/url"
@@ -12,6 +13,7 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/baton/baton/signaling/server"
 )
@@ -23,6 +25,13 @@ func TestMain(m *testing.M) {
 		return
 	}
 	os.Exit(m.Run())
+}
+
+func onTheWallClock(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("it runs on the wall clock")
+	}
 }
 
 // process is a running peer command.
@@ -95,6 +104,7 @@ func room(t *testing.T) func(name string, more ...string) []string {
 }
 
 func TestPeersPlayLeaveAndReplay(t *testing.T) {
+	onTheWallClock(t)
 	if runtime.GOOS == "windows" {
 		t.Skip("a process cannot be interrupted there")
 	}
@@ -160,6 +170,58 @@ func TestAPeerLeavesWhenItsOutputCloses(t *testing.T) {
 	p.fails("events could not be written")
 }
 
+func TestPeersFindListAndCloseRooms(t *testing.T) {
+	onTheWallClock(t)
+	join := room(t)
+	ready := func(name string, flags ...string) (*process, string) {
+		p := start(t, join(name, append(flags, "--json")...)...)
+		p.await(`"event":"ready"`)
+		var event struct{ Room string }
+		if err := json.Unmarshal(p.lines.Bytes(), &event); err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() { _ = p.Wait() }) // It is killed with the test.
+		return p, event.Room
+	}
+	_, private := ready("host", "--create", "4")
+	if _, got := ready("friend", "--code", strings.ToLower(private)); got != private {
+		t.Errorf("the code %s led to %s", private, got)
+	}
+	a, public := ready("a", "--match", "3", "--listed", "--property", "mode=a=b;c")
+	b, got := ready("b", "--match", "3")
+	if got != public || got == private {
+		t.Errorf("a is in %s and b in %s", public, got)
+	}
+	list := func(says string, flags ...string) {
+		p := start(t, append([]string{"rooms", join("")[1]}, flags...)...)
+		p.await(says)
+		p.succeeds()
+	}
+	list(`"` + public + `"  2 of 3  "mode=a=b;c"`)
+	list(`{"event":"room","room":"`+public+`","peers":2,"size":3,"listed":true,"closed":false,"properties":{"mode":"a=b;c"}}`, "--json")
+	list("No open room", "--property", "mode=race")
+	a.do(`{"op":"room","closed":true}`)
+	b.await(`"closed":true`)
+	list("No open room")
+	start(t, join("late", "--code", public)...).fails("closed to newcomers")
+}
+
+func TestQuitWaitsForASlowReader(t *testing.T) {
+	onTheWallClock(t)
+	t.Parallel()
+	p := start(t, room(t)("a", "--json", "--scene", "../../scenes/yard.json")...)
+	p.do(strings.Repeat(`{"op":"state"}`+"\n", 100) + `{"op":"quit"}`)
+	states := 0
+	for ; p.lines.Scan(); time.Sleep(30 * time.Millisecond) {
+		if json.Valid(p.lines.Bytes()) && strings.HasPrefix(p.lines.Text(), `{"event":"state"`) {
+			states++
+		}
+	}
+	if p.succeeds(); states != 100 {
+		t.Errorf("%d of 100 states came", states)
+	}
+}
+
 func TestBadCommandsNameTheCause(t *testing.T) {
 	join, missing := room(t), filepath.Join(t.TempDir(), "missing", "file")
 	for cause, args := range map[string][]string{
@@ -171,6 +233,12 @@ func TestBadCommandsNameTheCause(t *testing.T) {
 		"cannot record":         join("f", "--record", missing),
 		"--max-teleport needs":  join("g", "--max-teleport", "5"),
 		"need --mode state":     join("g", "--audit", "--mode", "rollback"),
+		"--match is 0":          join("h", "--match", "0"),
+		"--code is empty":       join("h", "--code", ""),
+		"used together":         join("h", "--match", "2", "--create", "2"),
+		"is no room's code":     join("h", "--code", "O0O0O0"),
+		"has the code CFHJKL":   join("h", "--code", "cfh-jkl"),
+		"at most 64 peers":      join("h", "--match", "65"),
 		"--spectate needs":      join("g", "--spectate"),
 		missing:                 {"demo", "--scene", missing},
 		"--view-port needs":     {"demo", "--view-port", "8000"},

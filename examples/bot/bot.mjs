@@ -11,7 +11,7 @@ import { createInterface } from "node:readline";
 /** @typedef {[number, number, number]} Vec3 */
 /** @typedef {{name: string, pos: Vec3, rot: [...Vec3, number], vel: Vec3, held: boolean}} Thing */
 /**
- * @typedef {{event: "ready", name: string}
+ * @typedef {{event: "ready", name: string, room: string}
  *   | {event: "bodies", bodies: {name: string, vehicle?: object}[]}
  *   | {event: "state", objects: Thing[]}
  *   | {event: "revoked" | "error", message: string}} Line

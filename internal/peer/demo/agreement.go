@@ -9,37 +9,63 @@ import (
 
 	"github.com/baton/baton/geom"
 	"github.com/baton/baton/internal/peer/protocol"
+	"github.com/baton/baton/scene"
 )
 
 // Disagreement is how far apart the peers' worlds are.
 type Disagreement struct {
 	Peers, Objects int
-	// Distance (m) and Degrees are the worst by which any peer has, or shows, an
-	// object away from where its owner has it.
-	Distance, Degrees float64
+	// Resting is the worst by which any peer has, or shows, a resting object away
+	// from where its owner has it. InMotion is the worst by which any shows a
+	// moving one away from where its owner had it at that moment.
+	Resting, InMotion Gap
 	// These count objects: those that some peer lacks, those whose owner is
 	// disputed or gone, and those that move on some peer.
 	Missing, Disputed, Moving int
+	// Restless counts those of the moving that the scene does not drive.
+	Restless int
 }
 
-// Agreed reports whether the peers have one resting world.
+// Gap is how far two poses are apart.
+type Gap struct{ Metres, Degrees float64 }
+
+func (g *Gap) widen(a, b geom.Pose) {
+	g.Metres = max(g.Metres, a.Pos.Dist(b.Pos))
+	g.Degrees = max(g.Degrees, a.Rot.Angle(b.Rot)*180/math.Pi)
+}
+
+func (g Gap) String() string {
+	return fmt.Sprintf("positions within %.2f mm, rotations within %.3f°", g.Metres*1000, g.Degrees)
+}
+
+// Agreed reports whether the peers have one world.
 func (d Disagreement) Agreed() bool {
-	return d.Missing+d.Disputed+d.Moving == 0 && d.Distance <= maxDistance && d.Degrees <= maxDegrees
+	return d.Missing+d.Disputed == 0 &&
+		d.Resting.Metres <= maxDistance && d.Resting.Degrees <= maxDegrees &&
+		d.InMotion.Metres <= maxMovingDistance && d.InMotion.Degrees <= maxMovingDegrees
 }
 
 func (d Disagreement) String() string {
-	text := fmt.Sprintf("%d peers, %d objects: positions within %.2f mm, rotations within %.3f°, %d owners disputed",
-		d.Peers, d.Objects, d.Distance*1000, d.Degrees, d.Disputed)
-	if d.Missing+d.Moving > 0 {
-		text += fmt.Sprintf(", %d objects missing somewhere, %d still moving", d.Missing, d.Moving)
+	text := fmt.Sprintf("%d peers, %d objects: %v, %d owners disputed", d.Peers, d.Objects, d.Resting, d.Disputed)
+	if d.Missing > 0 {
+		text += fmt.Sprintf(", %d objects missing somewhere", d.Missing)
+	}
+	if d.Moving > 0 {
+		text += fmt.Sprintf("; %d still moving, with %v", d.Moving, d.InMotion)
 	}
 	return text
 }
 
-// Compare measures the disagreement between states, which go by peer.
-func Compare(states map[string]protocol.State) Disagreement {
+// comparison is what the peers have, by peer.
+type comparison struct {
+	states map[string]protocol.State
+	trails map[string]*trail
+	driven map[string]bool // by object
+}
+
+func (c comparison) measure() Disagreement {
 	views := make(map[string]map[string]*protocol.Object) // by object, then by peer
-	for peer, state := range states {
+	for peer, state := range c.states {
 		for i := range state.Objects {
 			object := &state.Objects[i]
 			if views[object.Name] == nil {
@@ -48,35 +74,38 @@ func Compare(states map[string]protocol.State) Disagreement {
 			views[object.Name][peer] = object
 		}
 	}
-	d := Disagreement{Peers: len(states), Objects: len(views)}
-	for _, byPeer := range views {
-		d.add(byPeer, states)
+	d := Disagreement{Peers: len(c.states), Objects: len(views)}
+	for name, byPeer := range views {
+		c.add(&d, name, byPeer)
 	}
 	return d
 }
 
-func (d *Disagreement) add(byPeer map[string]*protocol.Object, states map[string]protocol.State) {
+func (c comparison) add(d *Disagreement, name string, byPeer map[string]*protocol.Object) {
 	var disputed, moving bool
-	for peer, view := range byPeer {
+	for _, view := range byPeer {
 		moving = moving || view.Vel.Len() > restSpeed || view.Spin.Len() > restSpin
-		disputed = disputed || view.Owner != "" && !slices.Contains(states[peer].Peers, view.Owner)
+	}
+	for peer, view := range byPeer {
+		disputed = disputed || view.Owner != "" && !slices.Contains(c.states[peer].Peers, view.Owner)
 		for otherPeer, other := range byPeer {
 			disputed = disputed || view.Owner != other.Owner || view.Held != other.Held
 			// With no owner among these peers, each is measured against all.
-			if otherPeer == view.Owner || byPeer[view.Owner] == nil {
-				d.measure(view.Pose(), other.Pose())
-				d.measure(view.Shown, other.Pose())
+			if otherPeer != view.Owner && byPeer[view.Owner] != nil {
+				continue
+			}
+			if then, traced := c.trails[otherPeer].at(name, view.ShownTime); moving && traced {
+				d.InMotion.widen(view.Shown, then)
+			} else {
+				d.Resting.widen(view.Pose(), other.Pose())
+				d.Resting.widen(view.Shown, other.Pose())
 			}
 		}
 	}
-	d.Missing += count(len(byPeer) < len(states))
+	d.Missing += count(len(byPeer) < len(c.states))
 	d.Disputed += count(disputed)
 	d.Moving += count(moving)
-}
-
-func (d *Disagreement) measure(a, b geom.Pose) {
-	d.Distance = max(d.Distance, a.Pos.Dist(b.Pos))
-	d.Degrees = max(d.Degrees, a.Rot.Angle(b.Rot)*180/math.Pi)
+	d.Restless += count(moving && !c.driven[name])
 }
 
 func count(is bool) int {
@@ -86,28 +115,60 @@ func count(is bool) int {
 	return 0
 }
 
-// Measure compares the members' worlds as they are now.
-func (d *Demo) Measure() Disagreement {
-	states := make(map[string]protocol.State)
-	for _, member := range d.Members() {
-		if state, err := member.State(); err == nil {
-			states[member.Name] = state
+// drivenBodies returns those that a scene keeps moving for ever: kinematic ones,
+// those with a motor, and all that joints tie to either.
+func drivenBodies(world *scene.Scene) map[string]bool {
+	driven, static := map[string]bool{}, map[string]bool{"": true}
+	for _, body := range world.Bodies {
+		static[body.Name] = body.Static()
+		if body.Kinematic && body.Vel.Len()+body.Spin.Len() > 0 {
+			driven[body.Name] = true
 		}
 	}
-	return Compare(states)
+	drive := func(name string) {
+		if !static[name] {
+			driven[name] = true
+		}
+	}
+	for known := -1; known < len(driven); {
+		known = len(driven)
+		for _, body := range world.Bodies {
+			for _, joint := range body.Joints {
+				if joint.Motor != nil && joint.Motor.Speed != 0 || driven[body.Name] || driven[joint.To] {
+					drive(body.Name)
+					drive(joint.To)
+				}
+			}
+		}
+	}
+	return driven
 }
 
-// Settle stops the cars, and waits until the peers agree or have had long enough.
+// Settle stops the cars, and waits until the peers agree on a world in which all
+// rests that can. In its last second it takes an agreement on one that still
+// moves, since a ball may roll for ever.
 func (d *Demo) Settle(ctx context.Context) Disagreement {
 	d.parked.Store(true)
-	ctx, cancel := context.WithTimeout(ctx, settleTimeout)
-	defer cancel()
+	deadline := time.Now().Add(settleTimeout)
+	c := comparison{trails: map[string]*trail{}, driven: drivenBodies(d.options.Scene)}
 	for {
+		c.states = map[string]protocol.State{}
+		for _, member := range d.Members() {
+			if c.trails[member.Name] == nil {
+				trail, stop := member.trace()
+				defer stop()
+				c.trails[member.Name] = trail
+			}
+			if state, err := member.State(); err == nil {
+				c.states[member.Name] = state
+			}
+		}
 		select {
-		case <-time.After(2 * botPeriod):
+		case <-time.After(2 * botPeriod): // The trails pass the times that are shown.
 		case <-ctx.Done():
 		}
-		if result := d.Measure(); result.Agreed() || ctx.Err() != nil {
+		result, left := c.measure(), time.Until(deadline)
+		if result.Agreed() && (result.Restless == 0 || left < time.Second) || left < 0 || ctx.Err() != nil {
 			return result
 		}
 	}

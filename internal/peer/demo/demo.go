@@ -3,6 +3,7 @@
 package demo
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -32,19 +33,22 @@ type Options struct {
 	Wait bool
 	// Link is the bad link that each peer starts behind.
 	Link netsim.Conditions
-	// Record is the path of a recording that the first peer makes.
+	// Record is the path of a recording, which the first peer starts.
 	Record string
 }
 
 // Demo is a running room. Its methods may be called from any goroutine.
 type Demo struct {
-	options Options
-	signal  *server.Listening
-	waiting atomic.Bool // the bots are not to start yet
-	parked  atomic.Bool // the bots are to stop their cars for good
-	ctx     context.Context
-	stop    context.CancelFunc
-	running sync.WaitGroup
+	Notices Notices
+
+	options  Options
+	recorder *headless.Recorder
+	signal   *server.Listening
+	waiting  atomic.Bool // the bots are not to start yet
+	parked   atomic.Bool // the bots are to stop their cars for good
+	ctx      context.Context
+	stop     context.CancelFunc
+	running  sync.WaitGroup
 
 	mu      sync.Mutex
 	members []*Member
@@ -74,7 +78,7 @@ func Start(ctx context.Context, options Options) (*Demo, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &Demo{options: options, signal: signal}
+	d := &Demo{options: options, signal: signal, recorder: headless.NewRecorder(options.Record)}
 	d.ctx, d.stop = context.WithCancel(context.WithoutCancel(ctx))
 	d.waiting.Store(true)
 	if err := d.fill(ctx); err != nil {
@@ -144,10 +148,9 @@ func (d *Demo) Add(ctx context.Context) (*Member, error) {
 		Session: baton.Config{Scene: d.options.Scene, CellSize: d.options.CellSize},
 		Players: d.options.Peers,
 		Link:    d.options.Link,
+		Record:  d.recorder,
 	}
-	if number == 0 {
-		options.Record = d.options.Record
-	} else if number >= d.options.Peers {
+	if number >= d.options.Peers {
 		options.Players = 1
 	}
 	peer, err := headless.Join(ctx, options)
@@ -159,6 +162,7 @@ func (d *Demo) Add(ctx context.Context) (*Member, error) {
 		return nil, fmt.Errorf("%s could not join: %w", options.Mesh.Name, err)
 	}
 	member := &Member{Peer: peer, scene: d.options.Scene}
+	member.Observe(faultWatcher{&d.Notices, member.Name})
 	d.members = append(d.members, member)
 	d.running.Go(func() { d.remove(member, member.Run(d.ctx)) })
 	d.running.Go(func() { newBot(d, member, number).run() })
@@ -191,9 +195,17 @@ func (d *Demo) Kill(member *Member) {
 func (d *Demo) remove(member *Member, err error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.members = slices.DeleteFunc(d.members, func(m *Member) bool { return m == member })
-	if d.failure == nil && err != nil {
-		d.failure = fmt.Errorf("%s: %w", member.Name, err)
+	if err != nil {
+		d.failure = cmp.Or(d.failure, fmt.Errorf("%s: %w", member.Name, err))
+		d.Notices.addf("%s has failed: %v", member.Name, err)
+	}
+	place := slices.Index(d.members, member)
+	if place < 0 {
+		return
+	}
+	d.members = slices.Delete(d.members, place, place+1)
+	if d.recorder != nil && d.options.Mode.SendsInputs() && member.Name == peerName(0) && d.ctx.Err() == nil {
+		d.Notices.addf("The recording ends here: in the input modes only %s can make it. %s holds all up to now.", member.Name, d.options.Record)
 	}
 }
 

@@ -8,6 +8,10 @@ const MaxPeers = 32
 const (
 	// maxCars is the most cars in the yard. Further peers look on, and may host.
 	maxCars = 8
+	// maxNotices are kept for a page that opens late.
+	maxNotices = 64
+	// trailLength is how far back a moving object can be shown, and still be judged.
+	trailLength = 5 * time.Second
 	// readyTimeout is how long the peers may take to get the world.
 	readyTimeout = 30 * time.Second
 	// settleTimeout is how long the world may take to rest and agree, once the cars brake.
@@ -20,4 +24,10 @@ const (
 	maxDegrees  = 0.6
 	restSpeed   = 0.02 // m/s
 	restSpin    = 0.05 // rad/s
+)
+
+// How far a peer may show a moving object from where its owner had it at that moment.
+const (
+	maxMovingDistance = 0.05 // m
+	maxMovingDegrees  = 2
 )

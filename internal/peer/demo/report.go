@@ -28,10 +28,12 @@ func (d *Demo) Play(ctx context.Context, out io.Writer, live bool, duration time
 		over = time.After(duration)
 	}
 	settled := make(chan Disagreement, 1)
+	defer r.tell()
 	r.rows() // the first rates are measured from here
 	for {
 		select {
 		case <-ticker.C:
+			r.tell()
 			r.draw()
 		case <-over:
 			go func() { settled <- d.Settle(ctx) }()
@@ -39,6 +41,7 @@ func (d *Demo) Play(ctx context.Context, out io.Writer, live bool, duration time
 			if ctx.Err() != nil {
 				return nil
 			}
+			r.tell()
 			return r.conclude(result)
 		case <-ctx.Done():
 			return nil
@@ -53,6 +56,7 @@ type report struct {
 	live  bool
 	start time.Time
 	sent  map[string]sample
+	told  int // notices
 	drawn int // lines of the table on the screen
 }
 
@@ -103,6 +107,16 @@ func role(name string, state protocol.State) string {
 	return role
 }
 
+// tell prints the new notices, below a table that is then left as it is.
+func (r *report) tell() {
+	var notices []string
+	notices, r.told = r.demo.Notices.Since(r.told)
+	for _, notice := range notices {
+		fmt.Fprintln(r.out, notice)
+		r.drawn = 0
+	}
+}
+
 func (r *report) draw() {
 	elapsed, phase := time.Since(r.start).Seconds(), "driving"
 	if r.demo.parked.Load() {
@@ -134,7 +148,7 @@ func (r *report) draw() {
 func (r *report) conclude(result Disagreement) error {
 	fmt.Fprintf(r.out, "\n%v\n", result)
 	if !result.Agreed() || result.Peers == 0 {
-		return fmt.Errorf("the peers did not agree on one resting world within %v: %v", settleTimeout, result)
+		return fmt.Errorf("the peers did not agree on one world within %v: %v", settleTimeout, result)
 	}
 	fmt.Fprintln(r.out, "The peers agree.")
 	return nil

@@ -22,7 +22,7 @@ func newMatch(t *testing.T, syncTest int) (p *pair, folder string) {
 	join := func(name string) *player {
 		node := p.network.Join(name)
 		room, err := open(node, Options{
-			Mode: Lockstep, Players: 2, SyncTest: syncTest, Session: baton.Config{Scene: world}, Record: filepath.Join(folder, name),
+			Mode: Lockstep, Players: 2, SyncTest: syncTest, Session: baton.Config{Scene: world}, Record: NewRecorder(filepath.Join(folder, name)),
 		})
 		p.must(err)
 		return &player{Room: room, node: node}

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
-	"os"
 
 	"github.com/baton/baton"
 	"github.com/baton/baton/internal/peer/protocol"
@@ -52,8 +51,8 @@ type Options struct {
 	SyncTest int
 	// Link is a bad link to put between this peer and all others.
 	Link netsim.Conditions
-	// Record is the path of a recording to make.
-	Record string
+	// Record, if set, makes a recording.
+	Record *Recorder
 }
 
 // Peer is one member of a room. It takes part while its Run runs.
@@ -84,47 +83,49 @@ func Join(ctx context.Context, options Options) (*Peer, error) {
 	if err != nil {
 		return nil, errors.Join(err, link.Close())
 	}
-	return &Peer{Server: protocol.NewServer(room), Name: options.Mesh.Name, Link: link}, nil
+	return &Peer{Server: protocol.NewServer(room, network), Name: options.Mesh.Name, Link: link}, nil
 }
 
 func open(network transport.Transport, options Options) (protocol.Room, error) {
-	openMode := openState
-	if options.Mode.SendsInputs() {
-		openMode = openInputs
-	}
-	if options.Record == "" {
+	if options.Record == nil {
 		return openMode(network, options, nil)
 	}
-	// Only now, so that failing to join does not cost an earlier recording.
-	file, err := os.Create(options.Record)
+	inputs, err := options.Record.join(options.Mode)
 	if err != nil {
-		return nil, fmt.Errorf("cannot record: %w", err)
+		return nil, err
 	}
-	room, err := openMode(network, options, file)
+	room, err := openMode(network, options, inputs)
 	if err != nil {
-		return nil, errors.Join(err, file.Close())
+		return nil, errors.Join(err, options.Record.leave())
 	}
-	return recordedRoom{room, file}, nil
+	return recordedRoom{room, options.Record}, nil
+}
+
+func openMode(network transport.Transport, options Options, inputs io.Writer) (protocol.Room, error) {
+	if options.Mode.SendsInputs() {
+		return openInputs(network, options, inputs)
+	}
+	return openState(network, options)
 }
 
 // Speak runs the peer with the line protocol on in and out. With no in, it
 // writes plain text for a person. The end of in does not stop it, but the end
-// of out does.
+// of out does. It returns when out has taken the last event.
 func (p *Peer) Speak(ctx context.Context, in io.Reader, out io.Writer) error {
 	var client *protocol.Client
 	if in == nil {
 		client = p.AttachPlain(out)
 	} else {
 		client = p.Attach(out)
-		go func() { _ = client.ReadOps(in) }() // unreadable input is as good as ended
+		go client.ReadOps(in)
 	}
 	go func() {
 		<-client.Done()
 		p.Quit()
 	}()
 	err := p.Run(ctx)
-	if failed := client.Close(); err == nil && failed != nil {
-		return fmt.Errorf("left the room, because events could not be written: %w", failed)
+	if failed := client.Close(); failed != nil {
+		err = errors.Join(err, fmt.Errorf("left the room, and events could not be written: %w", failed))
 	}
 	return err
 }

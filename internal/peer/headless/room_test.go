@@ -61,7 +61,7 @@ func newPair(t *testing.T, mode Mode) *pair {
 		return &player{Room: room, node: node}
 	}
 	world := &scene.Scene{Bodies: []scene.Body{scene.Floor("floor", 400), scene.Car("car")}}
-	p.a = join("a", Options{Session: baton.Config{Scene: world}, Record: p.record})
+	p.a = join("a", Options{Session: baton.Config{Scene: world}, Record: NewRecorder(p.record)})
 	p.b = join("b", Options{})
 	p.until("both are ready", func() bool { return p.a.saw(`ready name="a"`) && p.b.saw(`joined peer="a"`) })
 	return p
@@ -174,7 +174,7 @@ func TestFailingToJoinKeepsAnEarlierRecording(t *testing.T) {
 	if err := os.WriteFile(path, []byte("precious"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	_, err := Join(t.Context(), Options{URL: "not a URL", Record: path})
+	_, err := Join(t.Context(), Options{URL: "not a URL", Record: NewRecorder(path)})
 	if kept, _ := os.ReadFile(path); err == nil || string(kept) != "precious" {
 		t.Errorf("Join gave %v, and left %q", err, kept)
 	}

@@ -1,15 +1,12 @@
 package headless
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
-	"io"
+	"sync/atomic"
 	"time"
 
 	"github.com/baton/baton"
 	"github.com/baton/baton/internal/peer/protocol"
-	"github.com/baton/baton/recording"
 	"github.com/baton/baton/scene"
 	"github.com/baton/baton/transport"
 )
@@ -19,17 +16,12 @@ type stateRoom struct {
 	*baton.Session
 	observer     protocol.Observer // of the Update that is running
 	removeCheats bool
-	recorder     *recording.Writer // or nil
-	stopped      error             // why the recording ended early
+	recorder     *Recorder   // or nil
+	leaving      atomic.Bool // the recorder reads it for other rooms
 }
 
-func openState(network transport.Transport, options Options, record io.Writer) (_ protocol.Room, err error) {
-	room, config := &stateRoom{removeCheats: options.RemoveCheats}, options.Session
-	if record != nil {
-		if room.recorder, err = recording.NewWriter(record); err != nil {
-			return nil, err
-		}
-	}
+func openState(network transport.Transport, options Options) (_ protocol.Room, err error) {
+	room, config := &stateRoom{removeCheats: options.RemoveCheats, recorder: options.Record}, options.Session
 	config.OnTick = room.ticked
 	room.Session, err = baton.NewSession(network, config)
 	return room, err
@@ -37,19 +29,17 @@ func openState(network transport.Transport, options Options, record io.Writer) (
 
 func (r *stateRoom) ticked() {
 	r.observer.Ticked(r.Time())
-	if r.recorder != nil && r.stopped == nil {
-		if err := r.recorder.WriteSession(r.Session); err != nil {
-			r.stopped = fmt.Errorf("the recording has stopped: %w", err)
-			r.observer.Event(protocol.Error("", r.stopped))
-		}
+	if r.recorder == nil {
+		return
+	}
+	if err := r.recorder.write(r); err != nil {
+		r.observer.Event(protocol.Error("", err))
 	}
 }
 
-func (r *stateRoom) Close() error {
-	if r.recorder == nil {
-		return r.Session.Close()
-	}
-	return errors.Join(cmp.Or(r.stopped, r.recorder.Close()), r.Session.Close())
+func (r *stateRoom) Leave() {
+	r.leaving.Store(true)
+	r.Session.Leave()
 }
 
 func (r *stateRoom) Update(now time.Time, observer protocol.Observer) error {

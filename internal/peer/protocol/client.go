@@ -21,8 +21,8 @@ type Client struct {
 	stateSize int // of the last state, to allocate the next at once
 }
 
-// Attach adds a client that gets events on out, in one Write a line. If the room
-// is ready already, the first event says so.
+// Attach adds a client that gets events on out. If the room is ready already,
+// the first event says so.
 func (s *Server) Attach(out io.Writer) *Client { return s.attach(out, false) }
 
 // AttachPlain is Attach for a person: plain text, and no changes of owner.
@@ -34,7 +34,7 @@ func (s *Server) attach(out io.Writer, plain bool) *Client {
 	c := &Client{server: s, room: s.room, out: newOutbox(out), plain: plain}
 	s.clients[c] = struct{}{}
 	if closed(s.ready) {
-		c.send(Ready(s.room.Name()))
+		c.send(s.readyEvent())
 	}
 	return c
 }
@@ -42,8 +42,8 @@ func (s *Server) attach(out io.Writer, plain bool) *Client {
 // Done is closed when the client's output has failed or was closed.
 func (c *Client) Done() <-chan struct{} { return c.out.done }
 
-// Close detaches the client, and gives its reader a moment to take what is
-// left. It returns the error that ended the output, if one did.
+// Close detaches the client, and waits for as long as its reader goes on taking
+// what is left. It returns an error if any line was not written.
 func (c *Client) Close() error {
 	c.server.mu.Lock()
 	delete(c.server.clients, c)
@@ -51,8 +51,9 @@ func (c *Client) Close() error {
 	return c.out.close()
 }
 
-// ReadOps carries out the lines of in, until it ends or the peer leaves.
-func (c *Client) ReadOps(in io.Reader) error {
+// ReadOps carries out the lines of in, until it ends or the peer leaves. A
+// failure to read is an error event.
+func (c *Client) ReadOps(in io.Reader) {
 	reader := bufio.NewReaderSize(in, 64<<10)
 	var line []byte
 	for !closed(c.server.gone) {
@@ -60,13 +61,13 @@ func (c *Client) ReadOps(in io.Reader) error {
 		if line, err = readLine(reader, line[:0]); len(line) > 0 {
 			c.Do(line)
 		}
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return err
+		if err != nil {
+			if !errors.Is(err, io.EOF) {
+				c.send(Error("", fmt.Errorf("no more ops can be read: %w", err)))
+			}
+			return
 		}
 	}
-	return nil
 }
 
 // readLine keeps only enough of a line that is too long to tell that it is.

@@ -90,6 +90,9 @@ func Error(op string, err error) Event {
 	return e
 }
 
+// IsFault reports whether the event is an error that no op caused.
+func (e Event) IsFault() bool { return e.Kind == KindError && e.Text("op") == "" }
+
 // Text returns a field that is text, or nothing if the event has none of that name.
 func (e Event) Text(name string) string {
 	for _, f := range e.fields {
@@ -120,7 +123,7 @@ func (e Event) String() string {
 	text.WriteString(e.Kind)
 	for _, f := range e.fields {
 		switch f.value.(type) {
-		case string, []string:
+		case string, []string, map[string]string:
 			fmt.Fprintf(&text, " %s=%q", f.name, f.value)
 		default:
 			fmt.Fprintf(&text, " %s=%v", f.name, f.value)

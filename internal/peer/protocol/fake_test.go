@@ -7,11 +7,13 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/baton/baton/geom"
 	"github.com/baton/baton/scene"
+	"github.com/baton/baton/signaling"
 )
 
 const tick = time.Second / 60
@@ -97,10 +99,23 @@ func (r *fakeRoom) Set(o string, change Change) error {
 	return r.note("set", o, motion, word, string(data), change.Teleport)
 }
 
+// fakeLobby takes a tenth of a second to close or open the room.
+type fakeLobby struct{ closed atomic.Bool }
+
+func (l *fakeLobby) Room() signaling.Room {
+	return signaling.Room{Name: "yard", Closed: l.closed.Load()}
+}
+
+func (l *fakeLobby) ChangeRoom(change signaling.Change) error {
+	time.AfterFunc(100*time.Millisecond, func() { l.closed.Store(*change.Closed) })
+	return nil
+}
+
 // harness is a running server with one client, for use under synctest.
 type harness struct {
 	*testing.T
 	room   *fakeRoom
+	lobby  *fakeLobby
 	server *Server
 	client *Client
 	output *io.PipeReader
@@ -109,8 +124,8 @@ type harness struct {
 }
 
 func start(t *testing.T) *harness {
-	h := &harness{T: t, room: &fakeRoom{start: time.Now()}, ended: make(chan error, 1)}
-	h.server = NewServer(h.room)
+	h := &harness{T: t, room: &fakeRoom{start: time.Now()}, lobby: &fakeLobby{}, ended: make(chan error, 1)}
+	h.server = NewServer(h.room, h.lobby)
 	reader, writer := io.Pipe()
 	h.client, h.output, h.events = h.server.Attach(writer), reader, bufio.NewReader(reader)
 	ctx, cancel := context.WithCancel(context.Background())
@@ -130,10 +145,11 @@ func start(t *testing.T) *harness {
 }
 
 type decoded struct {
-	Event, Op, Message string
-	Time, Clock        float64
-	Objects, Bodies    []struct{ Name string }
-	Links              []LinkStats
+	Event, Op, Message, Room string
+	Closed                   bool
+	Time, Clock              float64
+	Objects, Bodies          []struct{ Name string }
+	Links                    []LinkStats
 }
 
 func (h *harness) next() (event decoded) {
@@ -156,7 +172,5 @@ func (h *harness) expect(kind string) decoded {
 
 func (h *harness) feed(lines ...string) {
 	h.Helper()
-	if err := h.client.ReadOps(strings.NewReader(strings.Join(lines, "\n"))); err != nil {
-		h.Fatal(err)
-	}
+	h.client.ReadOps(strings.NewReader(strings.Join(lines, "\n")))
 }

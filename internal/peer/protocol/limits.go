@@ -26,8 +26,11 @@ const (
 	lineCost = 64
 )
 
-// flushTimeout is how long a closing client waits for its reader.
-const flushTimeout = time.Second
+// A closing client gives up on a reader that has not taken writeSize bytes in stallTimeout.
+const (
+	writeSize    = 16 << 10
+	stallTimeout = 10 * time.Second
+)
 
 // ranges are the limits that the ops' tags name.
 var ranges = map[string]strictjson.Range{

@@ -79,6 +79,7 @@ var parsers = map[string]func(line []byte) (action, error){
 	"focus":   parser(func(c *Client, op *focusOp) error { return c.room.Focus(op.Pos) }),
 	"send":    parser(func(c *Client, op *sendOp) error { return c.room.Send(op.To, []byte(op.Data)) }),
 	"remove":  parser(func(c *Client, op *removeOp) error { return c.room.Remove(op.Peer) }),
+	"room":    parseRoom,
 	"state":   parser((*Client).state),
 	"watch":   parser((*Client).startWatch),
 	"bodies":  parser((*Client).bodies),

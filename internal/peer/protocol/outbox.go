@@ -3,6 +3,7 @@ package protocol
 import (
 	"fmt"
 	"io"
+	"slices"
 	"sync"
 	"time"
 )
@@ -20,7 +21,8 @@ func (e entry) cost() int { return cap(e.line) + lineCost }
 // outbox writes lines on a goroutine of its own, so that a slow reader holds up
 // nothing else.
 type outbox struct {
-	done chan struct{}
+	done     chan struct{}
+	progress chan struct{} // has a value if something was written since it was last emptied
 
 	mu      sync.Mutex
 	changed sync.Cond
@@ -32,7 +34,7 @@ type outbox struct {
 }
 
 func newOutbox(w io.Writer) *outbox {
-	o := &outbox{done: make(chan struct{})}
+	o := &outbox{done: make(chan struct{}), progress: make(chan struct{}, 1)}
 	o.changed.L = &o.mu
 	go o.write(w)
 	return o
@@ -86,9 +88,22 @@ func (o *outbox) write(w io.Writer) {
 			buffer = append(appendClock(buffer[:0], clock), line...)
 			line = buffer
 		}
-		_, err := w.Write(line)
-		o.written(e, err)
+		o.written(e, o.writeLine(w, line))
 	}
+}
+
+// writeLine writes a long line in parts, so that a slow reader shows progress.
+func (o *outbox) writeLine(w io.Writer, line []byte) error {
+	for part := range slices.Chunk(line, writeSize) {
+		if _, err := w.Write(part); err != nil {
+			return err
+		}
+		select {
+		case o.progress <- struct{}{}:
+		default:
+		}
+	}
+	return nil
 }
 
 func (o *outbox) next() (e entry, ok bool) {
@@ -124,10 +139,22 @@ func (o *outbox) close() error {
 	o.closing = true
 	o.changed.Broadcast()
 	o.mu.Unlock()
-	select {
-	case <-o.done:
-		return o.err
-	case <-time.After(flushTimeout):
-		return nil
+	for {
+		select {
+		case <-o.done:
+			return o.err
+		case <-o.progress:
+		case <-time.After(stallTimeout):
+			return o.abandon()
+		}
 	}
+}
+
+// abandon drops what waits, and returns an error that says how much that is.
+func (o *outbox) abandon() error {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	lost := 1 + len(o.queue) + o.dropped // and the one being written
+	o.queue, o.dropped = nil, 0
+	return fmt.Errorf("the last %d were lost, the first perhaps in part, because the output was not read for %v", lost, stallTimeout)
 }

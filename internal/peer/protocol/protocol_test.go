@@ -2,11 +2,14 @@ package protocol
 
 import (
 	"encoding/json"
+	"errors"
+	"io"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
 	"testing"
+	"testing/iotest"
 	"testing/synctest"
 	"time"
 
@@ -62,6 +65,7 @@ var badLines = [][3]string{ // the line, its op, and part of its message
 	{`[1,2,3]`, "", `want an object with an "op"`},
 	{`{"op":7}`, "", `want an object with an "op"`},
 	{"\xff\xfe\x00", "", "not UTF-8"},
+	{`{"op":"room","properties":{"version":2}}`, "room", "properties: want an object whose values are text"},
 	{`{"op":"entre"}`, "entre", `did you mean "enter"?`},
 	{`{"op":"enter"}`, "enter", `"object" is missing`},
 	{`{"op":"enter","object":"nothing"}`, "enter", "no object"},
@@ -154,6 +158,79 @@ func TestAStalledReaderCostsBoundedMemoryAndIsTold(t *testing.T) {
 	})
 }
 
+func TestTheRoomOpIsAnsweredOnceTheRoomIsAsAsked(t *testing.T) {
+	bubble(t, func(h *harness) {
+		if ready := h.expect("ready"); ready.Room != "yard" {
+			h.Errorf("got %+v", ready)
+		}
+		for _, step := range []struct {
+			line   string
+			closed bool
+		}{{`{"op":"room"}`, false}, {`{"op":"room","closed":true}`, true}, {`{"op":"room","closed":true}`, true}, {`{"op":"room","closed":false}`, false}} {
+			h.feed(step.line)
+			if room := h.expect("room"); room.Room != "yard" || room.Closed != step.closed {
+				h.Errorf("%s was answered with %+v", step.line, room)
+			}
+			time.Sleep(time.Second)
+		}
+	})
+}
+
+// quitWithABacklog asks for 100 answers and quits. The channel gives what closing returns.
+func (h *harness) quitWithABacklog() <-chan error {
+	h.expect("ready")
+	h.feed(slices.Repeat([]string{`{"op":"stats"}`}, 100)...)
+	h.client.send(Message("you", []byte(strings.Repeat("x", 1<<20))))
+	h.feed(`{"op":"quit"}`)
+	closed := make(chan error, 1)
+	go func() { closed <- errors.Join(<-h.ended, h.client.Close()) }()
+	return closed
+}
+
+func TestASlowReaderGetsEveryLineAfterQuit(t *testing.T) {
+	bubble(t, func(h *harness) {
+		closed := h.quitWithABacklog()
+		for range 100 {
+			time.Sleep(stallTimeout / 2)
+			h.expect("stats")
+		}
+		for range 1 << 20 / writeSize { // One line alone takes minutes.
+			time.Sleep(stallTimeout / 2)
+			if _, err := h.events.Discard(writeSize); err != nil {
+				h.Fatal(err)
+			}
+		}
+		if rest, err := h.events.ReadString('\n'); !strings.HasSuffix(rest, `x"}`+"\n") {
+			h.Errorf("the last line ends with %q, %v", rest, err)
+		}
+		if err := <-closed; err != nil {
+			h.Error(err)
+		}
+	})
+}
+
+func TestLinesThatNobodyReadsAreCountedAsLost(t *testing.T) {
+	bubble(t, func(h *harness) {
+		closed := h.quitWithABacklog()
+		for range 26 {
+			h.expect("stats")
+		}
+		if err := <-closed; err == nil || !strings.Contains(err.Error(), "the last 75 were lost") {
+			h.Errorf("closing gave %v", err)
+		}
+	})
+}
+
+func TestInputThatCannotBeReadIsAnError(t *testing.T) {
+	bubble(t, func(h *harness) {
+		h.expect("ready")
+		h.client.ReadOps(iotest.ErrReader(io.ErrClosedPipe))
+		if got := h.expect("error").Message; !strings.Contains(got, "no more ops") {
+			h.Error(got)
+		}
+	})
+}
+
 func TestQuitLeavesCleanlyEvenBeforeReady(t *testing.T) {
 	bubble(t, func(h *harness) {
 		h.feed(`{"op":"quit"}`, `{"op":"grab","object":"car"}`)
@@ -176,7 +253,7 @@ func TestALateClientIsToldReadyAndABrokenOneEnds(t *testing.T) {
 			return nil
 		})
 		<-h.client.Done()
-		const want = "ready name=\"me\"\nmessage from=\"you\" data=\"\\x1b[2J\"\n"
+		const want = "ready name=\"me\" room=\"yard\"\nmessage from=\"you\" data=\"\\x1b[2J\"\n"
 		if late.Close() != nil || text.String() != want || h.client.Close() == nil {
 			h.Errorf("the late client got %q", text.String())
 		}

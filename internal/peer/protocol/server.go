@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"sync"
 	"time"
+
+	"github.com/baton/baton/signaling"
 )
 
 // ErrGone means that the peer has left its room.
@@ -20,6 +22,9 @@ type Server struct {
 	// Ops take the lock and run at once, between two updates.
 	mu        sync.Mutex
 	room      Room
+	lobby     Lobby
+	lastRoom  signaling.Room // as the clients last heard of it
+	lobbySeen time.Time
 	clients   map[*Client]struct{}
 	observers map[Observer]struct{}
 	leaving   bool
@@ -29,11 +34,13 @@ type Server struct {
 }
 
 // NewServer returns a server that owns the room. Nothing happens until Run.
-func NewServer(room Room) *Server {
+func NewServer(room Room, lobby Lobby) *Server {
 	return &Server{
 		ready:     make(chan struct{}),
 		gone:      make(chan struct{}),
 		room:      room,
+		lobby:     lobby,
+		lastRoom:  lobby.Room(),
 		clients:   make(map[*Client]struct{}),
 		observers: make(map[Observer]struct{}),
 	}
@@ -61,7 +68,9 @@ const longestSleep = 50 * time.Millisecond
 func (s *Server) update() (next time.Time, departed bool, err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	err = s.room.Update(time.Now(), observer{s})
+	now := time.Now()
+	err = s.room.Update(now, observer{s})
+	s.watchLobby(now)
 	return s.room.NextUpdate(), s.leaving && s.room.Departed(), err
 }
 
@@ -166,6 +175,7 @@ func (o observer) Event(event Event) {
 			return
 		}
 		close(o.ready)
+		event = o.readyEvent()
 	}
 	for client := range o.clients {
 		client.send(event)

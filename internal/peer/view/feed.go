@@ -11,11 +11,12 @@ import (
 
 // feed makes one live peer's screens for one page.
 type feed struct {
-	peer  *headless.Peer
-	stop  func()
-	cast  cast
-	state protocol.State
-	meter meter
+	peer   *headless.Peer
+	inDemo bool // which tells of faults itself, on or off the screen
+	stop   func()
+	cast   cast
+	state  protocol.State
+	meter  meter
 
 	// The peer's lock guards these.
 	room    protocol.Room
@@ -24,8 +25,8 @@ type feed struct {
 	probe   probe
 }
 
-func newFeed(peer *headless.Peer) *feed {
-	f := &feed{peer: peer}
+func newFeed(peer *headless.Peer, inDemo bool) *feed {
+	f := &feed{peer: peer, inDemo: inDemo}
 	f.stop = peer.Observe(f)
 	return f
 }
@@ -36,7 +37,9 @@ func (f *feed) Event(event protocol.Event) {
 	case protocol.KindReady, protocol.KindSpawned, protocol.KindDespawned, protocol.KindRestored:
 		f.recast = true
 	case protocol.KindError, protocol.KindRevoked:
-		f.notices.add(fmt.Sprintf("%s: %s", f.peer.Name, event.Text("message")))
+		if !f.inDemo || !event.IsFault() {
+			f.notices.add(fmt.Sprintf("%s: %s", f.peer.Name, event.Text("message")))
+		}
 	}
 }
 

@@ -188,3 +188,10 @@ func (c *client) seen(name, fields string) (pos geom.Vec3, owner string) {
 	}
 	return geom.Vec3{number(0), number(1), number(2)}, s.Owners[int(number(14))]
 }
+
+func onTheWallClock(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("it runs on the wall clock")
+	}
+}

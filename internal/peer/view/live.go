@@ -48,6 +48,7 @@ func (l live) visit() visit { return &liveVisit{live: l} }
 type liveVisit struct {
 	live
 	feeds []*feed
+	told  int // of the demo's notices
 	// driver is the peer whose car this page drives, if any.
 	driver *headless.Peer
 }
@@ -57,6 +58,7 @@ func (v *liveVisit) look(r request) picture {
 	if v.demo != nil {
 		p.Kind = "demo"
 		v.demo.Go()
+		p.Notices, v.told = v.demo.Notices.Since(v.told)
 	}
 	for _, peer := range peers {
 		link := peer.Link.Conditions()
@@ -101,7 +103,7 @@ func (v *liveVisit) tune(peers []*headless.Peer) {
 	}
 	for i, peer := range peers {
 		if feeds[i] == nil {
-			feeds[i] = newFeed(peer)
+			feeds[i] = newFeed(peer, v.demo != nil)
 		}
 	}
 	v.feeds = feeds

@@ -3,7 +3,9 @@ package view
 import (
 	"fmt"
 	"math"
+	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -17,6 +19,7 @@ import (
 var modes = []headless.Mode{headless.State, headless.Lockstep, headless.Optimistic, headless.Rollback}
 
 func TestAPagePlaysInEveryMode(t *testing.T) {
+	onTheWallClock(t)
 	for _, mode := range modes {
 		t.Run(string(mode), func(t *testing.T) {
 			t.Parallel()
@@ -56,6 +59,7 @@ func TestAPagePlaysInEveryMode(t *testing.T) {
 }
 
 func TestAPageFollowsChangesToTheBodies(t *testing.T) {
+	onTheWallClock(t)
 	for _, mode := range []headless.Mode{headless.State, headless.Rollback} {
 		peer, _ := join(t, "red", smallWorld(), headless.Options{Mode: mode})
 		c := connect(t, serve(t, Peer(peer)))
@@ -87,6 +91,7 @@ func TestAPageFollowsChangesToTheBodies(t *testing.T) {
 }
 
 func TestAPageThatDoesNotReadHoldsNothingUp(t *testing.T) {
+	onTheWallClock(t)
 	world := smallWorld()
 	for i := range 2000 { // pictures of 128 kB soon fill the socket
 		world.Bodies = append(world.Bodies, scene.Point(fmt.Sprint("point", i)))
@@ -112,10 +117,11 @@ func TestAPageThatDoesNotReadHoldsNothingUp(t *testing.T) {
 }
 
 func TestAPageDirectsADemo(t *testing.T) {
+	onTheWallClock(t)
 	for _, mode := range []headless.Mode{headless.State, headless.Rollback} {
 		t.Run(string(mode), func(t *testing.T) {
 			t.Parallel()
-			d := startDemo(t, demo.Options{Peers: 2, Mode: mode, Scene: smallWorld(), Wait: true})
+			d := startDemo(t, demo.Options{Peers: 2, Mode: mode, Scene: smallWorld(), Wait: true, Record: filepath.Join(t.TempDir(), "demo.rec")})
 			c, red := connect(t, serve(t, Demo(d))), d.Member("red")
 			shown := func(fields string) (peers []string) {
 				for _, s := range c.look(fields).Screens {
@@ -148,6 +154,9 @@ func TestAPageDirectsADemo(t *testing.T) {
 			c.send(`{"op":"add"}`)
 			if got := shown(`,"screens":["red","blue"]`); !slices.Equal(got, []string{"green", "blue"}) {
 				t.Errorf("after a kill and an add, the screens are %q, with the notices %q", got, c.notices)
+			}
+			if told := strings.Contains(strings.Join(c.notices, " "), "The recording ends"); told != mode.SendsInputs() {
+				t.Errorf("the notices are %q", c.notices)
 			}
 		})
 	}

@@ -20,7 +20,7 @@ func record(t *testing.T, mode headless.Mode) *recording.Player {
 	ball.Vel, ball.NoGravity = geom.Vec3{2, 0, 0}, true
 	world.Bodies = append(world.Bodies, ball)
 	path := filepath.Join(t.TempDir(), "red.rec")
-	peer, left := join(t, "red", world, headless.Options{Mode: mode, Record: path})
+	peer, left := join(t, "red", world, headless.Options{Mode: mode, Record: headless.NewRecorder(path)})
 	until(t, "the ball has flown", func() bool { return objectOf(peer, "ball").Pos[0] > 2.5 })
 	peer.Quit()
 	<-left
@@ -31,6 +31,7 @@ func record(t *testing.T, mode headless.Mode) *recording.Player {
 }
 
 func TestAPageScrubsThroughEitherKindOfRecording(t *testing.T) {
+	onTheWallClock(t)
 	for _, mode := range []headless.Mode{headless.State, headless.Rollback} {
 		t.Run(string(mode), func(t *testing.T) {
 			t.Parallel()
