@@ -23,6 +23,7 @@ const (
 
 func (s *Session) receive() {
 	objectLimit := s.world.Len() + maxArrivals
+	s.inbox.Release(s.takeMessage)
 	for range maxPolls {
 		e, ok := s.net.Poll()
 		if !ok {
@@ -34,6 +35,7 @@ func (s *Session) receive() {
 			s.roster.Admit(e.Peer)
 		case p == nil || p.Peer != e.Peer:
 		case e.Kind == transport.Left:
+			s.drain(p)
 			s.roster.Dismiss(p)
 		case e.Kind == transport.Received:
 			s.receiveDatagram(p, e, objectLimit)
@@ -79,7 +81,15 @@ func (s *Session) receiveDatagram(p *presence.Peer, e transport.Event, objectLim
 		p.Link.Decline(datagram.Seq)
 	}
 	if malformed == nil && in.Flags&packet.Goodbye != 0 {
+		s.drain(p)
 		s.roster.DismissForGood(p)
+	}
+}
+
+// drain takes the messages that a peer has waiting, so that none comes after it has left.
+func (s *Session) drain(p *presence.Peer) {
+	for _, message := range s.inbox.Drain(p) {
+		s.takeMessage(p, message)
 	}
 }
 
@@ -95,6 +105,13 @@ func (s *Session) noteMismatch(p *presence.Peer, err error) {
 }
 
 func (s *Session) receiveMessage(p *presence.Peer, message packet.Message) {
+	held := s.inbox.Hold(p, message)
+	if !held {
+		s.takeMessage(p, message)
+	}
+}
+
+func (s *Session) takeMessage(p *presence.Peer, message packet.Message) {
 	switch m := message.(type) {
 	case packet.Welcome:
 		s.join.TakeWelcome(p, m)
@@ -111,12 +128,12 @@ func (s *Session) receiveMessage(p *presence.Peer, message packet.Message) {
 		s.roster.TakeText(p, m)
 	default:
 		if p.Room == s.roster.Room && p.Room != 0 {
-			s.receiveAboutWorld(p, message)
+			s.takeWorldMessage(p, message)
 		}
 	}
 }
 
-func (s *Session) receiveAboutWorld(p *presence.Peer, message packet.Message) {
+func (s *Session) takeWorldMessage(p *presence.Peer, message packet.Message) {
 	switch m := message.(type) {
 	case packet.Fetch:
 		s.join.AnswerFetch(p, m)
@@ -124,6 +141,8 @@ func (s *Session) receiveAboutWorld(p *presence.Peer, message packet.Message) {
 		s.join.TakeFetched(p, m.Round)
 	case packet.Records:
 		s.lifecycle.TakeRecords(p, m)
+	case packet.Despawns:
+		s.lifecycle.TakeDespawns(p, m)
 	case packet.Buried:
 		for _, id := range m {
 			s.lifecycle.TakeDespawn(id)

@@ -12,6 +12,7 @@ import (
 	"github.com/baton/baton/internal/room/display"
 	"github.com/baton/baton/internal/room/event"
 	"github.com/baton/baton/internal/room/hosts"
+	"github.com/baton/baton/internal/room/inbox"
 	"github.com/baton/baton/internal/room/interest"
 	"github.com/baton/baton/internal/room/join"
 	"github.com/baton/baton/internal/room/lifecycle"
@@ -45,6 +46,7 @@ type Session struct {
 	owners    *ownership.Ownership
 	interest  *interest.Interest
 	display   *display.Display
+	inbox     *inbox.Inbox
 	sim       *sim.Sim
 	replicas  *replica.Replicas
 	streams   *stream.Streams
@@ -56,6 +58,7 @@ type Session struct {
 	handles   world.Table[Object]
 	delivered []Event
 	err       error
+	lastGap   time.Duration
 	leftAt    clock.Uptime
 	tendedAt  clock.Uptime
 	tendSoon  bool // without waiting for the next round
@@ -85,6 +88,7 @@ func NewSession(net transport.Transport, config Config) (*Session, error) {
 	s.owners = ownership.New(c, w, s.roster, s.hosts, verdicts, s.events, s.apply)
 	s.interest = interest.New(c, w, s.roster)
 	s.display = display.New(config.Delay, predict || config.Delay != 0, c, s.roster)
+	s.inbox = inbox.New(c, w, s.roster, s.display)
 	s.sim = sim.New(adaptEngine(config.Engine), predict, c, w, s.display)
 	s.replicas = replica.New(predict, c, w, s.roster, s.owners, s.interest, s.display, s.sim)
 	s.streams = stream.New(config.SendRate, c, w, s.roster, s.hosts, s.owners, s.interest, s.sim, s.events)
@@ -149,7 +153,9 @@ func (s *Session) Object(name string) *Object { return s.handle(s.world.ByName(n
 func (s *Session) Time() time.Duration { return s.clock.Time() }
 
 // Clock returns what the room clock reads at a moment of this peer's own.
-func (s *Session) Clock(now time.Time) time.Duration { return s.clock.Room() + now.Sub(s.clock.Wall()) }
+func (s *Session) Clock(now time.Time) time.Duration {
+	return s.clock.Room() + now.Sub(s.clock.Given())
+}
 
 // FrameTime returns the time on the room clock that [Object.Shown] is for.
 func (s *Session) FrameTime() time.Duration { return s.clock.Frame() }
@@ -157,7 +163,7 @@ func (s *Session) FrameTime() time.Duration { return s.clock.Frame() }
 // NextTick returns when the next tick is due. A peer with no frames to draw
 // sleeps until then.
 func (s *Session) NextTick() time.Time {
-	return s.clock.Wall().Add(s.clock.TimeOf(s.clock.Tick()+1) - s.clock.Room())
+	return s.clock.Given().Add(s.clock.TimeOf(s.clock.Tick()+1) - s.clock.Room())
 }
 
 // TickRate returns the room's ticks a second.

@@ -34,7 +34,7 @@ func (s *Session) Update(now time.Time) []Event {
 	if !s.roster.Ready && s.err == nil {
 		s.join.Step()
 	}
-	ticked := s.runTicks()
+	ticked := s.runTicks(gap)
 	s.tend()
 	s.clock.EndFrame()
 	s.send(ticked)
@@ -42,17 +42,18 @@ func (s *Session) Update(now time.Time) []Event {
 }
 
 // runTicks catches up with the room clock, and reports whether any tick ran.
-func (s *Session) runTicks() bool {
+func (s *Session) runTicks(gap time.Duration) bool {
 	c := s.clock
 	if !s.roster.Ready {
 		c.SetTick(c.DueTick())
 		return false
 	}
 	s.sim.StopUnmoved()
-	if c.Room()-c.Time() > maxBacklog {
+	budget, backlog := s.catchUp(gap)
+	if c.Room()-c.Time() > backlog {
 		c.SetTick(c.DueTick() - 1)
 	}
-	first, last := c.Tick(), min(c.DueTick(), c.Tick()+max(c.TickAt(clock.MaxCatchUp), 1))
+	first, last := c.Tick(), min(c.DueTick(), c.Tick()+max(c.TickAt(budget), 1))
 	for c.Tick() < last && !s.roster.Closed {
 		start := s.config.Stopwatch()
 		s.tick()
@@ -66,6 +67,22 @@ func (s *Session) runTicks() bool {
 	}
 	s.streams.Publish()
 	return true
+}
+
+// catchUp returns the most simulated time for a frame that came after a gap, and
+// how far the ticks may fall behind before they are skipped.
+func (s *Session) catchUp(gap time.Duration) (budget, backlog time.Duration) {
+	habit := min(gap, s.lastGap, authority.LooseTimeout)
+	s.lastGap = gap
+	tick, _ := s.hosts.Load()
+	switch {
+	case habit <= clock.MaxCatchUp:
+		return clock.MaxCatchUp, maxBacklog // one long frame is made up over the next few
+	case 2*tick < s.clock.TickLength():
+		return 2 * habit, maxBacklog // the frames are few, but the ticks are not why
+	}
+	// It cannot keep up. The others would see one long skip as a leap backwards.
+	return clock.MaxCatchUp, habit + clock.MaxCatchUp
 }
 
 // tick steps the engine once, and passes ownership along its contacts.
@@ -83,7 +100,6 @@ func (s *Session) tick() {
 // apply carries a change of claim through the parts above ownership.
 func (s *Session) apply(c ownership.Change) {
 	o := c.Object
-	heard := *s.replicas.Heard(o)
 	recordDue := s.replicas.Hand(c)
 	if to := s.roster.Member(c.New.Owner); recordDue && to != nil {
 		s.spread.SendRecord(to, o)
@@ -99,11 +115,11 @@ func (s *Session) apply(c ownership.Change) {
 	if o.Mine {
 		s.sim.MarkChanged(o)
 	}
+	if c.Withdrawn {
+		s.replicas.Revert(o)
+	}
 	if state, ok := s.streams.TakeEarly(o); ok {
 		s.referee.TakeState(o, state)
-	}
-	if c.Withdrawn && s.replicas.Forget(o, heard) {
-		s.referee.TakeState(o, heard)
 	}
 	if c.Proposed {
 		s.spread.AnnounceClaim(o)
@@ -149,6 +165,7 @@ func (s *Session) cutOff(name string) {
 		s.err = ErrRemoved
 		s.Leave()
 	} else if i := slices.IndexFunc(members, func(p *presence.Peer) bool { return p.Name == name }); i >= 0 {
+		s.drain(members[i])
 		s.roster.DismissForGood(members[i])
 	}
 }

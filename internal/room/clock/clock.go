@@ -28,7 +28,8 @@ func (u Uptime) Sub(earlier Uptime) time.Duration { return time.Duration(u - ear
 
 // Clock is a session's time. It moves only when it is told to.
 type Clock struct {
-	started, wall time.Time
+	started, wall time.Time // a steady clock, which starts as the game's
+	given         time.Time // the game's, which may step back
 	up            Uptime
 	follower      jitter.Clock
 	room, frame   time.Duration
@@ -36,12 +37,14 @@ type Clock struct {
 	tick          uint64
 }
 
-// Advance starts a frame, and returns the time since the last.
+// Advance starts a frame, and returns the time since the last. If the game's
+// clock has stepped back, no time has passed.
 func (c *Clock) Advance(now time.Time) time.Duration {
 	if c.started.IsZero() {
-		c.started, c.wall = now, now
+		c.started, c.wall, c.given = now, now, now
 	}
-	gap := max(now.Sub(c.wall), 0)
+	gap := max(now.Sub(c.given), 0)
+	c.given = now
 	c.wall, c.up = c.wall.Add(gap), c.up.Add(gap)
 	c.readRoom()
 	return gap
@@ -57,6 +60,9 @@ func (c *Clock) EndFrame() { c.frame = c.room }
 
 // Wall returns this frame's time, for the links.
 func (c *Clock) Wall() time.Time { return c.wall }
+
+// Given returns this frame's time on the game's clock.
+func (c *Clock) Given() time.Time { return c.given }
 
 // Now returns this frame's uptime.
 func (c *Clock) Now() Uptime { return c.up }

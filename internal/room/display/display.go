@@ -78,6 +78,12 @@ func (d *Display) AddOwn(o *world.Object) {
 	d.Track(o).Add(d.clock.Frame(), jitter.Sample{Time: d.clock.Time(), Motion: o.State.Motion, Asleep: o.State.Asleep, Teleports: o.Teleports})
 }
 
+// Restart forgets an object's path, and shows it where its logic state is.
+func (d *Display) Restart(o *world.Object) {
+	d.Track(o).Reset()
+	d.AddOwn(o)
+}
+
 // Shown returns the pose to draw at a room time, and the moment that it depicts.
 func (d *Display) Shown(path *Path, t time.Duration) (geom.Pose, time.Duration) {
 	pose, moment := path.Track.Shown(t)

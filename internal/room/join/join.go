@@ -63,6 +63,9 @@ type Join struct {
 	links  presence.PerLink[greeting]
 	clocks presence.PerPeer[peerClock]
 
+	// This peer's clock has been ahead of most between these.
+	aheadSince, lastAhead clock.Uptime
+
 	enteredAt clock.Uptime
 	hopeAt    clock.Uptime // when a peer with the world was last heard
 	round     uint64

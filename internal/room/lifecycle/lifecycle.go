@@ -122,8 +122,16 @@ func (l *Lifecycle) introduce(o *world.Object) {
 // Despawn removes an object for good, and tells everybody.
 func (l *Lifecycle) Despawn(o *world.Object) {
 	l.TakeDespawn(o.ID)
-	for _, p := range l.roster.Members() {
-		l.spread.SendDespawn(p, o.ID)
+	l.spread.AnnounceDespawn(o)
+}
+
+// TakeDespawns removes the objects that a peer has despawned. If it owned one, it has the last word on its data.
+func (l *Lifecycle) TakeDespawns(p *presence.Peer, despawns packet.Despawns) {
+	for _, last := range despawns.Objects {
+		if o := l.world.ByID(last.Object); o != nil && o.Claim.Owner == p.ID {
+			o.Word, o.Data = last.Word, last.Data
+		}
+		l.TakeDespawn(last.Object)
 	}
 }
 

@@ -29,6 +29,7 @@ const (
 	kindRefusal
 	kindPush
 	kindVote
+	kindDespawns
 )
 
 // Rules are fixed by the peer that founds a room.
@@ -87,8 +88,21 @@ type Fetch struct {
 // Fetched follows the last of the Records that answer a Fetch.
 type Fetched struct{ Round uint64 }
 
-// Buried lists objects that were despawned.
+// Buried lists objects that were despawned at some time.
 type Buried []authority.ObjectID
+
+// Despawns lists the objects that the sender has just despawned.
+type Despawns struct {
+	Tick    uint64
+	Objects []Despawn
+}
+
+// Despawn is one of them, with the game's data as the sender last had it.
+type Despawn struct {
+	Object authority.ObjectID
+	Word   uint16
+	Data   string
+}
 
 // Want asks for the Records of objects that the sender has only heard claims on.
 type Want []authority.ObjectID
@@ -159,6 +173,12 @@ func read(kind byte, r *wire.Reader) Message {
 		return Fetched{r.Uvarint()}
 	case kindBuried:
 		return Buried(readIDs[authority.ObjectID](r))
+	case kindDespawns:
+		m := Despawns{Tick: readAtMost(r, maxTick), Objects: make([]Despawn, r.Count(MaxIDs))}
+		for i := range m.Objects {
+			m.Objects[i] = Despawn{authority.ObjectID(r.Uint64()), uint16(r.Uvarint()), r.String(compress.MaxData)}
+		}
+		return m
 	case kindWant:
 		return Want(readIDs[authority.ObjectID](r))
 	case kindSummary:
@@ -234,6 +254,14 @@ func (m Summary) append(b []byte) []byte {
 	b = appendBool(append(b, kindSummary), m.Reunion)
 	for _, sum := range m.Sums {
 		b = wire.AppendUint32(b, sum)
+	}
+	return b
+}
+
+func (m Despawns) append(b []byte) []byte {
+	b = wire.AppendCount(wire.AppendUvarint(append(b, kindDespawns), m.Tick), len(m.Objects))
+	for _, o := range m.Objects {
+		b = wire.AppendString(wire.AppendUvarint(wire.AppendUint64(b, uint64(o.Object)), uint64(o.Word)), o.Data)
 	}
 	return b
 }

@@ -51,7 +51,7 @@ var (
 			{Name: "crate1", Body: `{"box":[1,1,1]}`, Claim: sample.Claims[2].Claim, State: state},
 			{Name: "crate12", Birth: birth, Body: `{"box":[1,1,1]}`, Claim: sample.Claims[0].Claim, State: state},
 		},
-		Fetched{2}, Buried{4, 5}, Want{6}, Summary{Sums: authority.Summary{1, 2}, Reunion: true},
+		Fetched{2}, Buried{4, 5}, Despawns{720, []Despawn{{4, 7, "hi"}}}, Want{6}, Summary{Sums: authority.Summary{1, 2}, Reunion: true},
 		Text{3, []byte("hello")}, Request{7}, Refusal{8}, Push{9, geom.Vec3{0, 1, 0}},
 		Vote{Suspect: "red", Object: 10, Rule: "speed", Measured: 64, Limit: 40, From: state, To: state},
 	}
@@ -65,7 +65,7 @@ func TestGoldenBytes(t *testing.T) {
 	}
 	got += fmt.Sprintf("IDs %016x %016x\n", Birth{}.ID("car"), birth.ID("car"))
 	got += fmt.Sprintf("Tag %016x\n", sample.Claims[1].Tag(2))
-	const path = "testdata/wire-v1.txt"
+	const path = "testdata/wire.txt"
 	if *update {
 		if err := os.WriteFile(path, []byte(got), 0o600); err != nil {
 			t.Fatal(err)

@@ -91,16 +91,15 @@ func (r *Replicas) takeParting(change ownership.Change, wasMine bool) {
 	}
 }
 
-// Forget drops what this peer simulated of an object under a claim that it has
-// withdrawn. It reports whether the owner's last state should be taken again.
-func (r *Replicas) Forget(o *world.Object, heard packet.Stamped) bool {
+// Revert drops what this peer simulated of an object under a claim that it has
+// withdrawn, for what its owner last said.
+func (r *Replicas) Revert(o *world.Object) {
 	c := r.objects.Of(o)
 	c.lastOwn = packet.Stamped{}
-	if o.Mine || c.heard != heard || heard.Tag == 0 {
-		return false
+	if !o.Mine && c.heard.Tag != 0 {
+		r.display.Track(o).Reset()
+		r.Take(o, c.heard)
 	}
-	r.display.Track(o).Reset()
-	return true
 }
 
 // outOfSight reports whether an object's stream may have passed this peer by.

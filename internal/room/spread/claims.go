@@ -47,8 +47,10 @@ type outbox struct {
 	claims   []*world.Object
 	inFlight []claimPacket
 	records  []*world.Object
-	despawns []authority.ObjectID
-	fetch    packet.Fetch // being answered, unless its Round is zero
+	despawns []packet.Despawn
+	// tombstones are despawns that it has missed, and history those from before it joined.
+	tombstones, history []authority.ObjectID
+	fetch               packet.Fetch // being answered, unless its Round is zero
 	repair
 }
 
@@ -98,7 +100,7 @@ func (s *Spread) ClaimBacklog(p *presence.Peer) int { return len(s.links.Of(p).c
 // Pending reports whether a peer has yet to ack anything.
 func (s *Spread) Pending(p *presence.Peer) bool {
 	out := s.links.Of(p)
-	return len(out.claims)+len(out.records)+len(out.despawns)+p.Link.Backlog(link.Urgent)+p.Link.Backlog(link.Bulk) > 0
+	return len(out.claims)+len(out.records)+len(out.despawns)+len(out.tombstones)+p.Link.Backlog(link.Urgent)+p.Link.Backlog(link.Bulk) > 0
 }
 
 // DueClaims returns the objects whose claims a peer's next packet should carry,

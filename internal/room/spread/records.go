@@ -21,6 +21,10 @@ const (
 	maxBatch = 64 << 10
 	// smallBatch is the most bytes of records that go in the urgent lane.
 	smallBatch = 2 << 10
+	// despawnsAtOnce go in one message.
+	despawnsAtOnce = 128
+	// recentDespawns of spawned objects are passed on to a newcomer, besides all of a scene's.
+	recentDespawns = 1024
 	// patchSize is the edge, in metres, of the patches in which a world is sent.
 	// They pack better than rings would.
 	patchSize = 32
@@ -43,10 +47,18 @@ func (s *Spread) SendRecord(p *presence.Peer, o *world.Object) {
 	}
 }
 
-// SendDespawn tells a peer that an object is gone for good.
+// AnnounceDespawn tells everybody that the game has despawned an object.
+func (s *Spread) AnnounceDespawn(o *world.Object) {
+	for _, p := range s.roster.Members() {
+		out := s.links.Of(p)
+		out.despawns = append(out.despawns, packet.Despawn{Object: o.ID, Word: o.Word, Data: o.Data})
+	}
+}
+
+// SendDespawn tells a peer that an object is gone for good, which it may have missed.
 func (s *Spread) SendDespawn(p *presence.Peer, id authority.ObjectID) {
 	out := s.links.Of(p)
-	out.despawns = append(out.despawns, id)
+	out.tombstones = append(out.tombstones, id)
 }
 
 // AnswerWant sends the records that a peer asks for.
@@ -92,10 +104,13 @@ func patchOf(pos geom.Vec3) geom.Vec3 {
 // Flush queues the despawns and the next records that a peer is due.
 func (s *Spread) Flush(p *presence.Peer) {
 	out := s.links.Of(p)
-	for ids := range slices.Chunk(out.despawns, packet.MaxIDs) {
+	for objects := range slices.Chunk(out.despawns, despawnsAtOnce) {
+		p.Tell(packet.Despawns{Tick: s.clock.Tick(), Objects: objects})
+	}
+	for ids := range slices.Chunk(out.tombstones, packet.MaxIDs) {
 		p.Tell(packet.Buried(ids))
 	}
-	out.despawns = out.despawns[:0]
+	out.despawns, out.tombstones = out.despawns[:0], out.tombstones[:0]
 
 	if len(out.records) > 0 && p.Link.Backlog(link.Bulk) < bulkReserve {
 		lane, message := link.Bulk, packet.Encode(s.nextBatch(p))
@@ -106,13 +121,15 @@ func (s *Spread) Flush(p *presence.Peer) {
 	}
 	if len(out.records) == 0 && out.fetch.Round != 0 {
 		p.Queue(link.Bulk, packet.Encode(packet.Fetched{Round: out.fetch.Round}))
-		// Tombstones matter only once the peers who made them have left, so they come last.
 		if out.fetch.Others {
-			for ids := range slices.Chunk(s.world.Tombstones(), packet.MaxIDs) {
-				p.Queue(link.Bulk, packet.Encode(packet.Buried(ids)))
-			}
+			out.history = s.world.Tombstones(recentDespawns)
 		}
 		out.fetch = packet.Fetch{}
+	}
+	// Old despawns matter only once the peers who saw them have left, so they wait for an idle lane.
+	if n := min(len(out.history), despawnsAtOnce); n > 0 && p.Link.Backlog(link.Bulk) == 0 {
+		p.Queue(link.Bulk, packet.Encode(packet.Buried(out.history[:n])))
+		out.history = out.history[n:]
 	}
 }
 

@@ -202,9 +202,9 @@ func (w *World) AddTombstone(id authority.ObjectID) {
 	w.tombstones[id], *list = struct{}{}, append(*list, id)
 }
 
-// Tombstones returns them all, a scene's first.
-func (w *World) Tombstones() []authority.ObjectID {
-	return slices.Concat(w.sceneTombstones, w.spawnTombstones)
+// Tombstones returns all of a scene's, and the most recent of the others.
+func (w *World) Tombstones(recent int) []authority.ObjectID {
+	return slices.Concat(w.sceneTombstones, w.spawnTombstones[max(len(w.spawnTombstones)-recent, 0):])
 }
 
 func without(list []*Object, o *Object) []*Object {
