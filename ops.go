@@ -8,6 +8,7 @@ import (
 	"github.com/baton/baton/internal/room/check"
 	"github.com/baton/baton/internal/room/ownership"
 	"github.com/baton/baton/internal/room/packet"
+	"github.com/baton/baton/internal/room/presence"
 	"github.com/baton/baton/internal/room/sim"
 	"github.com/baton/baton/internal/room/world"
 )
@@ -193,6 +194,18 @@ func (s *Session) Send(to string, data []byte) error {
 		p.Tell(text)
 	}
 	return nil
+}
+
+// takePlay takes what another peer asks of this one's objects.
+func (s *Session) takePlay(p *presence.Peer, message packet.Message) {
+	switch m := message.(type) {
+	case packet.Request:
+		s.owners.AnswerRequest(p, m.Object, func(o *world.Object) bool { return s.config.Grant(s.handle(o), p.Name) })
+	case packet.Refusal:
+		s.owners.TakeRefusal(p, m.Object)
+	case packet.Push:
+		s.referee.TakePush(m)
+	}
 }
 
 // open reports why the session takes no operations.

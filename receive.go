@@ -10,7 +10,6 @@ import (
 	"github.com/baton/baton/internal/room/event"
 	"github.com/baton/baton/internal/room/packet"
 	"github.com/baton/baton/internal/room/presence"
-	"github.com/baton/baton/internal/room/world"
 	"github.com/baton/baton/transport"
 )
 
@@ -154,14 +153,10 @@ func (s *Session) takeWorldMessage(p *presence.Peer, message packet.Message) {
 		if allowed {
 			s.spread.Compare(p, m)
 		}
-	case packet.Request:
-		s.owners.AnswerRequest(p, m.Object, func(o *world.Object) bool { return s.config.Grant(s.handle(o), p.Name) })
-	case packet.Refusal:
-		s.owners.TakeRefusal(p, m.Object)
-	case packet.Push:
-		s.referee.TakePush(m)
 	case packet.Vote:
 		s.referee.TakeVote(p, m)
+	default:
+		s.takePlay(p, message)
 	}
 }
 

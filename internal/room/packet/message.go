@@ -25,9 +25,6 @@ const (
 	kindWant
 	kindSummary
 	kindText
-	kindRequest
-	kindRefusal
-	kindPush
 	kindVote
 	kindDespawns
 )
@@ -121,18 +118,6 @@ type Text struct {
 	Data   []byte
 }
 
-// Request asks an object's owner to let the sender hold it.
-type Request struct{ Object authority.ObjectID }
-
-// Refusal turns a Request down.
-type Refusal struct{ Object authority.ObjectID }
-
-// Push asks an owner to apply an impulse to an object that it keeps.
-type Push struct {
-	Object  authority.ObjectID
-	Impulse geom.Vec3
-}
-
 // Encode returns the bytes of a message.
 func Encode(m Message) []byte { return m.append(nil) }
 
@@ -189,17 +174,10 @@ func read(kind byte, r *wire.Reader) Message {
 		return m
 	case kindText:
 		return Text{r.Uvarint(), append([]byte{}, r.Rest()...)}
-	case kindRequest:
-		return Request{authority.ObjectID(r.Uint64())}
-	case kindRefusal:
-		return Refusal{authority.ObjectID(r.Uint64())}
-	case kindPush:
-		return Push{authority.ObjectID(r.Uint64()), readVec(r)}
 	case kindVote:
 		return readVote(r)
 	}
-	r.Fail(fmt.Errorf("%w: unknown kind of message %d", ErrMalformed, kind))
-	return nil
+	return readPlay(kind, r)
 }
 
 func (m Welcome) append(b []byte) []byte {
@@ -270,18 +248,6 @@ func (m Text) append(b []byte) []byte {
 	return append(wire.AppendUvarint(append(b, kindText), m.Number), m.Data...)
 }
 
-func (m Push) append(b []byte) []byte {
-	return appendFloats(wire.AppendUint64(append(b, kindPush), uint64(m.Object)), m.Impulse[:]...)
-}
-
 func (m Fetched) append(b []byte) []byte { return wire.AppendUvarint(append(b, kindFetched), m.Round) }
 func (m Buried) append(b []byte) []byte  { return appendIDs(append(b, kindBuried), m) }
 func (m Want) append(b []byte) []byte    { return appendIDs(append(b, kindWant), m) }
-
-func (m Request) append(b []byte) []byte {
-	return wire.AppendUint64(append(b, kindRequest), uint64(m.Object))
-}
-
-func (m Refusal) append(b []byte) []byte {
-	return wire.AppendUint64(append(b, kindRefusal), uint64(m.Object))
-}
