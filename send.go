@@ -66,7 +66,7 @@ func (s *Session) sendPackets(p *presence.Peer, due []stream.Due) {
 		if !ok || !pressing && room < min(packet.MaxHeader+bytesPerObject*len(due), worthwhile) {
 			return
 		}
-		sent := s.sendPacket(p, room, claims, due)
+		sent := s.sendPacket(p, s.roster.Credit(p, room), claims, due)
 		if sent == 0 && !pressing {
 			return
 		}
@@ -82,6 +82,11 @@ func (s *Session) sendPacket(p *presence.Peer, room int, claims []*world.Object,
 	s.spread.NoteSent(p, claims[:fitted])
 	if len(due) > 0 {
 		payload, states = s.streams.Append(p, payload, room-len(payload), due)
+	}
+	if len(claims) > 0 {
+		s.roster.NoteFit(p, fitted, len(claims))
+	} else {
+		s.roster.NoteFit(p, states, len(due))
 	}
 	s.payload = payload
 	s.net.Send(p.Peer, p.Link.Pack(s.clock.Wall(), payload))

@@ -59,7 +59,8 @@ type conversation struct {
 	asked       []authority.PeerID // whom it has asked about since the last packet
 	prompt      bool               // a packet should go without waiting for the heartbeat
 	promptAt    clock.Uptime
-	linkRecords []any // of each PerLink
+	blockedAt   clock.Uptime // since when packets have had no room for what is due, or zero
+	linkRecords []any        // of each PerLink
 }
 
 // Tell sends a message that must arrive, and soon.
