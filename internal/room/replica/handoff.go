@@ -72,6 +72,7 @@ func (r *Replicas) Hand(change ownership.Change) (recordDue bool) {
 		if newest, ok := r.display.Track(o).Newest(); ok && (!r.predict || c.revised || r.stale(newest)) {
 			o.State = r.guess(o, newest)
 		}
+		r.stopIfGuided(&o.State.Motion, c.latest())
 	}
 	return false
 }
@@ -156,10 +157,19 @@ func (r *Replicas) resume(o *world.Object, state packet.Stamped, kick geom.Vec3)
 	track.Reset()
 	track.Add(r.clock.Frame(), sample)
 	motion := r.guess(o, sample).Motion
+	r.stopIfGuided(&motion, state)
 	motion.Vel = motion.Vel.Add(kick)
 	if check.Motion(motion) == nil {
 		o.Teleports = state.Teleports
 		r.sim.SetMotion(o, motion)
+	}
+}
+
+// stopIfGuided stops an object where its last owner's game had moved it. Nothing else would.
+func (r *Replicas) stopIfGuided(motion *geom.Motion, last packet.Stamped) {
+	if world.GuidedIn(&last.State) {
+		at := r.world.Restore(&last.State)
+		*motion = geom.Motion{Pos: at.Pos, Rot: at.Rot}
 	}
 }
 

@@ -36,12 +36,12 @@ func (s *Sim) Move(o *world.Object, pose geom.Pose) {
 	if next.at > g.to.at {
 		g.from = g.to
 	}
-	g.to = next
+	g.to, o.Guided = next, o.Body.Kinematic
 	s.SetMotion(o, g.motion().Advance((s.clock.Time() - next.at).Seconds()))
 }
 
 // EndMove leaves an object that the game has moved to the engine, at the speed that it has.
-func (s *Sim) EndMove(o *world.Object) { s.objects.Of(o).guide = nil }
+func (s *Sim) EndMove(o *world.Object) { s.objects.Of(o).guide, o.Guided = nil, false }
 
 func (g *guide) motion() geom.Motion {
 	still := geom.Motion{Pos: g.to.Pos, Rot: g.to.Rot}

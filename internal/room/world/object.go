@@ -29,6 +29,7 @@ type Object struct {
 	Word      uint16
 	Teleports uint8
 	Jostled   bool // another peer's object has lately touched it; see package referee
+	Guided    bool // it is kinematic, and its velocity lasts only while the game moves it
 	Controls  Controls
 	Data      string
 	// MovedAt is when it last moved here, under this peer.

@@ -16,6 +16,7 @@ type Controls struct{ Throttle, Steer, Brake float64 }
 const (
 	controlSteps = math.MaxInt8
 	jostledBit   = 1 << 24
+	guidedBit   = 1 << 25
 )
 
 func (c Controls) pack() uint32 {
@@ -37,6 +38,9 @@ func ControlsIn(state *compress.State) Controls {
 // JostledIn reports whether a snapshot's object was [Object.Jostled].
 func JostledIn(state *compress.State) bool { return state.Input&jostledBit != 0 }
 
+// GuidedIn reports whether a snapshot's object was [Object.Guided].
+func GuidedIn(state *compress.State) bool { return state.Input&guidedBit != 0 }
+
 // Quantise returns an object's logic state as a snapshot has it.
 func (w *World) Quantise(o *Object) (compress.State, compress.Clamped) {
 	motion, clamped := w.Rules.Format.Quantise(o.State.Motion)
@@ -46,6 +50,9 @@ func (w *World) Quantise(o *Object) (compress.State, compress.Clamped) {
 	}
 	if o.Jostled {
 		state.Input |= jostledBit
+	}
+	if o.Guided {
+		state.Input |= guidedBit
 	}
 	return state, clamped
 }

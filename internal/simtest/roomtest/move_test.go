@@ -55,6 +55,23 @@ func TestAnObjectMovedByHandFliesOnWhenReleased(t *testing.T) {
 	r.must(unless(math.Abs(vel[0]-6) < 0.1 && vel[1] < -2, "it flies at %.2f", vel))
 }
 
+func TestAKinematicObjectStopsWhenItsMoverIsGone(t *testing.T) {
+	eachSeed(t, func(t *testing.T, seed uint64) {
+		lift := crate("lift", 0, 3, 0)
+		lift.Kinematic = true
+		r := gather(t, seed, onFloor(lift), "abc")
+		a, b := r.Peers[0], r.Peers[1]
+		r.must(a.Grab("lift"))
+		for frame := range 60 {
+			r.Step(roomsim.Frame)
+			r.must(a.Move("lift", baton.Pose{Pos: baton.Vec3{float64(frame) / 10, 3, 0}}))
+		}
+		r.Crash(a)
+		r.agree(10 * time.Second)
+		r.must(unless(math.Abs(position(b, "lift")[0]-5.5) < 0.5, "it stopped at %.2f", position(b, "lift")))
+	})
+}
+
 func TestDataReachesTheOthersWithoutWakingTheObject(t *testing.T) {
 	r := gather(t, 1, onFloor(crate("crate", 0, 0.5, 0)), "ab")
 	owner := r.ownerOf("crate")
