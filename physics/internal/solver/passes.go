@@ -4,6 +4,8 @@ import (
 	"github.com/baton/baton/physics/internal/qmath"
 )
 
+//go:generate go run ./gen
+
 // Pass is one sweep over the contacts.
 type Pass uint8
 
@@ -21,8 +23,8 @@ const (
 
 // Run makes a pass over the bundles, in order.
 func (p Pass) Run(bundles []Bundle, bodies []Body, tuning *Tuning) {
-	if len(bundles) > 0 && !p.runVector(bundles, bodies, tuning) {
-		p.runScalar(bundles, bodies, tuning)
+	if len(bundles) > 0 && !p.runKernel(bundles, bodies, tuning) {
+		p.runGo(bundles, bodies, tuning)
 	}
 }
 
@@ -49,7 +51,7 @@ type contact struct {
 	impulse      [3]int64
 }
 
-func (p Pass) runScalar(bundles []Bundle, bodies []Body, tuning *Tuning) {
+func (p Pass) runGo(bundles []Bundle, bodies []Body, tuning *Tuning) {
 	var c contact
 	for u := range bundles {
 		c.Bundle = &bundles[u]

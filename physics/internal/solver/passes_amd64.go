@@ -4,10 +4,8 @@ package solver
 
 import "golang.org/x/sys/cpu"
 
-//go:generate go run ./gen passes_amd64.s
-
-// runVector makes the pass with AVX2, and reports whether it could.
-func (p Pass) runVector(bundles []Bundle, bodies []Body, tuning *Tuning) bool {
+// runKernel makes the pass with AVX2, and reports whether it could.
+func (p Pass) runKernel(bundles []Bundle, bodies []Body, tuning *Tuning) bool {
 	switch {
 	case !cpu.X86.HasAVX2:
 		return false

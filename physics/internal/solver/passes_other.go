@@ -1,5 +1,5 @@
-//go:build !amd64 || purego
+//go:build !(amd64 || wasm) || purego
 
 package solver
 
-func (Pass) runVector([]Bundle, []Body, *Tuning) bool { return false }
+func (Pass) runKernel([]Bundle, []Body, *Tuning) bool { return false }

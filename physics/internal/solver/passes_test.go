@@ -37,7 +37,7 @@ func randomProblem(random *rand.Rand, count, bits int) ([]Bundle, []Body) {
 		fill(r.state[:])
 	}
 	bodies := make([]Body, 64)
-	for i := range bodies {
+	for i := 1; i < len(bodies); i++ {
 		fill(bodies[i].Velocity.parts[:])
 		fill(bodies[i].moved.parts[:])
 	}
@@ -53,24 +53,33 @@ func randomProblem(random *rand.Rand, count, bits int) ([]Bundle, []Body) {
 		fill(u.friction[:])
 		fillWide(u.normal[:])
 		fillWide(u.tangents[:])
-		for _, r := range []*row{&u.twist, &u.slides[0], &u.slides[1], &u.pushes[0], &u.pushes[1], &u.pushes[2], &u.pushes[3]} {
+		rows := []*row{&u.twist, &u.slides[0], &u.slides[1], &u.pushes[0], &u.pushes[1], &u.pushes[2], &u.pushes[3]}
+		for _, r := range rows {
 			fillRow(r)
 		}
+		// The kernels have short cuts for a body that is still, and for a contact that bears nothing.
+		for _, r := range rows {
+			for axis := range r.turn {
+				r.turn[axis][0].a = 0
+			}
+			r.state[i%Lanes] = twin{b: r.state[i%Lanes].b | maxGap>>(i%2*20)}
+		}
+		u.read[0][0], u.write[0][0], u.share[0].a = 0, 0, 0
 	}
 	return bundles, bodies
 }
 
 var testTuning = NewTuning(NewSoftness(fixed.One/4, 10*fixed.One))
 
-func TestVectorCodeGivesTheSameBits(t *testing.T) {
+func TestKernelsGiveTheSameBits(t *testing.T) {
 	for seed := range uint64(200) {
 		bundles, bodies := randomProblem(rand.New(rand.NewPCG(seed, 0)), 8, 13+int(seed%20))
 		wantBundles, wantBodies := slices.Clone(bundles), slices.Clone(bodies)
 		for _, pass := range []Pass{Warm, Solve, Relax} {
-			if !pass.runVector(bundles, bodies, &testTuning) {
-				t.Skip("no vector code on this processor")
+			if !pass.runKernel(bundles, bodies, &testTuning) {
+				t.Skip("no kernels for this processor")
 			}
-			pass.runScalar(wantBundles, wantBodies, &testTuning)
+			pass.runGo(wantBundles, wantBodies, &testTuning)
 			if !slices.Equal(bodies, wantBodies) || !slices.Equal(bundles, wantBundles) {
 				t.Fatalf("seed %d: pass %d differs from the Go code", seed, pass)
 			}

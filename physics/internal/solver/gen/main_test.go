@@ -7,11 +7,13 @@ import (
 )
 
 func TestAssemblyIsUpToDate(t *testing.T) {
-	committed, err := os.ReadFile("../passes_amd64.s")
-	if err != nil {
-		t.Fatal(err)
-	}
-	if strings.ReplaceAll(string(committed), "\r\n", "\n") != generate() {
-		t.Error("passes_amd64.s is stale: run go generate ./physics/...")
+	for name, generate := range outputs {
+		committed, err := os.ReadFile("../" + name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if strings.ReplaceAll(string(committed), "\r\n", "\n") != generate() {
+			t.Errorf("%s is stale: run go generate ./physics/...", name)
+		}
 	}
 }
