@@ -19,7 +19,9 @@ type Decoder struct {
 	codec
 	patience uint64 // half a second, in ticks
 	horizon  uint64 // packets before this one are stale
-	backlog  int    // maxBacklog, except in tests
+	// It keeps baselines for so many slots, and backlog states besides.
+	slots, backlog int
+	limited        bool
 
 	acks    []uint64
 	undo    []promotion
@@ -40,7 +42,19 @@ func NewDecoder(f Format) (*Decoder, error) {
 		return nil, err
 	}
 	c.seen = new(slotSet)
-	return &Decoder{codec: c, patience: uint64(f.TickRate / 2), backlog: maxBacklog}, nil
+	return &Decoder{codec: c, patience: uint64(f.TickRate / 2), slots: maxSlots, backlog: maxBacklog}, nil
+}
+
+// LimitObjects says how many objects the sender can have at present, so that a
+// hostile one cannot make the Decoder hold more than an honest one might need.
+// Call it as often as the number changes. The highest counts, since the sender
+// forgets slots at its own pace. Without a call, there is room for every slot.
+func (d *Decoder) LimitObjects(objects int) {
+	if !d.limited {
+		d.limited, d.slots, d.backlog = true, 0, 0
+	}
+	objects = min(max(objects, 0), maxSlots) + spareObjects
+	d.slots, d.backlog = max(d.slots, objects), max(d.backlog, min(objects*backlogPerObject, maxBacklog))
 }
 
 // Decode returns the entries of the snapshot in packet seq, in no particular
@@ -86,6 +100,7 @@ func (d *Decoder) Decode(seq, tick uint64, payload []byte) ([]Entry, error) {
 		d.discard(d.packet) // a repeat
 	} else {
 		d.keep(d.packet)
+		d.packet.records, d.packet.slots = fitted(d.packet.records), fitted(d.packet.slots)
 		d.expire()
 	}
 	if refused {
@@ -94,9 +109,18 @@ func (d *Decoder) Decode(seq, tick uint64, payload []byte) ([]Entry, error) {
 	return d.entries, nil
 }
 
+// fitted gives up the room that a recycled packet has from a much larger one. A
+// thousand packets are kept, and the backlog counts only what they use.
+func fitted[T any](list []T) []T {
+	if cap(list) > 4*len(list)+64 {
+		return append([]T(nil), list...)
+	}
+	return list
+}
+
 // full reports whether new states must be refused. A refused packet is still kept
 // for its acks and its place in the order, which is what clears the backlog.
-func (d *Decoder) full() bool { return d.held-d.depth*len(d.tracks) > d.backlog }
+func (d *Decoder) full() bool { return d.held-d.depth*min(len(d.tracks), d.slots) > d.backlog }
 
 func (d *Decoder) read() (err error) {
 	if d.base != nil {

@@ -46,6 +46,15 @@ const (
 	// only minReorder packets.
 	maxBacklog = 64 * MaxEntries
 
+	// After LimitObjects, the backlog is at most backlogPerObject states for each
+	// object: 13 s without an ack, at 20 snapshots a second. It allows for
+	// spareObjects more, which the sender may have heard of first.
+	backlogPerObject = 256
+	spareObjects     = 32
+
+	// maxSlots is how many slots a link has.
+	maxSlots = 1 << 16
+
 	// maxSnapshot caps Encode's limit, in bytes, so that sums with it fit 32 bits.
 	// No snapshot comes near it.
 	maxSnapshot = 1 << 24

@@ -30,7 +30,7 @@ type codec struct {
 }
 
 // slotSet has a bit for each slot.
-type slotSet [(math.MaxUint16 + 1) / 64]uint64
+type slotSet [maxSlots / 64]uint64
 
 // add reports whether the slot is new.
 func (s *slotSet) add(slot uint16) bool {

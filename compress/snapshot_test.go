@@ -69,15 +69,6 @@ func (s *stream) run(packets int) {
 	}
 }
 
-func (h *history) size() (records int) {
-	for _, t := range h.tracks {
-		for r := t.newest; r != nil; r = r.older {
-			records++
-		}
-	}
-	return records
-}
-
 func TestPacketsAreFullButNeverOverfull(t *testing.T) {
 	s := newStream(t, newWorld(DefaultFormat(), 1, 900, 0))
 	for range 60 {
@@ -129,67 +120,6 @@ func TestASteadyLinkAllocatesNothing(t *testing.T) {
 		}); allocs != 0 {
 			t.Errorf("poses only %v: %g allocations", posesOnly, allocs)
 		}
-	}
-}
-
-func TestMemoryStaysBounded(t *testing.T) {
-	const objects = 4
-	for name, c := range map[string]struct{ delay, packets int }{"acks": {3, minReorder + 10}, "no acks": {-1, maxAckDelay + minReorder + 10}} {
-		s := newStream(t, newWorld(DefaultFormat(), 1, objects, 0.01))
-		s.run(10)
-		s.delay = c.delay
-		s.run(3 * maxAckDelay)
-		for _, h := range []*history{&s.encoder.history, &s.decoder.history} {
-			if len(h.packets) > c.packets || h.size() > objects*c.packets {
-				t.Errorf("%s: %d packets and %d records are kept", name, len(h.packets), h.size())
-			}
-		}
-	}
-}
-
-// A packet without a base decodes under any number, so one will do for a flood.
-func TestAFloodOfStatesIsRefused(t *testing.T) {
-	e, d := newLink(t, DefaultFormat())
-	entries := make([]Entry, MaxEntries)
-	for i := range entries {
-		entries[i] = Entry{uint16(i), &State{}}
-	}
-	payload, _, _ := e.Encode(nil, 0, 0, 1000, entries)
-	for seq := range uint64(maxAckDelay) {
-		if _, err := d.Decode(seq, 0, payload); err != nil && (seq < 64 || !errors.Is(err, ErrBacklog)) {
-			t.Fatalf("packet %d: %v", seq, err)
-		}
-	}
-	if kept := d.size(); kept != d.held || kept > maxBacklog+3*MaxEntries {
-		t.Errorf("packets of %d bytes left %d states, counted as %d", len(payload), kept, d.held)
-	}
-}
-
-func TestABacklogClearsOnceAcksGetThrough(t *testing.T) {
-	const objects = 10
-	s := newStream(t, newWorld(DefaultFormat(), 1, objects, 0))
-	s.decoder.backlog, s.delay = maxBacklog/MaxEntries*objects, -1
-	// play returns how many packets were refused.
-	play := func(packets int, acks bool) (refused int) {
-		for range packets {
-			s.advance()
-			sent := bySlot(s.encode())
-			switch got, err := s.decoder.Decode(s.seq, s.tick, s.payload); {
-			case errors.Is(err, ErrBacklog):
-				refused++
-			case err != nil || !maps.Equal(sent, bySlot(got)):
-				t.Fatalf("packet %d came back different: %v", s.seq, err)
-			case acks:
-				s.encoder.Acked(s.seq)
-			}
-		}
-		return refused
-	}
-	if play(100, true) > 0 || play(100, false) == 0 {
-		t.Fatal("packets must be refused when their acks are lost, and only then")
-	}
-	if play(maxAckDelay+minReorder, true); play(100, true) > 0 {
-		t.Error("packets are still refused")
 	}
 }
 

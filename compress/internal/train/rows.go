@@ -1,7 +1,7 @@
 package main
 
 // row is the unit of the learner's arithmetic, which is nearly all in gather and
-// scatter. On amd64 they are in assembly, with the same results.
+// scatter.
 type row [rowSize]float32
 
 const rowSize = 16
@@ -12,8 +12,8 @@ type share struct {
 	factor float32
 }
 
-// gatherPlainly adds the shares of a table's rows to sum.
-func gatherPlainly(sum *row, table []row, shares []share) {
+// gather adds the shares of a table's rows to sum.
+func gather(sum *row, table []row, shares []share) {
 	for _, s := range shares {
 		for i, v := range &table[s.row] {
 			sum[i] += float32(s.factor * v)
@@ -21,8 +21,8 @@ func gatherPlainly(sum *row, table []row, shares []share) {
 	}
 }
 
-// scatterPlainly adds the shares of v to a table's rows.
-func scatterPlainly(v *row, table []row, shares []share) {
+// scatter adds the shares of v to a table's rows.
+func scatter(v *row, table []row, shares []share) {
 	for _, s := range shares {
 		for i := range v {
 			table[s.row][i] += float32(s.factor * v[i])

@@ -3,32 +3,11 @@ package main
 import (
 	"math"
 	"math/rand/v2"
-	"slices"
 	"testing"
 
 	"github.com/baton/baton/compress/internal/entropy"
 	"github.com/baton/baton/compress/internal/prior"
 )
-
-func TestFastRowsMatchPlainOnes(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 1))
-	fast := make([]row, 5)
-	for r := range fast {
-		for i := range rowSize {
-			fast[r][i] = random.Float32() - 0.5
-		}
-	}
-	plain := slices.Clone(fast)
-	for _, shares := range [][]share{nil, {{3, 0.3}, {1, -2}, {3, 1}}} {
-		gather(&fast[0], fast, shares)
-		scatter(&fast[4], fast, shares)
-		gatherPlainly(&plain[0], plain, shares)
-		scatterPlainly(&plain[4], plain, shares)
-		if !slices.Equal(fast, plain) {
-			t.Fatalf("with %v, got %v, want %v", shares, fast, plain)
-		}
-	}
-}
 
 // The learner has a floating-point copy of the codec's model. If the two drift
 // apart, it trains for a codec that does not exist.
