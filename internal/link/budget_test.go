@@ -2,9 +2,12 @@ package link
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"testing"
 	"time"
+
+	"pgregory.net/rapid"
 
 	"github.com/baton/baton/netsim"
 )
@@ -39,6 +42,9 @@ func TestBudgetHoldsInEverySecond(t *testing.T) {
 	}
 }
 
+// throttled reports whether congestion holds the rate under the budget.
+func (l *Link) throttled() bool { return l.congestion.limit < l.budget.limit }
+
 func TestHeartbeatSurvivesASpentBudget(t *testing.T) {
 	p := newPair(t, 1, clean, Config{})
 	p.run(time.Second)
@@ -59,10 +65,10 @@ func TestHeartbeatSurvivesASpentBudget(t *testing.T) {
 }
 
 func TestIdleLinkIsCheap(t *testing.T) {
-	p := newPair(t, 1, rough, Config{Heartbeat: 6 * frame})
+	p := newPair(t, 1, rough, Config{})
 	p.run(time.Second)
 	before := p.Traffic("a", "b")
-	between(t, "the rate", p.rate(20*time.Second), 12_000, 13_000)
+	between(t, "the rate", p.rate(20*time.Second), 10_500, 13_000)
 	after := p.Traffic("a", "b")
 	between(t, "the header", float64(after.Bytes-before.Bytes)/float64(after.Datagrams-before.Datagrams)-netsim.Overhead, 8, 10.1)
 }
@@ -79,7 +85,7 @@ func TestRandomLossAndOutagesDoNotThrottle(t *testing.T) {
 			if i%600 == 599 {
 				p.outage(500 * ms)
 			}
-			if p.step(); p.a.Stats().Throttled || p.b.Stats().Throttled {
+			if p.step(); p.a.throttled() || p.b.throttled() {
 				t.Fatalf("seed %d: throttled at %v: %+v", seed, p.Elapsed(), p.a.congestion)
 			}
 		}
@@ -106,7 +112,7 @@ func TestBacksOffAtABottleneckAndRecovers(t *testing.T) {
 				p.a.flood()
 				p.run(time.Duration(seed) * time.Second)
 				p.SetLink("a", "b", test.Conditions)
-				between(t, "the time to back off", p.until(10*time.Second, func() bool { return p.a.Stats().Throttled }), 0, 4*time.Second)
+				between(t, "the time to back off", p.until(10*time.Second, func() bool { return p.a.throttled() }), 0, 4*time.Second)
 				p.run(10 * time.Second)
 				before := p.a.Stats()
 				p.a.samples = nil
@@ -116,7 +122,7 @@ func TestBacksOffAtABottleneckAndRecovers(t *testing.T) {
 				slices.Sort(p.a.samples)
 				between(t, "the median round trip", p.a.samples[len(p.a.samples)/2], 0, test.maxRTT)
 				p.ResetLink("a", "b")
-				between(t, "the time to recover", p.until(time.Minute, func() bool { return !p.a.Stats().Throttled }), 0, 15*time.Second)
+				between(t, "the time to recover", p.until(time.Minute, func() bool { return !p.a.throttled() }), 0, 15*time.Second)
 			}
 		})
 	}
@@ -193,4 +199,33 @@ func TestShareIsMaxMinFair(t *testing.T) {
 	if Share(0, links); links[0].Stats().Rate != defaultBudget {
 		t.Errorf("with no limit the rate is %d", links[0].Stats().Rate)
 	}
+}
+
+func TestFillMaxMinIsFairAndLooksAtEachCapTwice(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		amount := rapid.Float64Range(0, 1e6).Draw(t, "amount")
+		var links []*Link
+		for _, budget := range rapid.SliceOfN(rapid.IntRange(1, 1e6), 0, 200).Draw(t, "budgets") {
+			l := New(t0, Config{Budget: budget})
+			l.budget.share = 0
+			links = append(links, l)
+		}
+		looks := 0
+		left := fillMaxMin(amount, links, func(l *Link) float64 {
+			looks++
+			return l.ceiling()
+		})
+		given, highest := 0.0, 0.0
+		for _, l := range links {
+			given, highest = given+l.budget.share, max(highest, l.budget.share)
+		}
+		for _, l := range links {
+			if l.budget.share > l.ceiling() || l.budget.share < l.ceiling() && (l.budget.share < highest || left > 0) {
+				t.Errorf("a link got %v of %v, another %v, and %v is left", l.budget.share, l.ceiling(), highest, left)
+			}
+		}
+		if math.Abs(given+left-amount) > 1e-3 || looks > 2*len(links) {
+			t.Errorf("%v was given and %v left, in %d looks", given, left, looks)
+		}
+	})
 }

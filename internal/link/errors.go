@@ -13,7 +13,7 @@ import (
 const Version = revision + wire.SnapshotVersion - 1
 
 // revision counts the formats of all but snapshots.
-const revision = 1
+const revision = 2
 
 // Mode is what a room synchronises. Peers of different modes refuse each other.
 type Mode uint8

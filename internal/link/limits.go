@@ -73,6 +73,9 @@ const (
 	// minGiveUp is the least time before silence alone makes a packet lost.
 	minGiveUp = time.Second
 
+	// heartbeat is the pause after which an empty packet is due.
+	heartbeat = 100 * time.Millisecond
+
 	// maxSilence is the longest that a spent budget holds back a heartbeat.
 	maxSilence = 250 * time.Millisecond
 

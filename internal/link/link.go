@@ -28,7 +28,6 @@ import (
 
 const (
 	defaultBudget    = 256_000
-	defaultHeartbeat = 100 * time.Millisecond
 	defaultBulkShare = 0.75
 )
 
@@ -40,15 +39,12 @@ type Config struct {
 	Generation uint64
 	// Budget is the most to send, in bit/s on the wire. Zero means 256,000.
 	Budget int
-	// Heartbeat is the pause after which an empty packet is due. Zero means 100 ms.
-	Heartbeat time.Duration
 }
 
 // Link is one end of a link. Times inside it count from its making.
 type Link struct {
-	protocol  Protocol
-	heartbeat time.Duration
-	start     time.Time
+	protocol Protocol
+	start    time.Time
 
 	generation     uint64
 	peerGeneration uint64 // zero until the peer is heard
@@ -74,14 +70,13 @@ type Link struct {
 func New(now time.Time, config Config) *Link {
 	l := &Link{
 		protocol:   Protocol{Version, config.Mode},
-		heartbeat:  cmp.Or(max(config.Heartbeat, 0), defaultHeartbeat),
 		start:      now,
 		generation: max(config.Generation, 1),
 		flight:     newFlight(1),
 		congestion: newCongestion(),
 		budget:     newBudget(),
 	}
-	l.lastSent = -max(l.heartbeat, maxSilence)
+	l.lastSent = -maxSilence
 	l.SetBudget(config.Budget)
 	l.budget.tokens = l.budget.depth(l.rate())
 	return l
@@ -104,8 +99,6 @@ type Stats struct {
 
 	// Rate is the bit/s now allowed by the budget, congestion and Share.
 	Rate int
-	// Throttled says that congestion holds the rate under the budget.
-	Throttled bool
 }
 
 // Stats returns the link's measurements.
@@ -113,7 +106,6 @@ func (l *Link) Stats() Stats {
 	s := l.stats
 	s.RTT, s.Jitter = l.roundTrip.smoothed, l.roundTrip.jitter
 	s.Rate = int(l.rate() * 8)
-	s.Throttled = l.congestion.limit < l.budget.limit
 	return s
 }
 

@@ -36,7 +36,7 @@ func conversation(t testing.TB) [][]byte {
 }
 
 func TestGoldenBytes(t *testing.T) {
-	golden, err := os.ReadFile("testdata/version1.hex")
+	golden, err := os.ReadFile("testdata/version2.hex")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -51,9 +51,10 @@ func TestGoldenBytes(t *testing.T) {
 
 func TestMismatchNamesBothSides(t *testing.T) {
 	for datagram, want := range map[string]string{
-		"\x80\x09\x00":                 "wire version 9 and this one version 1",
-		"\x80\x01\x03\x01\x00\x01\x00": "in rollback mode and this one in state mode",
-		"\x80\x01\x63":                 "in unknown (99) mode",
+		"\x80\x09\x00":                         "wire version 9 and this one version 2",
+		"\x90\x01\x03\x05\x00\x01\x00\x00\x00": "wire version 1 and this one version 2",
+		"\x80\x02\x03\x01\x00\x01\x00":         "in rollback mode and this one in state mode",
+		"\x80\x02\x63":                         "in unknown (99) mode",
 	} {
 		_, err := New(t0, Config{}).Receive(t0, []byte(datagram), 0)
 		if _, ok := errors.AsType[*MismatchError](err); !ok || !strings.Contains(err.Error(), want) {
@@ -63,12 +64,12 @@ func TestMismatchNamesBothSides(t *testing.T) {
 }
 
 func TestMalformedPacketsAreRefused(t *testing.T) {
-	const long = "0100" + "010001000000"
+	const long = "0200" + "010001000000"
 	for name, text := range map[string]string{
 		"empty":            "",
-		"cut header":       "800100",
-		"generation zero":  "800100" + "000001000000",
-		"huge number":      "800100" + "0100" + "ffffffffffffffff7f" + "000000",
+		"cut header":       "800200",
+		"generation zero":  "800200" + "000001000000",
+		"huge number":      "800200" + "0100" + "ffffffffffffffff7f" + "000000",
 		"long bitmap":      "c0" + long + "0100" + "00" + "21" + strings.Repeat("00", 33),
 		"long hold":        "c0" + long + "0100" + "ffff7f" + "00",
 		"cut segment":      "90" + long + "00" + "05" + "00",

@@ -59,7 +59,7 @@ func (l *Link) meet(generation uint64) (reset bool) {
 		for lane := range l.out {
 			l.out[lane].reset()
 		}
-		l.lastSent = min(l.lastSent, l.budget.refilled-l.heartbeat) // answer at once
+		l.lastSent = min(l.lastSent, l.budget.refilled-heartbeat) // answer at once
 	}
 	l.peerGeneration = generation
 	return reset

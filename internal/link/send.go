@@ -35,7 +35,7 @@ func (l *Link) Room(now time.Time) (bytes int, ok bool) {
 func (l *Link) Due(now time.Time) bool {
 	at := l.advance(now)
 	quiet := at - l.lastSent
-	timely := quiet >= l.heartbeat || l.window.isAckDue(at) || quiet >= repeatEvery && l.Backlog(Urgent) > 0
+	timely := quiet >= heartbeat || l.window.isAckDue(at) || quiet >= repeatEvery && l.Backlog(Urgent) > 0
 	urgent, bulk := l.out[Urgent].pending(), l.out[Bulk].pending()
 	if !timely && urgent == 0 && bulk == 0 {
 		return false
@@ -95,7 +95,7 @@ func (l *Link) Pack(now time.Time, payload []byte) []byte {
 func (l *Link) advance(now time.Time) time.Duration {
 	at := now.Sub(l.start)
 	l.budget.refill(at, l.rate())
-	l.giveUp(l.flight.next, at-max(minGiveUp, 2*(l.roundTrip.smoothed+l.heartbeat)+l.roundTrip.reordering()))
+	l.giveUp(l.flight.next, at-max(minGiveUp, 2*(l.roundTrip.smoothed+heartbeat)+l.roundTrip.reordering()))
 	return at
 }
 

@@ -1,6 +1,9 @@
 package link
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // A link is taken to want headroom times what it lately used, and at least
 // leastDemand bytes a second, so that one that wakes can soon claim more.
@@ -22,8 +25,8 @@ func Share(total int, links []*Link) {
 	for _, l := range links {
 		l.budget.share = 0
 	}
-	left := pour(float64(total)/8, links, (*Link).demand)
-	pour(left, links, (*Link).ceiling)
+	left := fillMaxMin(float64(total)/8, links, (*Link).demand)
+	fillMaxMin(left, links, (*Link).ceiling)
 }
 
 func (l *Link) demand() float64 {
@@ -33,26 +36,26 @@ func (l *Link) demand() float64 {
 	return min(l.ceiling(), max(headroom*l.budget.usage, leastDemand))
 }
 
-// pour raises every link's share equally, each up to its brim, and returns
+// fillMaxMin raises every link's share equally, each up to its cap, and returns
 // what is left of amount.
-func pour(amount float64, links []*Link, brim func(*Link) float64) float64 {
-	const negligible = 1e-3
-	for amount > negligible {
-		open := 0
-		for _, l := range links {
-			if l.budget.share < brim(l) {
-				open++
-			}
-		}
-		if open == 0 {
+func fillMaxMin(amount float64, links []*Link, capOf func(*Link) float64) float64 {
+	gaps := make([]float64, 0, 128) // On the stack, in all but the largest rooms.
+	for _, l := range links {
+		gaps = append(gaps, max(capOf(l)-l.budget.share, 0))
+	}
+	slices.Sort(gaps)
+
+	// The smallest gaps are closed, until one is more than an equal part of the rest.
+	raise := math.Inf(1)
+	for i, gap := range gaps {
+		if part := amount / float64(len(gaps)-i); gap > part {
+			raise, amount = part, 0
 			break
 		}
-		part := amount / float64(open)
-		for _, l := range links {
-			raised := min(l.budget.share+part, brim(l))
-			amount -= raised - l.budget.share
-			l.budget.share = raised
-		}
+		amount -= gap
+	}
+	for _, l := range links {
+		l.budget.share = min(l.budget.share+raise, capOf(l))
 	}
 	return amount
 }
