@@ -191,6 +191,32 @@ func TestJoinErrorsNameTheStage(t *testing.T) {
 	})
 }
 
+func TestJoinWaitsForAServerThatIsRestarting(t *testing.T) {
+	for name, returns := range map[string]bool{"and returns": true, "and never returns": false} {
+		t.Run(name, func(t *testing.T) {
+			inLab(t, good, func(l *lab) {
+				l.rooms.Close()
+				restarted := make(chan struct{})
+				go func() {
+					defer close(restarted)
+					time.Sleep(10 * time.Second)
+					l.stopServer()
+					time.Sleep(2 * time.Second)
+					if returns {
+						l.startServer()
+					}
+				}()
+				start := time.Now()
+				_, err := l.tryJoin("a", l.NewHost())
+				if took := time.Since(start); (err == nil) != returns || took < 12*time.Second || took > restartTimeout {
+					l.Errorf("after %v: %v", took, err)
+				}
+				<-restarted
+			})
+		})
+	}
+}
+
 // script puts a bare signalling client in the room, which greets each newcomer.
 func (l *lab) script(name, greeting string) {
 	client, err := signaling.NewClient(l.url(), name, "")

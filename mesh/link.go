@@ -46,6 +46,7 @@ func (m *Mesh) startLink(p *peer, number uint32, lean bool, way signalWay, now t
 	l.expires = now.Add(answerTimeout + p.retryPause())
 	ice := m.server.ice
 	if lean {
+		p.knowsLean = true
 		ice = ice.lean(p.icePath())
 	}
 	l.lean, l.allocations, l.moreTURN = lean, ice.allocations(), ice.allocations() < m.server.ice.allocations()
@@ -91,7 +92,8 @@ func (l *link) expiring() bool {
 
 // wasteful reports whether the link holds TURN allocations that its path does not need.
 func (l *link) wasteful(now time.Time) bool {
-	return l.allocations > 0 && now.Sub(l.opened) > trimAfter && l.allocations > l.mesh.server.ice.lean(l.conn.Path()).allocations()
+	return l.peer.knowsLean && l.allocations > 0 && now.Sub(l.opened) > trimAfter &&
+		l.allocations > l.mesh.server.ice.lean(l.conn.Path()).allocations()
 }
 
 // loseLink drops a link that has ended by itself.

@@ -28,7 +28,10 @@ type peer struct {
 	// running also counts the links that are retired or still closing.
 	running int
 	dialing
-	reached stage
+	// knowsLean is set by the first lean link. An earlier release never offers one,
+	// so it is no use asking it to.
+	knowsLean bool
+	reached   stage
 	// fault is the first error of WebRTC itself in making a link.
 	fault error
 

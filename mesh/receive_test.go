@@ -8,6 +8,7 @@ import (
 	"encoding/hex"
 	"slices"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/baton/baton/mesh/internal/fakenet"
@@ -143,12 +144,14 @@ func FuzzReceive(f *testing.F) {
 	f.Add(frame{gossipFrame, []byte("\x03\x83\xa4From\xa1x\xabIncarnation\x01\xa4Node\xa1y")}.appendTo([]byte{1}))
 	f.Add(frame{signalFrame, signal{Attempt: 1, SDP: "v=0", Candidates: []string{"candidate:"}}.encode()}.appendTo([]byte{1}))
 	f.Fuzz(func(t *testing.T, message []byte) {
-		r := newTriangle(t)
-		events := r.eventsOf(message)
-		if slices.ContainsFunc(events, func(e transport.Event) bool { return e.Peer != r.relay.Peer }) {
-			t.Errorf("the relay spoke for another: %+v", events)
-		}
-		// What the far peer seals itself is parsed too, and must not panic either.
-		r.locked(func(time.Time) { r.dispatch(r.far, message, r.now) })
+		synctest.Test(t, func(t *testing.T) { // Close would wait in real time.
+			r := newTriangle(t)
+			events := r.eventsOf(message)
+			if slices.ContainsFunc(events, func(e transport.Event) bool { return e.Peer != r.relay.Peer }) {
+				t.Errorf("the relay spoke for another: %+v", events)
+			}
+			// What the far peer seals itself is parsed too, and must not panic either.
+			r.locked(func(time.Time) { r.dispatch(r.far, message, r.now) })
+		})
 	})
 }

@@ -30,7 +30,7 @@ func dialFirst(ctx context.Context, client *signaling.Client) (*signaling.Conn, 
 	}
 	for pause, timeout := minRedialPause, firstDialTimeout; ; pause = min(2*pause, maxRedialPause) {
 		conn, welcome, err := dialWithin(ctx, client, timeout)
-		if _, refused := errors.AsType[*signaling.Refusal](err); errors.Is(err, signaling.ErrDraining) {
+		if _, refused := errors.AsType[*signaling.Refusal](err); errors.Is(err, signaling.ErrDraining) || errors.Is(err, signaling.ErrUnavailable) {
 			patience = restartTimeout
 		} else if err == nil || refused {
 			return conn, welcome, err
