@@ -1,18 +1,18 @@
 // Package browsertest runs a test with real Chromium, inside a network namespace
-// with no way out. Chromium announces its addresses by mDNS and calls home
-// when it starts, and none of that may leave the machine.
+// with no way out.
 package browsertest
 
 import (
 	"context"
 	"os"
 	"os/exec"
-	"regexp"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/chromedp/chromedp"
+
+	"github.com/baton/baton/internal/simtest/netns"
 )
 
 const (
@@ -20,12 +20,20 @@ const (
 	enableEnv = "BATON_BROWSER_TESTS"
 	// chromiumEnv names the browser, if it is not on the PATH.
 	chromiumEnv = "BATON_CHROMIUM"
-	// insideEnv tells the process in the namespace from the one that started it.
-	insideEnv = "BATON_IN_BROWSER_NAMESPACE"
 
 	// timeout bounds one test, generously, for a loaded machine.
 	timeout = 5 * time.Minute
 )
+
+// Chromium's WebRTC ignores loopback, and uses only the interface of the default
+// route. So the namespace gets one that leads nowhere: both ends of it are inside.
+const networkScript = `
+link add eth0 type veth peer name nowhere
+address add 192.0.2.2/24 dev eth0
+link set nowhere up
+link set eth0 up
+route add default via 192.0.2.1
+`
 
 // Run calls test with a chromedp context that has one blank tab. It must be all
 // that the calling test does, because it runs that test again in a new process.
@@ -39,14 +47,13 @@ func Run(t *testing.T, test func(ctx context.Context)) {
 		t.Skipf("set %s=1 to run the tests that need Chromium", enableEnv)
 	}
 	chromium := findChromium(t)
-	if os.Getenv(insideEnv) == "" {
-		rerunInNamespace(t)
-		return
-	}
-	if err := setUpNetwork(); err != nil {
-		t.Fatalf("setting up the network namespace: %v", err)
-	}
+	netns.Run(t, 2*timeout, func() {
+		netns.IP(t, networkScript)
+		runChromium(t, chromium, test)
+	})
+}
 
+func runChromium(t *testing.T, chromium string, test func(ctx context.Context)) {
 	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
 	ctx, quit := chromedp.NewExecAllocator(ctx, options(chromium)...)
@@ -107,34 +114,4 @@ func findChromium(t *testing.T) string {
 	}
 	t.Fatalf("found none of %s: install Chromium, or name it in %s", strings.Join(names, ", "), chromiumEnv)
 	return ""
-}
-
-func rerunInNamespace(t *testing.T) {
-	t.Helper()
-	if _, err := exec.LookPath("ip"); err != nil {
-		t.Fatal("cannot set up a network namespace without the ip command (iproute2)")
-	}
-	self, err := os.Executable()
-	if err != nil {
-		t.Fatal(err)
-	}
-	parts := strings.Split(t.Name(), "/")
-	for i, part := range parts {
-		parts[i] = "^" + regexp.QuoteMeta(part) + "$"
-	}
-	cmd := exec.CommandContext(t.Context(), self, "-test.v", "-test.run="+strings.Join(parts, "/"), "-test.timeout="+(2*timeout).String())
-	cmd.Env = append(os.Environ(), insideEnv+"=1")
-	var output strings.Builder
-	cmd.Stdout, cmd.Stderr = &output, &output
-	if err := startIsolated(cmd); err != nil {
-		t.Fatalf("cannot make a network namespace: %v", err)
-	}
-	err = cmd.Wait()
-	t.Logf("in the namespace:\n%s", &output)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if !strings.Contains(output.String(), "--- PASS: "+t.Name()+" ") {
-		t.Fatal("the test did not run in the namespace")
-	}
 }
