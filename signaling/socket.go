@@ -36,6 +36,9 @@ func dialSocket(ctx context.Context, client *http.Client, url string, subprotoco
 		conn.SetReadLimit(wire.MaxServerMessage)
 		return &socket{conn}, nil
 	}
+	if response != nil && response.StatusCode == http.StatusUpgradeRequired {
+		return nil, errors.New("it answered with HTTP 426, as when a proxy before it drops the Upgrade header")
+	}
 	if response != nil && response.StatusCode != http.StatusSwitchingProtocols {
 		return nil, cmp.Or(unavailable(response.StatusCode), fmt.Errorf("it answered with HTTP %s instead of a WebSocket", response.Status))
 	}

@@ -22,6 +22,7 @@ type serveCommand struct {
 	cli.Version
 	Listen    string        `default:"127.0.0.1:7400" help:"Serve rooms, /healthz and /metrics at this HOST:PORT."`
 	NATS      string        `placeholder:"URL" help:"Share rooms with every other signal server on this NATS."`
+	NATSWait  time.Duration `default:"30s" help:"At start, wait this long for a NATS that cannot be reached."`
 	Ping      time.Duration `default:"2s" help:"Ping each peer this often. Three intervals of silence end a connection."`
 	Drain     time.Duration `default:"10s" help:"On SIGTERM, wait this long for TURN relays that are in use."`
 	LogLevel  slog.Level    `default:"info" help:"Log from this level up: debug, info, warn or error."`
@@ -34,6 +35,9 @@ type serveCommand struct {
 	TrustProxy []netip.Prefix `group:"Access" placeholder:"CIDR" help:"Believe X-Forwarded-For from these networks."`
 
 	TURN          netip.AddrPort `group:"STUN and TURN" placeholder:"IP:PORT" help:"Run the embedded TURN server on this UDP address."`
+	TURNTCP       string         `group:"STUN and TURN" name:"turn-tcp" placeholder:"HOST:PORT" help:"Also serve it over TCP. This may be the address of --listen."`
+	TURNTLS       string         `group:"STUN and TURN" name:"turn-tls" placeholder:"HOST:PORT" help:"Also serve it over TLS, with --tls-cert. This may be the address of --listen."`
+	TURNHost      string         `group:"STUN and TURN" placeholder:"HOST[:PORT]" help:"Where peers dial --turn-tls. The default is the certificate's first name."`
 	TURNPublicIP  netip.Addr     `group:"STUN and TURN" placeholder:"IP" help:"Where peers reach it, if it is behind a NAT."`
 	TURNMinPort   uint16         `group:"STUN and TURN" placeholder:"PORT" and:"ports" help:"The lowest port to relay from."`
 	TURNMaxPort   uint16         `group:"STUN and TURN" placeholder:"PORT" and:"ports" help:"The highest port to relay from."`
@@ -49,6 +53,7 @@ type serveCommand struct {
 	MaxPerAddress  int `group:"Limits" default:"${perAddress}" help:"Connections from one IPv4 address or IPv6 /64."`
 	JoinRate       int `group:"Limits" default:"${joins}" help:"New connections a second from one address."`
 	MessageRate    int `group:"Limits" default:"${messages}" help:"Messages a second from one peer."`
+	CodeRate       int `group:"Limits" default:"${codes}" help:"Joins by code a minute from one IPv4 address or IPv6 /48."`
 }
 
 func limitDefaults() kong.Vars {
@@ -60,6 +65,7 @@ func limitDefaults() kong.Vars {
 		"perAddress":  strconv.Itoa(limits.ConnectionsPerAddress),
 		"joins":       strconv.Itoa(limits.JoinsPerSecond),
 		"messages":    strconv.Itoa(limits.MessagesPerSecond),
+		"codes":       strconv.Itoa(limits.CodesPerMinute),
 	}
 }
 
@@ -70,10 +76,14 @@ func (c *serveCommand) Validate() error {
 		return errors.New("--secret-file is empty: name a file, or leave it out to admit anyone")
 	case !c.TURN.IsValid() && (c.TURNPublicIP.IsValid() || c.TURNMaxPort != 0 || len(c.TURNAllow) > 0):
 		return errors.New("--turn-public-ip, --turn-min-port, --turn-max-port and --turn-allow need --turn")
+	case !c.TURN.IsValid() && c.TURNTCP+c.TURNTLS != "":
+		return errors.New("--turn-tcp and --turn-tls need --turn, since what they carry is relayed as UDP")
+	case c.TURNHost != "" && c.TURNTLS == "":
+		return errors.New("--turn-host needs --turn-tls")
 	case len(c.ICE) == 0 && (c.ICEUsername != "" || c.ICESecretFile != ""):
 		return errors.New("--ice-username and --ice-secret-file need --ice")
-	case min(c.MaxPeers, c.MaxRooms, c.MaxConnections, c.MaxPerAddress, c.JoinRate, c.MessageRate) < 1:
-		return errors.New("--max-peers, --max-rooms, --max-connections, --max-per-address, --join-rate and --message-rate must be at least 1")
+	case min(c.MaxPeers, c.MaxRooms, c.MaxConnections, c.MaxPerAddress, c.JoinRate, c.MessageRate, c.CodeRate) < 1:
+		return errors.New("--max-peers, --max-rooms, --max-connections, --max-per-address, --join-rate, --message-rate and --code-rate must be at least 1")
 	case min(c.Ping, c.CredentialTTL) <= 0:
 		return errors.New("--ping and --credential-ttl must be positive")
 	}
@@ -85,8 +95,10 @@ func (c *serveCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	running, err := daemon.Open(config)
-	if err != nil {
+	running, err := daemon.Open(ctx, config)
+	if errors.Is(err, context.Canceled) {
+		return nil // It was told to stop while it waited for NATS.
+	} else if err != nil {
 		return err
 	}
 	return running.Serve(ctx)
@@ -102,12 +114,16 @@ func (c *serveCommand) config() (daemon.Config, error) {
 		return daemon.Config{}, err
 	}
 	return daemon.Config{
-		Listen:  c.Listen,
-		TLSCert: c.TLSCert,
-		TLSKey:  c.TLSKey,
-		NATS:    c.NATS,
-		Drain:   c.Drain,
-		Outside: daemon.Outside{URLs: c.ICE, Secret: iceSecret, Username: c.ICEUsername},
+		Listen:   c.Listen,
+		TLSCert:  c.TLSCert,
+		TLSKey:   c.TLSKey,
+		NATS:     c.NATS,
+		NATSWait: c.NATSWait,
+		Drain:    c.Drain,
+		TURNTCP:  c.TURNTCP,
+		TURNTLS:  c.TURNTLS,
+		TURNHost: c.TURNHost,
+		Outside:  daemon.Outside{URLs: c.ICE, Secret: iceSecret, Username: c.ICEUsername},
 		TURN: turn.Config{
 			Address:  c.TURN,
 			PublicIP: c.TURNPublicIP,
@@ -129,6 +145,7 @@ func (c *serveCommand) config() (daemon.Config, error) {
 				ConnectionsPerAddress: c.MaxPerAddress,
 				JoinsPerSecond:        c.JoinRate,
 				MessagesPerSecond:     c.MessageRate,
+				CodesPerMinute:        c.CodeRate,
 			},
 		},
 	}, nil

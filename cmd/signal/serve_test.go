@@ -48,6 +48,7 @@ func TestASettingThatWouldDoNothingIsAnError(t *testing.T) {
 	for _, argument := range []string{
 		"--secret-file=", "--turn-public-ip=203.0.113.7", "--turn-allow=10.0.0.0/8", "--turn-min-port=50000 --turn-max-port=50100",
 		"--ice-username=u", "--ice-secret-file=f", "--max-peers=0", "--max-per-address=0", "--join-rate=0", "--ping=0s",
+		"--turn-tcp=:443", "--turn-tls=:443", "--turn-host=example.org", "--code-rate=0",
 	} {
 		flag, _, _ := strings.Cut(argument, "=")
 		if _, err := kong.Must(&serveCommand{}, environment, limitDefaults()).Parse(strings.Fields(argument)); err == nil || !strings.Contains(err.Error(), flag) {

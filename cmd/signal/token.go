@@ -10,7 +10,7 @@ import (
 
 type tokenCommand struct {
 	SecretFile string        `required:"" placeholder:"F" help:"The server's secret."`
-	Room       string        `required:"" help:"The room to admit the peer to."`
+	Room       string        `required:"" help:"The room to admit the peer to, or the game to whose rooms."`
 	Name       string        `required:"" help:"The peer's name."`
 	TTL        time.Duration `default:"1h" help:"How long the token is good for joining. A peer that got in may stay."`
 }

@@ -1,10 +1,7 @@
 package server
 
 import (
-	"net/http"
 	"net/netip"
-	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -115,32 +112,4 @@ func (g *gate) tryCode(address netip.Addr, now time.Time) *signaling.Refusal {
 func subscriber(address netip.Addr) netip.Prefix {
 	network, _ := address.Prefix(min(address.BitLen(), 64)) // The length is in range.
 	return network
-}
-
-// clientAddress follows X-Forwarded-For back through trusted proxies only,
-// since a client can put anything at the front of it.
-func clientAddress(r *http.Request, proxies []netip.Prefix) netip.Addr {
-	address := remoteIP(r.RemoteAddr)
-	hops := strings.Split(strings.Join(r.Header.Values("X-Forwarded-For"), ","), ",")
-	for _, hop := range slices.Backward(hops) {
-		earlier := remoteIP(strings.TrimSpace(hop))
-		if !earlier.IsValid() || !within(proxies, address) {
-			break
-		}
-		address = earlier
-	}
-	return address
-}
-
-// remoteIP reads an address with or without a port: proxies write both.
-func remoteIP(text string) netip.Addr {
-	if remote, err := netip.ParseAddrPort(text); err == nil {
-		return remote.Addr().Unmap()
-	}
-	address, _ := netip.ParseAddr(text) // Whatever is not IP counts as one address.
-	return address.Unmap()
-}
-
-func within(networks []netip.Prefix, address netip.Addr) bool {
-	return slices.ContainsFunc(networks, func(network netip.Prefix) bool { return network.Contains(address) })
 }

@@ -238,3 +238,22 @@ func TestBadConfigs(t *testing.T) {
 		}
 	}
 }
+
+func TestAProxyThatIsSetUpWronglyIsNamedOnce(t *testing.T) {
+	for _, c := range []struct{ from, upgrade, forwarded, says string }{
+		{"10.0.0.1:9", "websocket", "192.0.2.1", ""},
+		{"192.0.2.1:9", "websocket", "192.0.2.2", ""},
+		{"10.0.0.1:9", "", "192.0.2.1", "no Upgrade"},
+		{"10.0.0.1:9", "websocket", "", "claim any address"},
+		{"127.0.0.1:9", "websocket", "192.0.2.1", "one address"},
+	} {
+		var log strings.Builder
+		s := must(New(Config{Proxies: []netip.Prefix{netip.MustParsePrefix("10.0.0.0/8")}, Log: slog.New(slog.NewTextHandler(&log, nil))}))
+		request := &http.Request{RemoteAddr: c.from, Header: http.Header{"Sec-Websocket-Key": {"k"}, "Upgrade": {c.upgrade}, "X-Forwarded-For": {c.forwarded}}}
+		s.checkProxy(request)
+		s.checkProxy(request)
+		if strings.Count(log.String(), "\n") != min(len(c.says), 1) || !strings.Contains(log.String(), c.says) {
+			t.Errorf("%+v: the log is %q", c, &log)
+		}
+	}
+}

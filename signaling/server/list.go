@@ -17,9 +17,8 @@ import (
 // its own pages beside a Server without reserving any room's name.
 func Handles(r *http.Request) bool { return isWebSocket(r) || isQuestion(r) }
 
-func isWebSocket(r *http.Request) bool {
-	return r.Header.Get("Upgrade") != "" && r.Header.Get("Sec-WebSocket-Key") != ""
-}
+// isWebSocket also holds for a handshake whose Upgrade header a proxy has dropped.
+func isWebSocket(r *http.Request) bool { return r.Header.Get("Sec-WebSocket-Key") != "" }
 
 func isQuestion(r *http.Request) bool {
 	query := r.URL.Query()

@@ -88,7 +88,8 @@ type Server struct {
 	hub      *hub
 	counters counters
 	// excessLines paces the log of connections that the gate refused.
-	excessLines *rate.Limiter
+	excessLines   *rate.Limiter
+	proxyWarnings sync.Map // those that have been logged
 
 	mu       sync.Mutex // orders running.Add before running.Wait
 	running  sync.WaitGroup
@@ -131,6 +132,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, errDraining.Reason, http.StatusServiceUnavailable)
 		return
 	}
+	s.checkProxy(r)
 	address := clientAddress(r, s.config.Proxies)
 	release, refusal := s.gate.enter(address, time.Now())
 	if release == nil {

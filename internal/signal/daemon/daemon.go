@@ -5,7 +5,6 @@ package daemon
 import (
 	"cmp"
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
@@ -28,9 +27,14 @@ type Config struct {
 	Rooms           server.Config
 	TLSCert, TLSKey string
 	// TURN runs if it has an Address.
-	TURN    turn.Config
-	Outside Outside
-	NATS    string
+	TURN turn.Config
+	// TURNTCP and TURNTLS are further addresses for it. One that equals Listen
+	// shares that port. TURNHost is where peers dial TURNTLS, as HOST or HOST:PORT.
+	TURNTCP, TURNTLS, TURNHost string
+	Outside                    Outside
+	NATS                       string
+	// NATSWait is how long Open waits for a NATS that cannot be reached.
+	NATSWait time.Duration
 	// Drain is how long shutting down waits for TURN relays to fall out of use.
 	Drain time.Duration
 }
@@ -49,23 +53,23 @@ type Daemon struct {
 }
 
 // Open claims the ports and joins the cluster. The caller must then call Serve.
-func Open(config Config) (*Daemon, error) {
+func Open(ctx context.Context, config Config) (*Daemon, error) {
 	config.Rooms.Log = cmp.Or(config.Rooms.Log, slog.New(slog.DiscardHandler))
 	d := &Daemon{log: config.Rooms.Log, drain: config.Drain}
-	if err := d.open(config); err != nil {
+	if err := d.open(ctx, config); err != nil {
 		d.close()
 		return nil, err
 	}
 	return d, nil
 }
 
-func (d *Daemon) open(config Config) error {
+func (d *Daemon) open(ctx context.Context, config Config) error {
 	outside, err := config.Outside.source()
 	if err != nil {
 		return err
 	}
 	config.Rooms.ICEServers = outside
-	if err := d.listen(config); err != nil {
+	if config.TURN.Streams, err = d.listen(config); err != nil {
 		return err
 	}
 	if config.TURN.Address.IsValid() {
@@ -78,7 +82,7 @@ func (d *Daemon) open(config Config) error {
 		}
 	}
 	if config.NATS != "" {
-		if d.bus, err = dialNATS(config.NATS, d.log); err != nil {
+		if d.bus, err = dialNATS(ctx, config.NATS, config.NATSWait, d.log); err != nil {
 			return err
 		}
 		d.opened = append(d.opened, d.bus)
@@ -91,27 +95,12 @@ func (d *Daemon) open(config Config) error {
 
 	d.log.Info("listening", "address", d.Addr().String(), "tls", config.TLSCert != "", "tokens", config.Rooms.Secret != nil, "nats", d.bus != nil)
 	if d.turn != nil {
-		d.log.Info("relaying", "address", d.turn.Addr().String())
+		d.log.Info("relaying", "address", d.turn.Addr().String(), "tcp", config.TURNTCP, "tls", config.TURNTLS)
 		if config.Rooms.Secret == nil {
 			d.log.Warn("without --secret-file, anyone who reaches this server can use its TURN relay")
 		}
 	}
 	return nil
-}
-
-func (d *Daemon) listen(config Config) (err error) {
-	if d.listener, err = net.Listen("tcp", config.Listen); err != nil {
-		return err
-	}
-	d.opened = append(d.opened, d.listener)
-	if config.TLSCert == "" && config.TLSKey == "" {
-		return nil
-	}
-	secure, err := tlsConfig(config.TLSCert, config.TLSKey, d.log)
-	if err == nil {
-		d.listener = tls.NewListener(d.listener, secure)
-	}
-	return err
 }
 
 func (d *Daemon) close() {
@@ -158,12 +147,16 @@ func (d *Daemon) handler() http.Handler {
 	pages := http.NewServeMux()
 	pages.Handle("GET /metrics", d.metricsHandler())
 	pages.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) {
-		if d.draining.Load() {
+		switch {
+		case d.draining.Load():
 			http.Error(w, "draining", http.StatusServiceUnavailable)
-			return
+		case d.bus != nil && !d.bus.up.Load():
+			http.Error(w, "NATS is lost, so rooms are not shared with other servers", http.StatusServiceUnavailable)
+		default:
+			fmt.Fprintln(w, "ok")
 		}
-		fmt.Fprintln(w, "ok")
 	})
+	pages.HandleFunc("GET /livez", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprintln(w, "ok") })
 	pages.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
 		http.Error(w, "This is a Baton signal server. Its rooms are WebSockets.", http.StatusNotFound)
 	})

@@ -2,8 +2,6 @@ package daemon
 
 import (
 	"context"
-	"crypto/x509"
-	"encoding/pem"
 	"errors"
 	"io"
 	"net"
@@ -28,6 +26,8 @@ import (
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
+const anyPort = "127.0.0.1:0"
+
 // patience is generous, since it is used up only when a test fails.
 const patience = 30 * time.Second
 
@@ -46,8 +46,8 @@ type running struct {
 
 func start(t *testing.T, config Config) running {
 	t.Helper()
-	config.Listen = "127.0.0.1:0"
-	daemon := must(Open(config))
+	config.Listen = anyPort
+	daemon := must(Open(t.Context(), config))
 	ctx, interrupt := context.WithCancel(t.Context())
 	served := make(chan error)
 	go func() { served <- daemon.Serve(ctx) }()
@@ -113,9 +113,9 @@ func TestHealthAndMetrics(t *testing.T) {
 	}
 }
 
-func startNATS(t *testing.T, port int) *natsserver.Server {
+func startNATS(t *testing.T, port int, users ...*natsserver.User) *natsserver.Server {
 	t.Helper()
-	broker := must(natsserver.NewServer(&natsserver.Options{Host: "127.0.0.1", Port: port, NoLog: true, NoSigs: true}))
+	broker := must(natsserver.NewServer(&natsserver.Options{Host: "127.0.0.1", Port: port, Users: users, NoLog: true, NoSigs: true}))
 	broker.Start()
 	t.Cleanup(broker.Shutdown)
 	if !broker.ReadyForConnections(patience) {
@@ -125,6 +125,7 @@ func startNATS(t *testing.T, port int) *natsserver.Server {
 }
 
 func TestTwoServersShareARoomThroughANATSOutage(t *testing.T) {
+	onTheWallClock(t)
 	t.Parallel()
 	broker := startNATS(t, natsserver.RANDOM_PORT)
 	east, west := start(t, Config{NATS: broker.ClientURL()}), start(t, Config{NATS: broker.ClientURL()})
@@ -141,10 +142,15 @@ func TestTwoServersShareARoomThroughANATSOutage(t *testing.T) {
 	broker.Shutdown()
 	a.expect(t, signaling.Left, b)
 	b.expect(t, signaling.Left, a)
+	east.awaitHealth(t, http.StatusServiceUnavailable)
+	if status, body := east.get("/livez"); status != http.StatusOK {
+		t.Error(status, body)
+	}
 	startNATS(t, port)
 	a.expect(t, signaling.Joined, b)
 	b.expect(t, signaling.Joined, a)
 
+	east.awaitHealth(t, http.StatusOK)
 	if err := b.Send(a.self, []byte("offer")); err != nil {
 		t.Fatal(err)
 	}
@@ -153,6 +159,39 @@ func TestTwoServersShareARoomThroughANATSOutage(t *testing.T) {
 	}
 	west.interrupt()
 	a.expect(t, signaling.Left, b)
+}
+
+func onTheWallClock(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("it runs on the wall clock")
+	}
+}
+
+func (r running) awaitHealth(t *testing.T, want int) {
+	t.Helper()
+	for deadline := time.Now().Add(patience); ; time.Sleep(10 * time.Millisecond) {
+		if status, body := r.get("/healthz"); status == want {
+			return
+		} else if time.Now().After(deadline) {
+			t.Fatalf("/healthz stays at %d %s", status, body)
+		}
+	}
+}
+
+func TestANATSThatDeniesEndsTheStartAtOnce(t *testing.T) {
+	nothing := &natsserver.SubjectPermission{Deny: []string{">"}}
+	broker := startNATS(t, natsserver.RANDOM_PORT,
+		&natsserver.User{Username: "deaf", Password: "hunter2", Permissions: &natsserver.Permissions{Subscribe: nothing}},
+		&natsserver.User{Username: "mute", Password: "hunter2", Permissions: &natsserver.Permissions{Publish: nothing}})
+	for user, says := range map[string]string{"stranger": "authorization violation", "deaf": "for subscription", "mute": "for publish"} {
+		ctx, cancel := context.WithTimeout(t.Context(), patience)
+		defer cancel()
+		_, err := Open(ctx, Config{Listen: "127.0.0.1:0", NATS: "nats://" + user + ":hunter2@" + broker.Addr().String(), NATSWait: time.Hour})
+		if err == nil || !strings.Contains(strings.ToLower(err.Error()), says) || strings.Contains(err.Error(), "hunter2") {
+			t.Errorf("%s got %v", user, err)
+		}
+	}
 }
 
 func TestDrainingWaitsForARelayInUse(t *testing.T) {
@@ -193,37 +232,6 @@ func write(t *testing.T, path string, content []byte) string {
 	return path
 }
 
-func TestTLSFollowsItsFiles(t *testing.T) {
-	donor := httptest.NewTLSServer(nil) // for its certificate, and a client that trusts it
-	defer donor.Close()
-	pair, folder := donor.TLS.Certificates[0], t.TempDir()
-	cert := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: pair.Certificate[0]})
-	key := pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: must(x509.MarshalPKCS8PrivateKey(pair.PrivateKey))})
-	config := Config{TLSCert: write(t, filepath.Join(folder, "cert"), cert), TLSKey: write(t, filepath.Join(folder, "key"), key)}
-	d := start(t, config)
-
-	// The last step keeps the time of the one before, as mending a file's owner does.
-	for i, step := range []struct {
-		file     string
-		modified int64
-		chain    int
-	}{{string(cert), 1, 1}, {strings.Repeat(string(cert), 2), 2, 2}, {"half written", 3, 2}, {strings.Repeat(string(cert), 3), 3, 3}} {
-		if err := os.Chtimes(write(t, config.TLSCert, []byte(step.file)), time.Time{}, time.Unix(step.modified, 0)); err != nil {
-			t.Fatal(err)
-		}
-		response := must(donor.Client().Get("https://" + d.Addr().String() + "/healthz")) //nolint:bodyclose // It is, on the next line.
-		response.Body.Close()
-		donor.Client().CloseIdleConnections()
-		if got := len(response.TLS.PeerCertificates); got != step.chain {
-			t.Errorf("step %d: a chain of %d", i, got)
-		}
-	}
-	client := must(signaling.NewClient("wss://"+d.Addr().String()+"/yard", "a", ""))
-	client.HTTPClient = donor.Client()
-	conn, _, err := client.Dial(t.Context())
-	must(conn, err).Close()
-}
-
 func TestOutsideServers(t *testing.T) {
 	urls, expiry := []string{"turn:turn.test", "stun:stun.test:3478"}, time.Unix(99, 0)
 	_, password := turn.Credentials([]byte("secret"), "a", expiry)
@@ -244,14 +252,16 @@ func TestOpenNamesWhatIsWrongButNoPassword(t *testing.T) {
 	hangsUp.Start()
 	defer hangsUp.Close()
 	for says, config := range map[string]Config{
-		"TLS certificate": {TLSCert: filepath.Join(t.TempDir(), "missing")},
-		"connect to NATS": {NATS: "nats://user:hunter2@" + hangsUp.Listener.Addr().String()},
-		"NATS URL":        {NATS: "nats://user:hunter2@[bad"},
-		"ICE URL 1":       {Outside: Outside{URLs: []string{"https://user:hunter2@turn.test"}}},
-		"ice-secret-file": {Outside: Outside{URLs: []string{"turn:turn.test"}}},
+		"TLS certificate":  {TLSCert: filepath.Join(t.TempDir(), "missing")},
+		"connect to NATS":  {NATS: "nats://user:hunter2@" + hangsUp.Listener.Addr().String()},
+		"NATS URL":         {NATS: "nats://user:hunter2@[bad"},
+		"needs --tls-cert": {TURNTLS: anyPort},
+		"--turn-tcp":       {TURNTCP: hangsUp.Listener.Addr().String()},
+		"ICE URL 1":        {Outside: Outside{URLs: []string{"https://user:hunter2@turn.test"}}},
+		"ice-secret-file":  {Outside: Outside{URLs: []string{"turn:turn.test"}}},
 	} {
 		config.Listen = "127.0.0.1:0"
-		if _, err := Open(config); err == nil || !strings.Contains(err.Error(), says) || strings.Contains(err.Error(), "hunter2") {
+		if _, err := Open(t.Context(), config); err == nil || !strings.Contains(err.Error(), says) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("got %v, want %q", err, says)
 		}
 	}

@@ -41,6 +41,11 @@ func (d *Daemon) collect(metrics chan<- prometheus.Metric) {
 		emit(counter, "turn_bytes_total", "Bytes that TURN relays sent for their clients.", d.turn.BytesSent())
 	}
 	if d.bus != nil {
+		var up uint64
+		if d.bus.up.Load() {
+			up = 1
+		}
+		emit(gauge, "nats_up", "Whether this server can use NATS.", up)
 		emit(counter, "nats_dropped_total", "Messages that could not be handed to NATS.", d.bus.dropped.Load())
 	}
 }

@@ -22,7 +22,7 @@ import (
 
 // Serve is that process's work, for a test with so many peers.
 func Serve(ctx context.Context, peers int, in io.Reader, out io.Writer) error {
-	running, err := daemon.Open(daemon.Config{
+	running, err := daemon.Open(ctx, daemon.Config{
 		Listen: "127.0.0.1:0",
 		// Every peer comes from one address.
 		Rooms: server.Config{Limits: server.Limits{Rooms: peers, Connections: peers, ConnectionsPerAddress: peers}},
