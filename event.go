@@ -37,12 +37,15 @@ const (
 	// Removed reports that most hosts have called [Session.Remove] on Peer, who is
 	// about to be cut off. If it is this one, the session leaves.
 	Removed = EventKind(event.Removed)
+	// ValueChanged reports that Key now has the JSON in Data, or nil if it is deleted.
+	// It is the room's value, or Player's. Peer changed it, or passed an addition on.
+	ValueChanged = EventKind(event.ValueChanged)
 )
 
 func (k EventKind) String() string {
 	names := [...]string{
 		"", "ready", "joined", "left", "spawned", "despawned", "owner changed", "revoked", "message", "problem",
-		"violation", "convicted", "removed",
+		"violation", "convicted", "removed", "value changed",
 	}
 	if k == 0 || int(k) >= len(names) {
 		return "invalid"
@@ -59,6 +62,8 @@ type Event struct {
 	Data     []byte // the game's to keep
 	Err      error
 	Evidence *Evidence
+	Key      string
+	Player   string
 }
 
 // collectEvents returns what the parts have reported since the last call.
@@ -66,7 +71,7 @@ func (s *Session) collectEvents() []Event {
 	clear(s.delivered)
 	s.delivered = s.delivered[:0]
 	for _, e := range s.events.Take() {
-		out := Event{Kind: EventKind(e.Kind), Peer: e.Peer, Object: e.Object, Held: e.Held, Data: e.Data, Err: e.Err}
+		out := Event{Kind: EventKind(e.Kind), Peer: e.Peer, Object: e.Object, Held: e.Held, Data: e.Data, Err: e.Err, Key: e.Key, Player: e.Player}
 		if e.Evidence != nil {
 			out.Evidence = new(s.evidence(e.Evidence))
 		}

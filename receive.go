@@ -155,6 +155,8 @@ func (s *Session) takeWorldMessage(p *presence.Peer, message packet.Message) {
 		}
 	case packet.Vote:
 		s.referee.TakeVote(p, m)
+	case packet.Registers, packet.Checksums, packet.Inventory:
+		s.values.Take(p, m)
 	default:
 		s.takePlay(p, message)
 	}

@@ -47,6 +47,7 @@ func (s *Session) send(ticked bool) {
 			s.referee.TellVerdicts(p)
 		}
 		s.spread.Flush(p)
+		s.values.Flush(p)
 		var due []stream.Due
 		if ticked {
 			due = s.streams.Rank(p)

@@ -24,6 +24,7 @@ import (
 	"github.com/baton/baton/internal/room/sim"
 	"github.com/baton/baton/internal/room/spread"
 	"github.com/baton/baton/internal/room/stream"
+	"github.com/baton/baton/internal/room/values"
 	"github.com/baton/baton/internal/room/verdict"
 	"github.com/baton/baton/internal/room/world"
 	"github.com/baton/baton/transport"
@@ -42,6 +43,7 @@ type Session struct {
 	clock     *clock.Clock
 	world     *world.World
 	roster    *presence.Roster
+	values    *values.Store
 	hosts     *hosts.Hosts
 	owners    *ownership.Ownership
 	interest  *interest.Interest
@@ -84,6 +86,7 @@ func NewSession(net transport.Transport, config Config) (*Session, error) {
 	c, w, verdicts, predict := &clock.Clock{}, world.New(), &verdict.List{}, config.Smoothing == Predict
 	s := &Session{config: config, net: net, events: &event.Queue{}, clock: c, world: w}
 	s.roster = presence.New(net.Self(), config.Budget*1000, c, verdicts, s.events)
+	s.values = values.New(c, w, s.roster, s.events)
 	s.hosts = hosts.New(config.FitnessBias, c, w, s.roster, verdicts)
 	s.owners = ownership.New(c, w, s.roster, s.hosts, verdicts, s.events, s.apply)
 	s.interest = interest.New(c, w, s.roster)
@@ -96,7 +99,7 @@ func NewSession(net transport.Transport, config Config) (*Session, error) {
 	s.referee = referee.New(s.validator(), c, w, s.roster, s.hosts, s.owners, s.interest, s.display, s.sim,
 		s.replicas, s.streams, s.spread, verdicts, s.events)
 	s.lifecycle = lifecycle.New(c, w, s.roster, s.owners, s.display, s.sim, s.replicas, s.streams, s.spread, s.referee, s.events)
-	s.join = join.New(c, w, s.roster, s.hosts, s.owners, s.interest, s.display, s.sim,
+	s.join = join.New(c, w, s.roster, s.values, s.hosts, s.owners, s.interest, s.display, s.sim,
 		s.replicas, s.streams, s.spread, s.referee, s.lifecycle, s.events)
 	if err := s.join.Prepare(config.rules(), config.Scene); err != nil {
 		return nil, err
@@ -213,7 +216,9 @@ func (s *Session) Leave() {
 // Departed reports whether the others have all that Leave had for them, or a
 // second has passed.
 func (s *Session) Departed() bool {
-	waiting := func(p *presence.Peer) bool { return s.roster.LinkAlive(p) && s.spread.Pending(p) }
+	waiting := func(p *presence.Peer) bool {
+		return s.roster.LinkAlive(p) && (s.spread.Pending(p) || s.values.Pending(p))
+	}
 	return s.roster.Closed || s.roster.Leaving && (s.clock.Since(s.leftAt) >= leaveWithin || !slices.ContainsFunc(s.roster.Members(), waiting))
 }
 

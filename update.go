@@ -156,6 +156,7 @@ func (s *Session) tend() {
 	s.lifecycle.AskForMissing()
 	s.streams.ExpireEarly()
 	s.spread.WatchDigests()
+	s.values.Tend()
 }
 
 // cutOff ends the part of a peer that the hosts have voted out.

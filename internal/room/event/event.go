@@ -29,6 +29,7 @@ const (
 	Violation
 	Convicted
 	Removed
+	ValueChanged
 )
 
 // Event is something that happened in the room.
@@ -40,6 +41,8 @@ type Event struct {
 	Data     []byte
 	Err      error
 	Evidence *Evidence
+	Key      string
+	Player   string
 }
 
 // Evidence is what a peer was seen to do.

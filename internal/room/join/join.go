@@ -24,6 +24,7 @@ import (
 	"github.com/baton/baton/internal/room/sim"
 	"github.com/baton/baton/internal/room/spread"
 	"github.com/baton/baton/internal/room/stream"
+	"github.com/baton/baton/internal/room/values"
 	"github.com/baton/baton/internal/room/world"
 	"github.com/baton/baton/scene"
 )
@@ -43,6 +44,7 @@ type Join struct {
 	clock     *clock.Clock
 	world     *world.World
 	roster    *presence.Roster
+	values    *values.Store
 	hosts     *hosts.Hosts
 	owners    *ownership.Ownership
 	interest  *interest.Interest
@@ -81,12 +83,12 @@ type greeting struct {
 }
 
 // New returns the Join of a peer that is in no room yet.
-func New(c *clock.Clock, w *world.World, roster *presence.Roster, h *hosts.Hosts, owners *ownership.Ownership, in *interest.Interest,
+func New(c *clock.Clock, w *world.World, roster *presence.Roster, v *values.Store, h *hosts.Hosts, owners *ownership.Ownership, in *interest.Interest,
 	d *display.Display, s *sim.Sim, replicas *replica.Replicas, streams *stream.Streams, out *spread.Spread, ref *referee.Referee,
 	life *lifecycle.Lifecycle, events *event.Queue,
 ) *Join {
 	return &Join{
-		clock: c, world: w, roster: roster, hosts: h, owners: owners, interest: in, display: d, sim: s,
+		clock: c, world: w, roster: roster, values: v, hosts: h, owners: owners, interest: in, display: d, sim: s,
 		replicas: replicas, streams: streams, spread: out, referee: ref, lifecycle: life, events: events,
 		links: presence.NewPerLink[greeting](roster), clocks: presence.NewPerPeer[peerClock](roster),
 	}
@@ -181,6 +183,7 @@ func (j *Join) found() {
 
 func (j *Join) clearWorld() {
 	j.lifecycle.Clear()
+	j.values.Clear()
 	j.fetching, j.donors = false, nil
 }
 
@@ -209,6 +212,9 @@ func (j *Join) AnswerFetch(p *presence.Peer, fetch packet.Fetch) {
 		return
 	}
 	allowed := j.referee.ChargeSurvey(p)
+	if allowed && fetch.Others {
+		j.values.SendAll(p)
+	}
 	if allowed {
 		j.spread.AnswerFetch(p, fetch)
 	}

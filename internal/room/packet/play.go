@@ -1,8 +1,6 @@
 package packet
 
 import (
-	"fmt"
-
 	"github.com/baton/baton/authority"
 	"github.com/baton/baton/geom"
 	"github.com/baton/baton/internal/wire"
@@ -36,8 +34,7 @@ func readPlay(kind byte, r *wire.Reader) Message {
 	case kindPush:
 		return Push{authority.ObjectID(r.Uint64()), readVec(r)}
 	}
-	r.Fail(fmt.Errorf("%w: unknown kind of message %d", ErrMalformed, kind))
-	return nil
+	return readValues(kind, r)
 }
 
 func (m Push) append(b []byte) []byte {
