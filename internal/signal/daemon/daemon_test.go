@@ -16,6 +16,7 @@ import (
 	"time"
 
 	natsserver "github.com/nats-io/nats-server/v2/server"
+	"github.com/pion/stun/v4"
 	pion "github.com/pion/turn/v5"
 	"go.uber.org/goleak"
 
@@ -244,6 +245,31 @@ func TestOutsideServers(t *testing.T) {
 	if got := must(start(t, Config{}).join(t, "a")).welcome.ICEServers; got != nil {
 		t.Errorf("by default, peers get %v", got)
 	}
+}
+
+var iceURLs = map[string]bool{
+	"stun:stun.test": true, "STUN:[::1]": true, "turn:192.0.2.1:3478": true, "turns:turn.test:443?transport=tcp": true,
+	"stun:[::1]x": false, "stun:stun.test:0": false, "stun:stun.test:99999": false, "turn:turn.test?transport=sctp": false,
+	"turn:user@turn.test": false, "turn://turn.test": false, "stun: stun.test": false,
+}
+
+func TestOnlyURLsThatPeersCanUseAreHandedOut(t *testing.T) {
+	for text, want := range iceURLs {
+		if isICEURL(text) != want {
+			t.Errorf("%s: want %v", text, want)
+		}
+	}
+}
+
+func FuzzICEURL(f *testing.F) {
+	for text := range iceURLs {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		if isICEURL(text) && must(stun.ParseURI(text)).Port>>16 != 0 {
+			t.Errorf("accepted %q", text)
+		}
+	})
 }
 
 func TestOpenNamesWhatIsWrongButNoPassword(t *testing.T) {

@@ -1,9 +1,13 @@
 package daemon
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/pion/stun/v4"
@@ -25,13 +29,27 @@ type Outside struct {
 // iceSource returns the ICE servers for one user.
 type iceSource func(user string, expiry time.Time) []signaling.ICEServer
 
+// iceURL captures the port. pion's parser takes any number for one, and never
+// returns from some text with brackets.
+var iceURL = regexp.MustCompile(`^(?i:stuns?|turns?):(?:\[[0-9a-fA-F:.]+\]|[^][\s:/?@]+)(?::(\d+))?(?:\?.*)?$`)
+
+func isICEURL(text string) bool {
+	parts := iceURL.FindStringSubmatch(text)
+	if parts == nil {
+		return false
+	}
+	port, portErr := strconv.ParseUint(cmp.Or(parts[1], "3478"), 10, 16)
+	_, err := stun.ParseURI(text)
+	return err == nil && portErr == nil && port != 0
+}
+
 func (o Outside) source() (iceSource, error) {
 	var stunURLs, turnURLs []string
 	for i, text := range o.URLs {
-		switch uri, err := stun.ParseURI(text); {
-		case err != nil: // Not quoted: people do put passwords in these.
+		switch {
+		case !isICEURL(text): // Not quoted: people do put passwords in these.
 			return nil, fmt.Errorf("ICE URL %d is not of the form stun:HOST:PORT or turn:HOST:PORT", i+1)
-		case uri.Scheme == stun.SchemeTypeSTUN || uri.Scheme == stun.SchemeTypeSTUNS:
+		case strings.HasPrefix(strings.ToLower(text), "stun"):
 			stunURLs = append(stunURLs, text)
 		default:
 			turnURLs = append(turnURLs, text)
