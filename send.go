@@ -31,7 +31,7 @@ func (s *Session) send(ticked bool) {
 		link.Share(s.config.UploadLimit*1000, s.links)
 	}
 	status := s.hosts.Status()
-	status.Interval = s.streams.Interval()
+	status.Interval, status.Bodies = s.streams.Interval(), s.referee.Bodies()
 	s.streams.BeginFrame()
 	for _, p := range s.roster.Members() {
 		if p.Broken {

@@ -63,6 +63,8 @@ type Status struct {
 	Fitness  float64
 	Capacity int
 	Sitting  bool
+	// Bodies fingerprints its descriptions of the scene's bodies, in a room that judges forces.
+	Bodies uint64
 }
 
 // Cell is a column of the world: its x and z.
@@ -142,7 +144,7 @@ func read(kind byte, r *wire.Reader) Message {
 		return Status{
 			Ready: r.Byte() != 0, ReadyAt: time.Duration(readAtMost(r, uint64(MaxClock))), Members: r.Count(math.MaxUint16),
 			Interval: time.Duration(readAtMost(r, uint64(time.Minute))), Fitness: readFinite(r),
-			Capacity: r.Count(authority.FullCapacity), Sitting: r.Byte() != 0,
+			Capacity: r.Count(authority.FullCapacity), Sitting: r.Byte() != 0, Bodies: r.Uvarint(),
 		}
 	case kindInterest:
 		m := Interest{Focus: readVec(r), Cells: make([]Cell, r.Count(MaxCells))}
@@ -212,7 +214,7 @@ func readRules(r *wire.Reader) (rules Rules) {
 func (m Status) append(b []byte) []byte {
 	b = wire.AppendCount(wire.AppendUvarint(appendBool(append(b, kindStatus), m.Ready), uint64(m.ReadyAt)), m.Members)
 	b = appendFloats(wire.AppendUvarint(b, uint64(m.Interval)), m.Fitness)
-	return appendBool(wire.AppendCount(b, m.Capacity), m.Sitting)
+	return wire.AppendUvarint(appendBool(wire.AppendCount(b, m.Capacity), m.Sitting), m.Bodies)
 }
 
 func (m Interest) append(b []byte) []byte {

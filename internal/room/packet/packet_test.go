@@ -44,7 +44,7 @@ var (
 			Format:   compress.Format{TickRate: 60, RotationBits: 12, PositionStep: 1, VelocityStep: 3, MaxVelocity: 4, SpinStep: 5, MaxSpin: 6},
 			CellSize: 2,
 		}},
-		Status{Ready: true, ReadyAt: time.Second, Members: 3, Interval: 50 * time.Millisecond, Fitness: 0.5, Capacity: 8, Sitting: true},
+		Status{Ready: true, ReadyAt: time.Second, Members: 3, Interval: 50 * time.Millisecond, Fitness: 0.5, Capacity: 8, Sitting: true, Bodies: 7},
 		Interest{Focus: geom.Vec3{1, 2, 3}, Cells: []Cell{{-1, 0}, {300, 2}}},
 		Fetch{Round: 2, Owners: []authority.PeerID{0xc3}, Others: true, Near: geom.Vec3{1, 0, 0}},
 		Records{

@@ -234,12 +234,11 @@ func (r *Referee) judge(o *world.Object, t *trail, found finding) {
 	}
 	aboutForces := found.rule == RulePhysics || found.rule == RuleWall || found.rule == RuleAcceleration
 	switch {
-	case aboutForces && !r.sharesWorld(t.owner):
+	case aboutForces && !r.hadTimeToAgree(t.owner):
 		// A newcomer may merely lack what pushed it. That passes, and is no evidence.
-		if t.owner.Welcome.Setting != r.world.Setting {
-			found.rule = RuleWorld
-			r.complain(t.owner, o.Name(), found.evidence())
-		}
+	case aboutForces && !r.hasSameScene(t.owner):
+		found.rule = RuleWorld
+		r.complain(t.owner, o.Name(), found.evidence())
 	case aboutForces && (t.jostledAt >= found.From.Time || r.clock.Before(r.forgottenUntil)):
 		found.rule = RuleContact
 		r.complain(t.owner, o.Name(), found.evidence())

@@ -26,6 +26,9 @@ type ownScene struct {
 	setting    packet.Setting
 	bodies     map[string]*scene.Body
 	sceneUntil clock.Uptime
+	// bodySum is the fingerprint of the scene's bodies as this peer has them, once summed.
+	bodySum uint64
+	summed  bool
 }
 
 // KeepScene has this peer's own scene count for more than another's word for it.
@@ -57,10 +60,39 @@ func (r *Referee) TrueDescription(record *packet.Record) string {
 	return description
 }
 
-// sharesWorld reports whether a peer has this one's gravity, and has had time to get its objects.
-func (r *Referee) sharesWorld(p *presence.Peer) bool {
+// Bodies returns a fingerprint of the scene's bodies as they were described to this
+// peer. It is zero unless the room judges forces.
+func (r *Referee) Bodies() uint64 {
+	if !r.summed && r.roster.Ready && r.rules().JudgesForces() {
+		r.summed = true
+		for o := range r.world.All {
+			r.toggleBody(o)
+		}
+	}
+	return r.bodySum
+}
+
+// toggleBody adds a body to that fingerprint, or takes it out. A spawned one needs
+// no place in it, and a transient one comes and goes at different times on each peer.
+func (r *Referee) toggleBody(o *world.Object) {
+	if !r.summed || !packet.FromScene(o.ID) || o.Body.Transient {
+		return
+	}
+	if o.Description == "" {
+		o.Description, _ = world.Describe(o.Body) // it was checked on joining
+	}
+	r.bodySum ^= uint64(packet.Birth{Seal: packet.SealOf(o.Description)}.ID(o.Name()))
+}
+
+// hasSameScene reports whether a peer says that it has this one's gravity and bodies.
+func (r *Referee) hasSameScene(p *presence.Peer) bool {
+	return p.Welcome.Setting == r.world.Setting && p.Status.Bodies == r.bodySum
+}
+
+// hadTimeToAgree reports whether a peer has had time to get this one's objects.
+func (r *Referee) hadTimeToAgree(p *presence.Peer) bool {
 	together := r.clock.Room() - max(p.Status.ReadyAt, r.roster.ReadyAt)
-	return p.Welcome.Setting == r.world.Setting && (r.peers.Of(p).agreedAt != 0 || together > agreeWithin)
+	return r.peers.Of(p).agreedAt != 0 || together > agreeWithin
 }
 
 // NoteSpawn follows up a new object that a peer introduced, or this one if from is nil.
@@ -68,6 +100,7 @@ func (r *Referee) NoteSpawn(o *world.Object, from *presence.Peer) {
 	if !r.roster.Ready {
 		return
 	}
+	r.toggleBody(o)
 	// Only a spawned object's identity covers its description.
 	e := r.objects.Of(o)
 	e.arrivedAt, e.hearsay = r.clock.Now(), o.Birth.Spawner == 0 && !r.clock.Before(r.sceneUntil)
@@ -84,6 +117,7 @@ func (r *Referee) NoteSpawn(o *world.Object, from *presence.Peer) {
 
 // NoteDespawn follows up an object that is about to go for good.
 func (r *Referee) NoteDespawn(o *world.Object) {
+	r.toggleBody(o)
 	for _, other := range o.Joined {
 		r.NoteJump(o, other.State.Motion)
 	}

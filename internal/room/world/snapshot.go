@@ -16,7 +16,7 @@ type Controls struct{ Throttle, Steer, Brake float64 }
 const (
 	controlSteps = math.MaxInt8
 	jostledBit   = 1 << 24
-	guidedBit   = 1 << 25
+	guidedBit    = 1 << 25
 )
 
 func (c Controls) pack() uint32 {

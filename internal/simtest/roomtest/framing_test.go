@@ -48,6 +48,12 @@ func TestAFalseWorldConvictsNobody(t *testing.T) {
 		},
 		"a wall elsewhere":  {tell: func(l Liar) { l.Describe("wall", `{"box":[20,4,0.5],"mass":0,"pos":[0,2,8]}`) }},
 		"a floor elsewhere": {tell: func(l Liar) { l.Describe("floor", lowFloor) }},
+		"a wall elsewhere, to a peer with no scene": {
+			tell: func(l Liar) { l.Describe("wall", `{"box":[20,4,0.5],"mass":0,"pos":[0,2,8]}`) }, edits: []func(*baton.Config){withoutScene},
+		},
+		"a floor elsewhere, to a peer with no scene": {
+			tell: func(l Liar) { l.Describe("floor", lowFloor) }, edits: []func(*baton.Config){withoutScene},
+		},
 		"a floor elsewhere, in a room said to have no scene": {tell: func(l Liar) {
 			l.Setting().Scene = 0
 			l.Describe("floor", lowFloor)
