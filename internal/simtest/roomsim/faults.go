@@ -21,7 +21,8 @@ const settleWithin = 40 * time.Second
 
 // Trial is one run of the fault simulator: random play under random faults, with
 // invariants checked after every update, and then a calm in which all must agree.
-// All that happens follows from its fields.
+// All that happens follows from its fields. With every third seed, the room has rules
+// against cheats, which all keep.
 type Trial struct {
 	Seed uint64
 	// Peers is the size of the room. Zero picks 2 to 7.
@@ -74,6 +75,10 @@ type storm struct {
 	names   int // how many peers have been named
 	spawns  int
 	pending []timed
+	cars    []string
+	carried map[*Peer]*carry
+	// jumpedAt is when each object was last teleported or kicked, which rules limit.
+	jumpedAt map[string]time.Duration
 }
 
 type timed struct {
@@ -82,15 +87,25 @@ type timed struct {
 }
 
 func newStorm(t Trial) *storm {
-	s := &storm{Trial: t, random: rand.New(rand.NewPCG(t.Seed, 1))}
+	s := &storm{Trial: t, random: rand.New(rand.NewPCG(t.Seed, 1)), carried: map[*Peer]*carry{}, jumpedAt: map[string]time.Duration{}}
 	s.size = cmp.Or(t.Peers, 2+s.random.IntN(6))
-	s.Room = New(t.Seed, baton.Config{Scene: playground(), CellSize: 64, TickRate: pick(s.random, 60, 60, 60, 50)})
+	config := baton.Config{Scene: playground(s.size), CellSize: 64, TickRate: pick(s.random, 60, 60, 60, 50)}
+	if t.Seed%3 == 0 {
+		config.Rules = rules
+	}
+	for _, body := range config.Scene.Bodies {
+		if body.Vehicle != nil {
+			s.cars = append(s.cars, body.Name)
+		}
+	}
+	s.Room = New(t.Seed, config)
 	s.referee = newReferee(s.Room)
 	s.OnUpdate = func(p *Peer, events []baton.Event) {
 		for _, e := range events {
 			s.logf("%s: %v %s %s held=%v %v", p.Name(), e.Kind, e.Object, e.Peer, e.Held, e.Err)
 		}
 		s.referee.check(p, events)
+		s.carryOn(p)
 	}
 	return s
 }
@@ -102,10 +117,11 @@ func (s *storm) run() error {
 	s.changeWeather()
 	for end := s.Net.Elapsed() + cmp.Or(s.Duration, 12*time.Second); s.Net.Elapsed() < end && s.referee.err == nil; s.Step(Frame) {
 		s.runPending(s.Net.Elapsed())
-		if s.random.IntN(45) == 0 {
+		// A large room has more of both.
+		if s.random.IntN(45) <= s.size/50 {
 			s.fault()
 		}
-		if s.random.IntN(8) == 0 {
+		if s.random.IntN(8) <= s.size/16 {
 			s.play(pick(s.random, s.Room.Peers...))
 		}
 	}

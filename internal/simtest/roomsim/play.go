@@ -1,8 +1,10 @@
 package roomsim
 
 import (
+	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/baton/baton"
 	"github.com/baton/baton/scene"
@@ -13,16 +15,25 @@ func Crate(name string, x, y, z float64) baton.Body {
 	return scene.Box(name, baton.Vec3{1, 1, 1}, 10).At(x, y, z)
 }
 
-// playground has one of everything that ownership treats differently.
-func playground() *scene.Scene {
-	asked, cart := Crate("asked", 6, 0.5, 3), Crate("cart", -41.5, 0.5, 0)
-	asked.Policy = scene.Request
+// rules has every rule on. The reach spans the middle of the playground.
+var rules = baton.Rules{MaxSpeed: 20, MaxTeleport: 20, MaxAcceleration: 15, Reach: 25, ClaimRate: 200, SpawnRate: 10, Audit: true}
+
+// playground has one of everything that ownership treats differently, and a
+// further car that faces a stack for every eight peers.
+func playground(peers int) *scene.Scene {
+	asked, cart, lift := Crate("asked", 6, 0.5, 3), Crate("cart", -41.5, 0.5, 0), Crate("lift", -8, 0.5, -8)
+	asked.Policy, lift.Kinematic = scene.Request, true
 	cart.Joints = []scene.Joint{{Type: scene.DistanceJoint, To: "tug", Limits: &[2]float64{0, 2}}}
-	return &scene.Scene{Bodies: []baton.Body{
+	world := &scene.Scene{Bodies: []baton.Body{
 		scene.Floor("floor", 4000), scene.Car("red"), scene.Car("blue").At(4, 1, 0),
 		Crate("low", 0, 0.5, 5), Crate("high", 0, 1.5, 5), Crate("side", 3, 0.5, 6), asked,
-		Crate("tug", -40, 0.5, 0), cart, Crate("far", 300, 0.5, 300),
+		Crate("tug", -40, 0.5, 0), cart, lift, Crate("far", 300, 0.5, 300),
 	}}
+	for _, body := range Circuit(peers / 8).Bodies[1:] {
+		body.Pos[0] += 40
+		world.Bodies = append(world.Bodies, body)
+	}
+	return world
 }
 
 // play makes a peer do something, which it may well be refused.
@@ -33,10 +44,10 @@ func (s *storm) play(p *Peer) {
 		return
 	}
 	o := pick(s.random, objects...)
-	name, car := o.Name(), pick(s.random, "red", "blue")
+	name, car := o.Name(), pick(s.random, s.cars...)
 	var act string
 	var err error
-	switch s.random.IntN(16) {
+	switch s.random.IntN(18) {
 	case 0, 1, 2:
 		act, err = "drives "+car, p.Enter(car)
 		_ = p.Drive(car, baton.Controls{Throttle: s.random.Float64(), Steer: s.spread(1)}) // as refused as Enter
@@ -49,15 +60,13 @@ func (s *storm) play(p *Peer) {
 		act, err = "releases "+name, p.Release(name)
 		s.referee.released(p, name)
 	case 7, 8, 9:
-		act, err = "pushes "+name, p.Impulse(name, baton.Vec3{s.spread(50), 30 * s.random.Float64(), s.spread(50)})
+		act, err = "pushes "+name, s.push(p, o)
 	case 10:
 		state := o.State()
 		state.Word, state.Data = uint16(s.random.Uint32()), []byte(p.Name())
 		act, err = "marks "+name, p.Set(name, state)
 	case 11:
-		if name != "tug" && name != "cart" {
-			act, err = "teleports "+name, p.Teleport(name, baton.State{Motion: baton.Motion{Pos: s.place()}})
-		}
+		act, err = "teleports "+name, s.teleport(p, o)
 	case 12:
 		act, err = s.spawn(p)
 	case 13:
@@ -70,9 +79,86 @@ func (s *storm) play(p *Peer) {
 		act, err = "looks elsewhere", p.Focus(s.place())
 	case 15:
 		act, err = "sends", s.referee.mail.broadcast(s.Room, p)
+	case 16, 17:
+		act, err = s.pickUp(p, o)
 	}
 	if err == nil && act != "" {
 		s.logf("%s %s", p.Name(), act)
+	}
+}
+
+// errUnfair is for an act that is left undone, since an honest game would not do it.
+var errUnfair = errors.New("against the rules")
+
+func (s *storm) hasRules() bool { return s.Config.Rules != baton.Rules{} }
+
+// jump notes a sudden change to an object. Rules bear only one a second.
+func (s *storm) jump(o *baton.Object) error {
+	if s.hasRules() && s.Net.Elapsed()-s.jumpedAt[o.Name()] < 3*time.Second/2 {
+		return errUnfair
+	}
+	s.jumpedAt[o.Name()] = s.Net.Elapsed()
+	return nil
+}
+
+func (s *storm) push(p *Peer, o *baton.Object) error {
+	impulse := baton.Vec3{s.spread(50), 30 * s.random.Float64(), s.spread(50)}
+	if s.hasRules() && o.Mine() {
+		impulse = impulse.Scale(0.4) // within MaxAcceleration, in case it is held or kept
+	}
+	if err := s.jump(o); err != nil {
+		return err
+	}
+	return p.Impulse(o.Name(), impulse)
+}
+
+func (s *storm) teleport(p *Peer, o *baton.Object) error {
+	to := s.place()
+	if joined(o) || s.hasRules() && to.Dist(o.State().Pos) > rules.MaxTeleport {
+		return errUnfair
+	}
+	if err := s.jump(o); err != nil {
+		return err
+	}
+	delete(s.carried, p)
+	return p.Teleport(o.Name(), baton.State{Motion: baton.Motion{Pos: to}})
+}
+
+func joined(o *baton.Object) bool { return o.Name() == "tug" || o.Name() == "cart" }
+
+// carry is an object that a peer moves by poses for a while.
+type carry struct {
+	object *baton.Object
+	pose   baton.Pose
+	step   baton.Vec3 // each frame
+	frames int
+}
+
+// pickUp grabs an object to carry it. To an audit, only a kinematic one may be carried.
+func (s *storm) pickUp(p *Peer, o *baton.Object) (string, error) {
+	if s.hasRules() || joined(o) || s.random.IntN(2) == 0 {
+		o = p.Object("lift")
+	}
+	if o == nil {
+		return "", nil
+	}
+	step := baton.Vec3{s.spread(1), 0, s.spread(1)}.Scale(Frame.Seconds())
+	err := p.Grab(o.Name())
+	if err == nil {
+		s.carried[p] = &carry{o, o.State().Pose(), step, 1 + s.random.IntN(180)}
+	}
+	return "carries " + o.Name(), err
+}
+
+// carryOn moves what a peer carries, until that is over or the object is lost.
+func (s *storm) carryOn(p *Peer) {
+	c := s.carried[p]
+	if c == nil {
+		return
+	}
+	c.pose.Pos, c.frames = c.pose.Pos.Add(c.step), c.frames-1
+	if err := p.Move(c.object.Name(), c.pose); err != nil || c.frames == 0 {
+		delete(s.carried, p)
 	}
 }
 
@@ -98,7 +184,7 @@ func (s *storm) spread(limit float64) float64 { return (2*s.random.Float64() - 1
 // stopPlay brakes every car that is driven.
 func (s *storm) stopPlay() {
 	for _, p := range s.Room.Peers {
-		for _, car := range []string{"red", "blue"} {
+		for _, car := range s.cars {
 			_ = p.Drive(car, baton.Controls{Brake: 1}) // refused unless it drives
 		}
 	}
