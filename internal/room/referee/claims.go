@@ -2,7 +2,6 @@ package referee
 
 import (
 	"cmp"
-	"slices"
 	"time"
 
 	"github.com/baton/baton/authority"
@@ -154,7 +153,9 @@ func (r *Referee) objection(o *world.Object, c *offer) string {
 		holderReturns = claim.Owner == r.owners.Former(o) && !claim.Loose() && old.Rank == authority.Hosted && racing
 		free          = old.Loose() || old.Rank == authority.Kept && claim.Hold > old.Hold
 		// It had a driver on each side of a split, and the higher claim wins.
-		parted = r.clock.Before(r.peers.Of(c.from).partedUntil)
+		twoDrivers = r.excuses(r.peers.Of(c.from).split)
+		// Its owner here has only adopted it, as somebody else may have.
+		twoHeirs = old.Rank == authority.Hosted && r.excuses(e.split)
 	)
 	switch {
 	case r.owners.Barred(claim.Owner, o):
@@ -163,11 +164,11 @@ func (r *Referee) objection(o *world.Object, c *offer) string {
 		return ""
 	case claim.Owner == c.from.ID && !r.inReach(o, c):
 		return RuleReach
-	case byRight, changesNothing, r.rivalAdoption(o, claim), r.unsecondable(o, c.from):
+	case byRight, changesNothing, twoHeirs, r.unsecondable(o, c.from):
 		return ""
 	case strangersGift:
 		return RulePolicy
-	case outbidAtOnce, holderReturns, !o.Guarded() && (free || racing || parted):
+	case outbidAtOnce, holderReturns, !o.Guarded() && (free || racing || twoDrivers):
 		return ""
 	}
 	return RulePolicy
@@ -186,13 +187,6 @@ func (r *Referee) vacant(o *world.Object) bool {
 // owner, by a claim that never came here.
 func (r *Referee) couldHaveHad(o *world.Object, c *offer) bool {
 	return !c.claim.Follows(o.Claim) && (r.rules().MaxSpeed == 0 || !r.leap(r.replicas.Latest(o), c.parting).Over())
-}
-
-// rivalAdoption reports whether two hosts may both have adopted an orphan.
-func (r *Referee) rivalAdoption(o *world.Object, claim authority.Claim) bool {
-	old := o.Claim
-	return r.clock.Before(r.objects.Of(o).orphanUntil) && old.Rank == authority.Hosted &&
-		claim.Rank == authority.Hosted && claim.Hold == old.Hold && claim.Touch <= old.Touch+2
 }
 
 // unsecondable reports whether a peer insists on a claim that there is nobody to
@@ -272,9 +266,7 @@ func (r *Referee) reconsider(o *world.Object) bool {
 	if due := o.Mine && pressed > overruleAfter || r.roster.Reachable(o.Claim.Owner) != nil && pressed > 2*overruleAfter; !due {
 		return false
 	}
-	// While anybody is unheard, the claim may be honest on the other side of a split.
-	split := slices.ContainsFunc(r.roster.Members(), func(p *presence.Peer) bool { return p.Announced && !r.roster.LinkAlive(p) })
-	if d.claim.Owner == d.from.ID && rule != ruleBarred && !split && !r.clock.Before(max(r.peers.Of(d.from).partedUntil, e.orphanUntil)) {
+	if d.claim.Owner == d.from.ID && rule != ruleBarred && !r.excuses(max(r.peers.Of(d.from).split, e.split)) {
 		r.complain(d.from, o.Name(), &event.Evidence{Rule: rule})
 	}
 	r.owners.Propose(o, d.claim.Seize(o.Claim.Owner, o.Claim.Rank))

@@ -9,6 +9,7 @@ import (
 	"github.com/baton/baton/internal/room/event"
 	"github.com/baton/baton/internal/room/packet"
 	"github.com/baton/baton/internal/room/presence"
+	"github.com/baton/baton/internal/room/verdict"
 	"github.com/baton/baton/internal/room/world"
 )
 
@@ -257,10 +258,12 @@ func (r *Referee) accuse(o *world.Object, t *trail, found finding) {
 		return
 	}
 	r.events.Add(event.Event{Kind: event.Violation, Peer: t.owner.Name, Object: o.Name(), Evidence: found.evidence()})
+	vote := packet.Vote{
+		Suspect: t.owner.Name, Object: o.ID, Rule: found.rule, Measured: found.Measured, Limit: found.Limit,
+		From: found.From.Sent, To: found.To.Sent,
+	}
+	r.objects.Of(o).finding = &verdict.Verdict{Vote: vote, At: r.clock.Now()}
 	if r.onJury(r.roster.Self, t.owner.Name) {
-		r.vote(packet.Vote{
-			Suspect: t.owner.Name, Object: o.ID, Rule: found.rule, Measured: found.Measured, Limit: found.Limit,
-			From: found.From.Sent, To: found.To.Sent,
-		})
+		r.vote(vote)
 	}
 }

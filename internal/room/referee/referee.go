@@ -50,10 +50,8 @@ const (
 	UnsettledFor = 2 * time.Second
 	// MaxLead is how far ahead of the room clock a peer may be, in a room with rules.
 	MaxLead = 1500 * time.Millisecond
-	// partedFor is how long after a split the claims made on its far side may still arrive.
-	partedFor = 10 * time.Second
-	// orphanFor is how long after an adoption another host's may still arrive.
-	orphanFor = 20 * time.Second
+	// splitFor is how long after a split the claims made on its far side may still arrive.
+	splitFor = 10 * time.Second
 	// complainEvery is the least time between events about one peer's refused claims.
 	complainEvery = time.Second
 )
@@ -98,7 +96,7 @@ type peerEvidence struct {
 
 	// Until these, it was lately unheard here, and by everybody.
 	quietUntil, lostUntil clock.Uptime
-	partedUntil           clock.Uptime // it was unheard for long enough to have played on apart
+	split                 split
 	doubtedUntil          clock.Uptime
 	agreedAt              clock.Uptime // when its digest last matched
 
@@ -112,7 +110,8 @@ type objectEvidence struct {
 	arrivedAt    clock.Uptime // zero if it came with the world
 	hearsay      bool         // other peers may have another description of it
 	raceUntil    clock.Uptime
-	orphanUntil  clock.Uptime // it was adopted lately
+	split        split
+	finding      *verdict.Verdict // the last breach that this peer saw itself
 	jostledUntil time.Duration
 	remotePushes audit.Allowance
 	doubt        *doubt
@@ -136,6 +135,16 @@ func (r *Referee) rules() *packet.Conduct { return &r.world.Rules.Conduct }
 // Urgent reports whether Tend has something to enforce at once.
 func (r *Referee) Urgent() bool { return r.decided || len(r.reclaims) > 0 }
 
+// split is until when claims made on the far side of a split may still arrive. They
+// may be honest, however wrong they look from here. A peer was on the far side while
+// its link was silent, and before it was met. An object was while its owner was
+// silent, since each side then adopts it.
+type split clock.Uptime
+
+func (r *Referee) splitNow() split { return split(r.clock.In(splitFor)) }
+
+func (r *Referee) excuses(s split) bool { return r.clock.Before(clock.Uptime(s)) }
+
 // Tend notes who is out of touch, settles doubts and enforces verdicts. It
 // returns the names of the peers who are due to be cut off, which may include this one.
 func (r *Referee) Tend() (removed []string) {
@@ -144,8 +153,8 @@ func (r *Referee) Tend() (removed []string) {
 		if met && !r.roster.LinkAlive(p) {
 			e.quietUntil = r.clock.In(UnsettledFor)
 		}
-		if met && r.clock.Since(p.ContactAt) >= authority.HoldTimeout-presence.AckAllowance {
-			e.partedUntil = r.clock.In(partedFor)
+		if e.split == 0 || !r.roster.LinkAlive(p) {
+			e.split = r.splitNow()
 		}
 		if r.roster.Silence(p.ID) >= authority.LooseTimeout {
 			e.lostUntil = r.clock.In(UnsettledFor)
@@ -169,7 +178,7 @@ func (r *Referee) Tend() (removed []string) {
 func (r *Referee) NoteChange(c ownership.Change) {
 	e := r.objects.Of(c.Object)
 	if old := c.Old.Owner; old != 0 && old != r.roster.Self && r.roster.Silence(old) >= authority.LooseTimeout {
-		e.orphanUntil = r.clock.In(orphanFor)
+		e.split = r.splitNow()
 	}
 	if c.NewOwner() || c.New.Rank > c.Old.Rank {
 		e.raceUntil = r.clock.In(raceWindow)

@@ -98,6 +98,7 @@ func (r *Referee) count(vote packet.Vote) {
 	if !audit.Carried(len(voters), jury, own) {
 		return
 	}
+	vote = r.firstHand(vote)
 	r.verdicts.Add(verdict.Verdict{Vote: vote, At: r.clock.Now()})
 	r.votes.Cast(motion, now)
 	r.decided = true
@@ -112,6 +113,19 @@ func (r *Referee) count(vote packet.Vote) {
 		}
 	}
 	r.events.Add(e)
+}
+
+// firstHand returns a vote with this peer's own evidence for it, if it has any. The
+// vote that completes a majority may be a liar's.
+func (r *Referee) firstHand(vote packet.Vote) packet.Vote {
+	o := r.world.ByID(vote.Object)
+	if o == nil {
+		return vote
+	}
+	if own := r.objects.Of(o).finding; own != nil && own.Suspect == vote.Suspect && r.clock.Since(own.At) < audit.VoteLife {
+		return own.Vote
+	}
+	return vote
 }
 
 // TellVerdicts sends a peer this one's votes for the verdicts that it has reached.

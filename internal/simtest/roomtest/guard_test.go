@@ -14,6 +14,9 @@ import (
 
 func liar(p *peer) Liar { return newLiar(p.Session) }
 
+// acquainted is when the peers of a new room no longer allow for a split before they met.
+const acquainted = 8 * time.Second
+
 func at(x, y, z float64) baton.Motion { return baton.Motion{Pos: baton.Vec3{x, y, z}} }
 
 func ruled(config baton.Config, rules baton.Rules) baton.Config {
@@ -87,7 +90,7 @@ func TestClaimsAgainstThePolicyAreRefusedAndOutbid(t *testing.T) {
 				prize.Policy = policy
 				r.must(owner.Spawn(prize), owner.Grab("prize"))
 				r.owns(owner, "prize", true)
-				r.Run(2 * time.Second)
+				r.Run(acquainted)
 
 				liar(cheat).Seize("prize")
 				r.stays(7*time.Second, "prize", owner, r.others(cheat), func() {})
@@ -121,7 +124,7 @@ func TestTwoPeersDoNotOutbidEachOtherForEver(t *testing.T) {
 	eachSeed(t, func(t *testing.T, seed uint64) {
 		r := gather(t, seed, onFloor(crate("crate", 0, 0.5, 0)), "ab")
 		r.must(r.Peers[0].Grab("crate"))
-		r.Run(3 * time.Second)
+		r.Run(acquainted)
 		liar(r.Peers[1]).Seize("crate") // as if its claim had been held up
 		r.agree(20 * time.Second)
 	})
@@ -189,7 +192,7 @@ func TestClaimsBeyondReachAreRefused(t *testing.T) {
 		r.owns(cheat, "near", true)
 		r.refuse(cheat.Grab("far"), baton.ErrRange)
 		r.refuse(cheat.Impulse("far", baton.Vec3{1, 0, 0}), baton.ErrRange)
-		r.Run(2 * time.Second)
+		r.Run(acquainted)
 		r.blameless(cheat)
 
 		liar(cheat).Seize("far")

@@ -124,6 +124,24 @@ func TestALiarsVotesPunishNobody(t *testing.T) {
 	}
 }
 
+func TestALiarsVoteCannotForgeTheEvidence(t *testing.T) {
+	eachSeed(t, func(t *testing.T, seed uint64) {
+		r := gather(t, seed, lot(), "abc")
+		witness, cheat, forger := r.Peers[0], r.Peers[1], r.Peers[2]
+		r.drive(cheat, "car", baton.Controls{Throttle: 0.3})
+		r.Run(time.Second)
+		r.Net.CutOneWay("b", "c") // so that the forger casts no true vote
+		r.must(cheat.Teleport("car", baton.State{Motion: at(500, 1, 0)}))
+		r.saw(witness, cheat, baton.RuleTeleport)
+
+		car, _ := liar(forger).Of("car")
+		liar(forger).Tell("a", packet.Vote{Suspect: "b", Object: car, Rule: "forged", Measured: 1})
+		r.until(time.Second, func() error { return unless(witness.Seen(baton.Convicted) != nil, "there is no verdict") })
+		evidence := witness.Seen(baton.Convicted)[0].Evidence
+		r.must(unless(evidence.Rule == baton.RuleTeleport && evidence.To.Pos[0] == 500, "the evidence is %v", evidence))
+	})
+}
+
 // In a room of three, the liar's vote and one mistaken one would convict.
 func TestALiarCannotMakeAnHonestPeerBreakTheRules(t *testing.T) {
 	tricks := map[string]func(r room, cheat Liar, victim *peer){
