@@ -11,6 +11,7 @@ import (
 )
 
 func TestRouteAccountsForEveryByteOnTheWire(t *testing.T) {
+	skipIfShort(t)
 	for _, c := range []struct {
 		name     string
 		quality  fakenet.Quality
@@ -51,6 +52,7 @@ func TestRouteAccountsForEveryByteOnTheWire(t *testing.T) {
 }
 
 func TestChurnLeavesNothingBehind(t *testing.T) {
+	skipIfShort(t)
 	inLab(t, good, func(l *lab) {
 		a := l.join("a")
 		for i := range 12 {

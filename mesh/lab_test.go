@@ -55,6 +55,13 @@ type lab struct {
 	cleanups   []func()
 }
 
+func skipIfShort(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("it plays for long")
+	}
+}
+
 func inLab(t *testing.T, quality fakenet.Quality, test func(l *lab)) {
 	t.Helper()
 	t.Parallel()

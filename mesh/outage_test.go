@@ -39,6 +39,7 @@ func TestFreshDataComesAtOnceAfterAnOutage(t *testing.T) {
 }
 
 func TestNobodyLeavesOnABadLink(t *testing.T) {
+	skipIfShort(t)
 	inLab(t, bad, func(l *lab) {
 		players := l.gather("abcd")
 		time.Sleep(time.Minute)
@@ -83,6 +84,7 @@ func TestLastDatagramComesBeforeLeft(t *testing.T) {
 }
 
 func TestPartitionHeals(t *testing.T) {
+	skipIfShort(t)
 	for name, withServer := range map[string]bool{"with the server": true, "without it": false} {
 		t.Run(name, func(t *testing.T) {
 			inLab(t, good, func(l *lab) {
@@ -110,6 +112,7 @@ func TestPartitionHeals(t *testing.T) {
 }
 
 func TestPeerReturnsFromABlackout(t *testing.T) {
+	skipIfShort(t)
 	for _, blackout := range []time.Duration{35 * time.Second, 3 * patience} {
 		t.Run(blackout.String(), func(t *testing.T) {
 			inLab(t, wifi, func(l *lab) {

@@ -12,6 +12,7 @@ import (
 )
 
 func TestThirdPeerRelaysWhileAPairIsCut(t *testing.T) {
+	skipIfShort(t)
 	for name, bothWays := range map[string]bool{"both ways": true, "one way": false} {
 		t.Run(name, func(t *testing.T) {
 			inLab(t, good, func(l *lab) {
@@ -39,6 +40,7 @@ func TestThirdPeerRelaysWhileAPairIsCut(t *testing.T) {
 }
 
 func TestNewcomerThatNeverReachesOneMember(t *testing.T) {
+	skipIfShort(t)
 	inLab(t, wifi, func(l *lab) {
 		players := l.gather("abc")
 		a, host := players[0], l.NewHost()
@@ -88,6 +90,7 @@ func TestARelayPassesOnOneMessageForOne(t *testing.T) {
 }
 
 func TestRelayingIsLimitedForEachSenderAndInAll(t *testing.T) {
+	skipIfShort(t)
 	inLab(t, good, func(l *lab) {
 		l.options.RelayLimit = 800
 		const limit = 800 * 1000 / 8

@@ -25,6 +25,7 @@ func (l *lab) playsWithoutGaps(a, b *player, duration time.Duration) {
 }
 
 func TestTURNCarriesTheRoomAndItsCredentialsAreRenewed(t *testing.T) {
+	skipIfShort(t)
 	inLab(t, wifi, func(l *lab) {
 		const lifetime = 20 * time.Second
 		l.startTURN(lifetime)

@@ -74,6 +74,7 @@ func TestIdleLinkIsCheap(t *testing.T) {
 }
 
 func TestRandomLossAndOutagesDoNotThrottle(t *testing.T) {
+	skipIfShort(t)
 	for seed := range uint64(40) {
 		p := newPair(t, seed, rough, Config{})
 		p.a.flood()

@@ -212,3 +212,10 @@ func between[T int | float64 | time.Duration](t testing.TB, what string, got, lo
 		t.Logf("%s is %v", what, got)
 	}
 }
+
+func skipIfShort(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("it simulates a link for long")
+	}
+}

@@ -96,6 +96,7 @@ func TestLivenessTellsTheDirectionsApart(t *testing.T) {
 
 // The outages swallow more packets than 16 bits can count, and exactly as many.
 func TestSoakPastSequenceWrap(t *testing.T) {
+	skipIfShort(t)
 	conditions := rough
 	conditions.Duplication = 0.05
 	p := newPair(t, 1, conditions, Config{Budget: 2_000_000})
@@ -176,6 +177,7 @@ func TestRestartResetsTheSurvivorOnceAndCostsNoRoundTrip(t *testing.T) {
 }
 
 func TestRandomRestartsSettle(t *testing.T) {
+	skipIfShort(t)
 	for seed := range uint64(300) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		p := newPair(t, seed, netsim.Conditions{Delay: 200 * ms, Jitter: 200 * ms, Loss: 0.2, Duplication: 0.3}, Config{})

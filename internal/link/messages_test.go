@@ -135,6 +135,7 @@ func TestQueueRefusesWhatExceedsItsLimits(t *testing.T) {
 }
 
 func TestUnreadMessagesHoldTheSenderBackAndAreNotLost(t *testing.T) {
+	skipIfShort(t)
 	config := Config{Budget: 1e9}
 	a, b := New(t0, config), New(t0, config)
 	queued, read, refused := 0, 0, false

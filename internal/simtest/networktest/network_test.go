@@ -99,7 +99,6 @@ func (c cast) rejectedURLs(t *testing.T) {
 	}
 	play(t, transport.Direct, c.firefox, c.chromium)
 	for _, p := range []*player{c.firefox, c.chromium} {
-		t.Log(p.logged())
 		if !strings.Contains(p.logged(), `level=WARN msg="ignoring an ICE server"`) {
 			t.Errorf("%s gave no warning", p.name)
 		}
