@@ -2,6 +2,7 @@ package baton
 
 import (
 	"iter"
+	"slices"
 	"time"
 
 	"github.com/baton/baton/internal/room/sim"
@@ -48,6 +49,15 @@ type Scenery interface {
 	CastStatic(id BodyID, from, to Vec3) (point, normal Vec3, hit bool)
 }
 
+// MoveTracker may be implemented by an [Engine]. The session then asks for the
+// State of only the bodies that move, so that those at rest cost nothing.
+type MoveTracker interface {
+	// AppendMoved is called after each Step. It appends, in any order, the bodies
+	// that have moved or fallen asleep since the call before. It may leave out what
+	// the session did by SetState, and listing too many does no harm.
+	AppendMoved(ids []BodyID) []BodyID
+}
+
 // Physics returns the built-in engine's world, for ray casts, contact events and
 // wheels, or nil if the game brought an Engine. Only read it, and ask for it
 // anew each frame: joining a room replaces it.
@@ -62,9 +72,13 @@ func (s *Session) ObjectOf(id physics.BodyID) *Object { return s.handle(s.sim.Ob
 // gameEngine is a game's Engine as package sim runs it.
 type gameEngine struct {
 	engine  Engine
-	scenery Scenery // nil unless the engine is one
-	has     []bool  // by slot: the engine accepted the body
-	moves   []bool  // and it is not static
+	scenery Scenery     // nil unless the engine is one
+	tracker MoveTracker // likewise
+
+	accepted world.SlotSet // by the engine
+	movable  world.SlotSet // those of them that are not static
+	changed  world.SlotSet // since the last AppendMoved
+	ids      []BodyID
 }
 
 func adaptEngine(engine Engine) sim.Engine {
@@ -72,26 +86,34 @@ func adaptEngine(engine Engine) sim.Engine {
 		return nil
 	}
 	scenery, _ := engine.(Scenery)
-	return &gameEngine{engine: engine, scenery: scenery}
+	tracker, _ := engine.(MoveTracker)
+	return &gameEngine{engine: engine, scenery: scenery, tracker: tracker}
 }
 
 func (g *gameEngine) Add(o *world.Object) error {
-	err := g.engine.Add(BodyID(o.Slot), o.Body)
-	g.has, g.moves = world.Grown(g.has, o.Slot), world.Grown(g.moves, o.Slot)
-	g.has[o.Slot], g.moves[o.Slot] = err == nil, err == nil && !o.Static
-	return err
+	if err := g.engine.Add(BodyID(o.Slot), o.Body); err != nil {
+		return err
+	}
+	g.accepted.Add(o.Slot)
+	if !o.Static {
+		g.movable.Add(o.Slot)
+	}
+	return nil
 }
 
 func (g *gameEngine) Remove(o *world.Object) {
-	if g.has[o.Slot] {
+	if g.accepted.Has(o.Slot) {
 		g.engine.Remove(BodyID(o.Slot))
 	}
-	g.has[o.Slot], g.moves[o.Slot] = false, false
+	g.accepted.Remove(o.Slot)
+	g.movable.Remove(o.Slot)
+	g.changed.Remove(o.Slot)
 }
 
 func (g *gameEngine) Place(o *world.Object) {
-	if g.moves[o.Slot] {
+	if g.movable.Has(o.Slot) {
 		g.engine.SetState(BodyID(o.Slot), BodyState(o.State))
+		g.changed.Add(o.Slot)
 	}
 }
 
@@ -102,7 +124,7 @@ func (g *gameEngine) Follow(remote, _ []*world.Object) {
 }
 
 func (g *gameEngine) State(o *world.Object) world.State {
-	if !g.moves[o.Slot] {
+	if !g.movable.Has(o.Slot) {
 		return o.State
 	}
 	return world.State(g.engine.State(BodyID(o.Slot)))
@@ -113,11 +135,17 @@ func (g *gameEngine) Step(dt time.Duration) { g.engine.Step(dt) }
 func (g *gameEngine) HasScenery() bool      { return g.scenery != nil }
 
 func (g *gameEngine) AppendMoved(slots []int) []int {
-	for slot, moves := range g.moves {
-		if moves {
-			slots = append(slots, slot)
+	if g.tracker == nil {
+		return slices.AppendSeq(slots, g.movable.All)
+	}
+	g.ids = g.tracker.AppendMoved(g.ids[:0])
+	for _, id := range g.ids {
+		if g.movable.Has(int(id)) {
+			g.changed.Add(int(id))
 		}
 	}
+	slots = slices.AppendSeq(slots, g.changed.All)
+	g.changed.Clear()
 	return slots
 }
 
@@ -137,26 +165,45 @@ func (g *gameEngine) CastStatic(o *world.Object, from, to Vec3) (point, normal V
 
 // NoPhysics returns an Engine for a game that moves its objects itself, with
 // [Session.Move] or [Session.Set]. Nothing falls or collides, and objects keep
-// the velocity and spin that they were given.
+// the velocity and spin that they were given. It is a [MoveTracker].
 func NoPhysics() Engine { return &coasting{} }
 
-type coasting struct{ states []BodyState }
+type coasting struct {
+	states []BodyState
+	awake  world.SlotSet // and those that were set since the last step
+	moved  []BodyID
+}
 
 func (c *coasting) Add(id BodyID, body Body) error {
 	c.states = world.Grown(c.states, int(id))
-	c.states[id] = BodyState{Motion: body.Motion()}
+	c.SetState(id, BodyState{Motion: body.Motion()})
 	return nil
 }
 
-func (c *coasting) Remove(id BodyID)                    { c.states[id] = BodyState{Asleep: true} }
-func (c *coasting) SetState(id BodyID, state BodyState) { c.states[id] = state }
-func (c *coasting) State(id BodyID) BodyState           { return c.states[id] }
+func (c *coasting) Remove(id BodyID) {
+	c.states[id] = BodyState{Asleep: true}
+	c.awake.Remove(int(id))
+}
+
+func (c *coasting) SetState(id BodyID, state BodyState) {
+	c.states[id] = state
+	c.awake.Add(int(id))
+}
+
+func (c *coasting) State(id BodyID) BodyState         { return c.states[id] }
+func (c *coasting) AppendMoved(ids []BodyID) []BodyID { return append(ids, c.moved...) }
 
 func (c *coasting) Step(dt time.Duration) {
-	for i := range c.states {
-		state := &c.states[i]
-		if state.Asleep = state.Vel == (Vec3{}) && state.Spin == (Vec3{}); !state.Asleep {
-			state.Motion = state.Advance(dt.Seconds())
+	c.moved = c.moved[:0]
+	seconds := dt.Seconds()
+	for slot := range c.awake.All {
+		state := &c.states[slot]
+		c.moved = append(c.moved, BodyID(slot))
+		state.Asleep = state.Vel == Vec3{} && state.Spin == Vec3{}
+		if state.Asleep {
+			c.awake.Remove(slot)
+		} else {
+			state.Motion = state.Advance(seconds)
 		}
 	}
 }

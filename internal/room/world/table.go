@@ -37,34 +37,47 @@ func Grown[T any](slice []T, slot int) []T {
 	return slice
 }
 
-// slotSet is a set of slots. A nil one is empty.
-type slotSet struct {
+// SlotSet is a set of slots. The zero value is empty, and a nil one may be read.
+type SlotSet struct {
 	words []uint64
 	count int
 }
 
-func (s *slotSet) len() int {
+// Len returns the number of slots in the set.
+func (s *SlotSet) Len() int {
 	if s == nil {
 		return 0
 	}
 	return s.count
 }
 
-func (s *slotSet) add(slot int) {
-	s.words = Grown(s.words, slot/64)
-	s.words[slot/64] |= 1 << (slot % 64)
-	s.count++
+// Has reports whether a slot is in the set.
+func (s *SlotSet) Has(slot int) bool {
+	return s != nil && uint(slot)/64 < uint(len(s.words)) && s.words[uint(slot)/64]&(1<<(uint(slot)%64)) != 0
 }
 
-func (s *slotSet) remove(slot int) {
-	if s != nil && slot/64 < len(s.words) && s.words[slot/64]&(1<<(slot%64)) != 0 {
+// Add puts a slot in the set.
+func (s *SlotSet) Add(slot int) {
+	if !s.Has(slot) {
+		s.words = Grown(s.words, slot/64)
+		s.words[slot/64] |= 1 << (slot % 64)
+		s.count++
+	}
+}
+
+// Remove takes a slot out of the set.
+func (s *SlotSet) Remove(slot int) {
+	if s.Has(slot) {
 		s.words[slot/64] &^= 1 << (slot % 64)
 		s.count--
 	}
 }
 
-// all yields the slots in order. It reads the set anew for each, since the loop may change it.
-func (s *slotSet) all(yield func(int) bool) {
+// Clear empties the set.
+func (s *SlotSet) Clear() { s.words, s.count = s.words[:0], 0 }
+
+// All yields the slots in order. It reads the set anew for each, since the loop may change it.
+func (s *SlotSet) All(yield func(int) bool) {
 	for slot := 0; s != nil && slot/64 < len(s.words); slot++ {
 		rest := s.words[slot/64] >> (slot % 64)
 		if rest == 0 {

@@ -32,7 +32,9 @@ type World struct {
 	byID    map[authority.ObjectID]*Object
 	byName  map[string]*Object
 	byTag   map[uint64]*Object
-	byOwner map[authority.PeerID]*slotSet
+	byOwner map[authority.PeerID]*SlotSet
+	// untended are the objects that ownership has to look at again.
+	untended SlotSet
 	// jointsTo lists, by name, the objects with a joint to it.
 	jointsTo map[string][]*Object
 
@@ -47,7 +49,7 @@ type World struct {
 func New() *World {
 	return &World{
 		byID: map[authority.ObjectID]*Object{}, byName: map[string]*Object{}, byTag: map[uint64]*Object{},
-		byOwner: map[authority.PeerID]*slotSet{}, jointsTo: map[string][]*Object{}, tombstones: map[authority.ObjectID]struct{}{},
+		byOwner: map[authority.PeerID]*SlotSet{}, jointsTo: map[string][]*Object{}, tombstones: map[authority.ObjectID]struct{}{},
 	}
 }
 
@@ -70,10 +72,11 @@ func (w *World) All(yield func(*Object) bool) {
 	}
 }
 
-// OwnedBy yields a peer's objects. The loop may change their owners.
+// OwnedBy yields a peer's objects, or for zero the static ones. The loop may
+// change their owners.
 func (w *World) OwnedBy(owner authority.PeerID) iter.Seq[*Object] {
 	return func(yield func(*Object) bool) {
-		for slot := range w.byOwner[owner].all {
+		for slot := range w.byOwner[owner].All {
 			if !yield(w.slots[slot]) {
 				return
 			}
@@ -82,7 +85,7 @@ func (w *World) OwnedBy(owner authority.PeerID) iter.Seq[*Object] {
 }
 
 // CountOwnedBy returns how many objects a peer has.
-func (w *World) CountOwnedBy(owner authority.PeerID) int { return w.byOwner[owner].len() }
+func (w *World) CountOwnedBy(owner authority.PeerID) int { return w.byOwner[owner].Len() }
 
 // At returns the object in a slot, or nil.
 func (w *World) At(slot int) *Object {
@@ -118,6 +121,7 @@ func (w *World) Insert(body scene.Body, birth packet.Birth) (*Object, error) {
 		o.Slot, w.slots = len(w.slots), append(w.slots, nil)
 	}
 	w.slots[o.Slot], w.byID[o.ID], w.byName[o.Name()] = o, o, o
+	w.index(o)
 	w.lastBirth = max(w.lastBirth, birth.Time)
 
 	for _, joint := range body.Joints {
@@ -133,6 +137,7 @@ func (w *World) Insert(body scene.Body, birth packet.Birth) (*Object, error) {
 // Delete removes an object. It keeps its last values.
 func (w *World) Delete(o *Object) {
 	w.unindex(o)
+	w.MarkTended(o)
 	o.Gone, o.Mine = true, false
 	w.slots[o.Slot], w.free = nil, append(w.free, o.Slot)
 	delete(w.byID, o.ID)
@@ -146,6 +151,7 @@ func (w *World) Delete(o *Object) {
 	}
 	for _, other := range o.Joined {
 		other.Joined = without(other.Joined, o)
+		w.MarkUntended(other)
 	}
 	o.Joined = nil
 }
@@ -155,22 +161,47 @@ func (w *World) SetClaim(o *Object, claim authority.Claim, self authority.PeerID
 	w.unindex(o)
 	o.Claim, o.Tag, o.Mine = claim, claim.Tag(o.ID), claim.Owner == self
 	w.byTag[o.Tag] = o
-	if w.byOwner[claim.Owner] == nil {
-		w.byOwner[claim.Owner] = &slotSet{}
+	w.index(o)
+	w.MarkUntended(o)
+}
+
+// MarkUntended notes that an object may be due to change hands: it has moved, or
+// its claim or its joints have changed.
+func (w *World) MarkUntended(o *Object) {
+	if !o.Gone {
+		w.untended.Add(o.Slot)
 	}
-	w.byOwner[claim.Owner].add(o.Slot)
+}
+
+// MarkTended undoes MarkUntended.
+func (w *World) MarkTended(o *Object) { w.untended.Remove(o.Slot) }
+
+// Untended yields the objects so marked. The loop may mark and delete objects.
+func (w *World) Untended(yield func(*Object) bool) {
+	for slot := range w.untended.All {
+		if !yield(w.slots[slot]) {
+			return
+		}
+	}
+}
+
+func (w *World) index(o *Object) {
+	if w.byOwner[o.Claim.Owner] == nil {
+		w.byOwner[o.Claim.Owner] = &SlotSet{}
+	}
+	w.byOwner[o.Claim.Owner].Add(o.Slot)
 }
 
 func (w *World) unindex(o *Object) {
 	delete(w.byTag, o.Tag)
-	w.byOwner[o.Claim.Owner].remove(o.Slot)
+	w.byOwner[o.Claim.Owner].Remove(o.Slot)
 }
 
 // AppendOwners appends the peers that own anything, in order of ID.
 func (w *World) AppendOwners(owners []authority.PeerID) []authority.PeerID {
 	start := len(owners)
 	for owner, slots := range w.byOwner {
-		if slots.len() == 0 {
+		if slots.Len() == 0 {
 			delete(w.byOwner, owner)
 		} else if owner != 0 {
 			owners = append(owners, owner)
