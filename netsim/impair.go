@@ -31,7 +31,7 @@ type Impaired struct {
 	lent               *transport.Event // holds the Data that Poll returned last
 }
 
-var _ transport.Transport = (*Impaired)(nil)
+var _ transport.Sparse = (*Impaired)(nil)
 
 // impairedLink keeps a peer's datagrams between its Joined and its Left.
 type impairedLink struct {
@@ -68,6 +68,14 @@ func (m *Impaired) Self() transport.Peer { return m.inner.Self() }
 
 // Route returns the wrapped transport's route.
 func (m *Impaired) Route(to transport.Peer) transport.Route { return m.inner.Route(to) }
+
+// Directory returns the wrapped transport's, or nil if it has none.
+func (m *Impaired) Directory() transport.Directory {
+	if sparse, ok := m.inner.(transport.Sparse); ok {
+		return sparse.Directory()
+	}
+	return nil
+}
 
 // Send sends a copy of a datagram, late or not at all.
 func (m *Impaired) Send(to transport.Peer, datagram []byte) {

@@ -23,6 +23,9 @@ const (
 	connectDelay      = 50 * time.Millisecond
 	connectRoundTrips = 3
 
+	// hangUpDelay is how long a link outlasts the last wish for it.
+	hangUpDelay = 500 * time.Millisecond
+
 	// A silent peer is given up after failureDelay, give or take failureSpread.
 	failureDelay  = 5 * time.Second
 	failureSpread = time.Second

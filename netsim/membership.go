@@ -10,7 +10,7 @@ import (
 // first, so this is also how a peer restarts.
 //
 // The new peer is connected at once to one member that it can reach, and to
-// each of the others after a few round trips.
+// each of the others after a few round trips, if either of the two wants the link.
 func (n *Network) Join(name string) *Node {
 	if earlier := n.living(name); earlier != nil {
 		earlier.Crash()
@@ -33,6 +33,10 @@ func (n *Network) Join(name string) *Node {
 		first.admit(node)
 	}
 	n.nodes = append(n.nodes, node)
+	n.listed = slices.DeleteFunc(n.listed, func(other *Node) bool {
+		return other.gone && (n.elapsed >= other.listedUntil || other.self.Name == name)
+	})
+	n.listed = append(n.listed, node)
 	return node
 }
 
@@ -132,11 +136,19 @@ func (n *Network) giveUpSoon(observer, silent *Node, blamed *path) {
 	n.pending.add(n.elapsed+around(n.random, failureDelay, failureSpread), left)
 }
 
+// hangUpSoon has observer see the end of a link that neither end wants.
+func (n *Network) hangUpSoon(observer, other *Node) {
+	left := n.newDelivery(transport.Left, other, observer, nil)
+	left.unwanted = true
+	n.pending.add(n.elapsed+hangUpDelay, left)
+}
+
 func (n *Network) changeMembership(d *delivery) {
+	wanted := d.from.wants(d.to) || d.to.wants(d.from)
 	switch {
-	case d.to.gone:
+	case d.to.gone, d.unwanted && wanted:
 	case d.kind == transport.Joined:
-		if n.canConnect(d.from, d.to) {
+		if wanted && n.canConnect(d.from, d.to) {
 			d.to.admit(d.from)
 		}
 	case d.blamed == nil || d.blamed.cut && d.blamed.cuts == d.outage:
@@ -151,6 +163,9 @@ func (n *Network) remove(node *Node, goodbye bool) {
 		return
 	}
 	node.gone, node.members, node.inbox, node.polled, node.waiting = true, nil, nil, 0, 0
+	if !goodbye {
+		node.listedUntil = n.elapsed + failureDelay
+	}
 	n.nodes = slices.DeleteFunc(n.nodes, func(other *Node) bool { return other == node })
 	for _, other := range n.nodes {
 		if p := n.path(node.self.Name, other.self.Name); goodbye && !p.cut {

@@ -24,6 +24,7 @@ type Network struct {
 	elapsed    time.Duration
 	conditions Conditions
 	nodes      []*Node // the living, in order of joining
+	listed     []*Node // and those that have lately gone
 	paths      map[[2]string]*path
 	pending    schedule[*delivery]
 	spare      pool[delivery]
@@ -49,6 +50,8 @@ type delivery struct {
 	// A Left that is blamed on an outage is void if that outage has ended.
 	blamed *path
 	outage int
+	// One that ends a link that nobody wanted is void if somebody does again.
+	unwanted bool
 }
 
 // Traffic counts what was sent one way, whether or not it arrived.

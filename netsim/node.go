@@ -14,6 +14,9 @@ type Node struct {
 	self    transport.Peer
 	gone    bool
 	members map[string]member
+	wanted  []transport.Peer // nil for everybody
+	// After it has gone, the room's directory has it until listedUntil.
+	listedUntil time.Duration
 
 	inbox   []*delivery
 	founder bool      // the room was empty, and Poll has yet to show that
@@ -26,7 +29,7 @@ type Node struct {
 	driftSince time.Duration
 }
 
-var _ transport.Transport = (*Node)(nil)
+var _ transport.Sparse = (*Node)(nil)
 
 // member is a peer that a node has seen join, and the path to it.
 type member struct {
