@@ -145,11 +145,11 @@ func drivenBodies(world *scene.Scene) map[string]bool {
 }
 
 // Settle stops the cars, and waits until the peers agree on a world in which all
-// rests that can. In its last second it takes an agreement on one that still
+// rests that can. After restTimeout it takes an agreement on one that still
 // moves, since a ball may roll for ever.
 func (d *Demo) Settle(ctx context.Context) Disagreement {
 	d.parked.Store(true)
-	deadline := time.Now().Add(settleTimeout)
+	start := time.Now()
 	c := comparison{trails: map[string]*trail{}, driven: drivenBodies(d.options.Scene)}
 	for {
 		c.states = map[string]protocol.State{}
@@ -167,8 +167,8 @@ func (d *Demo) Settle(ctx context.Context) Disagreement {
 		case <-time.After(2 * botPeriod): // The trails pass the times that are shown.
 		case <-ctx.Done():
 		}
-		result, left := c.measure(), time.Until(deadline)
-		if result.Agreed() && (result.Restless == 0 || left < time.Second) || left < 0 || ctx.Err() != nil {
+		result, waited := c.measure(), time.Since(start)
+		if result.Agreed() && (result.Restless == 0 || waited > restTimeout) || waited > settleTimeout || ctx.Err() != nil {
 			return result
 		}
 	}

@@ -14,7 +14,8 @@ const (
 	trailLength = 5 * time.Second
 	// readyTimeout is how long the peers may take to get the world.
 	readyTimeout = 30 * time.Second
-	// settleTimeout is how long the world may take to rest and agree, once the cars brake.
+	// Once the cars brake, the world has restTimeout to rest, and the peers settleTimeout to agree.
+	restTimeout   = 20 * time.Second
 	settleTimeout = 25 * time.Second
 )
 
