@@ -2,6 +2,8 @@ package baton
 
 import (
 	"github.com/baton/baton/internal/room/check"
+	"github.com/baton/baton/internal/room/packet"
+	"github.com/baton/baton/internal/room/values"
 	"github.com/baton/baton/internal/room/world"
 )
 
@@ -22,14 +24,19 @@ var (
 	ErrTaken = check.ErrTaken
 	// ErrNotOwner means that this peer must own or hold the object first.
 	ErrNotOwner = check.ErrNotOwner
-	// ErrUnsuitable means that the object is of the wrong kind, such as a crate to drive.
+	// ErrUnsuitable means that the object is of the wrong kind, such as a crate to drive,
+	// or that a value is, such as text to add to.
 	ErrUnsuitable = check.ErrUnsuitable
 	// ErrRange means that a number or a size is out of range, or not a number.
 	ErrRange = check.ErrRange
-	// ErrFull means that the room has MaxObjects.
+	// ErrFull means that the room has MaxObjects, or as many values as it can.
 	ErrFull = check.ErrFull
 	// ErrBusy means that a queue is full. It drains as Update is called.
 	ErrBusy = check.ErrBusy
+	// ErrTimeout, in an event, means that other peers did not answer in time.
+	ErrTimeout = check.ErrTimeout
+	// ErrOtherScene, in a [Problem], means that the room was started from another scene than this peer's.
+	ErrOtherScene = check.ErrOtherScene
 )
 
 // Limits that a game can run into. docs/limits.md lists them all.
@@ -39,4 +46,10 @@ const (
 	MaxObjects = world.MaxObjects
 	// MaxMessage is the most bytes in a message. More is refused with [ErrRange].
 	MaxMessage = 60 << 10
+	// MaxValues is the most values in a room, players' included, and MaxValueBytes
+	// the most bytes in them. More is refused with [ErrFull].
+	MaxValues, MaxValueBytes = values.MaxValues, values.MaxBytes
+	// MaxKey and MaxValue are the most bytes in one value's key and in its JSON.
+	// More is refused with [ErrRange].
+	MaxKey, MaxValue = packet.MaxKey, packet.MaxValue
 )

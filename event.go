@@ -1,6 +1,9 @@
 package baton
 
-import "github.com/baton/baton/internal/room/event"
+import (
+	"github.com/baton/baton/internal/room/event"
+	"github.com/baton/baton/scene"
+)
 
 // EventKind says what an Event reports.
 type EventKind uint8
@@ -40,12 +43,24 @@ const (
 	// ValueChanged reports that Key now has the JSON in Data, or nil if it is deleted.
 	// It is the room's value, or Player's. Peer changed it, or passed an addition on.
 	ValueChanged = EventKind(event.ValueChanged)
+	// Taken reports that Peer has won Object, whose last Data this was. Despawned follows.
+	Taken = EventKind(event.Taken)
+	// Refused reports in Err why this peer's [Session.Take] of Object has ended without a winner.
+	Refused = EventKind(event.Refused)
+	// Asked brings Data from Peer, who waits for [Session.Answer] with this Question.
+	Asked = EventKind(event.Asked)
+	// Answered brings Peer's answer to a Question in Data. Or Err wraps [ErrTimeout],
+	// or [ErrUnknown] if Peer has left.
+	Answered = EventKind(event.Answered)
+	// Saved brings the Scene that [Session.Save] gathered. If Err is set too, some
+	// owners did not answer, and their objects are as this peer last saw them.
+	Saved = EventKind(event.Saved)
 )
 
 func (k EventKind) String() string {
 	names := [...]string{
 		"", "ready", "joined", "left", "spawned", "despawned", "owner changed", "revoked", "message", "problem",
-		"violation", "convicted", "removed", "value changed",
+		"violation", "convicted", "removed", "value changed", "taken", "refused", "asked", "answered", "saved",
 	}
 	if k == 0 || int(k) >= len(names) {
 		return "invalid"
@@ -64,6 +79,8 @@ type Event struct {
 	Evidence *Evidence
 	Key      string
 	Player   string
+	Question uint64
+	Scene    *scene.Scene // the game's to keep, but its bodies share their shapes with the room's
 }
 
 // collectEvents returns what the parts have reported since the last call.
@@ -71,7 +88,10 @@ func (s *Session) collectEvents() []Event {
 	clear(s.delivered)
 	s.delivered = s.delivered[:0]
 	for _, e := range s.events.Take() {
-		out := Event{Kind: EventKind(e.Kind), Peer: e.Peer, Object: e.Object, Held: e.Held, Data: e.Data, Err: e.Err, Key: e.Key, Player: e.Player}
+		out := Event{
+			Kind: EventKind(e.Kind), Peer: e.Peer, Object: e.Object, Held: e.Held, Data: e.Data, Err: e.Err,
+			Key: e.Key, Player: e.Player, Question: e.Question, Scene: e.Scene,
+		}
 		if e.Evidence != nil {
 			out.Evidence = new(s.evidence(e.Evidence))
 		}

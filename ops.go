@@ -181,7 +181,7 @@ func (s *Session) SetData(name string, word uint16, data []byte) error {
 // Send sends a message to one peer, or to all the others if to is empty. Each
 // peer gets this peer's messages once and in order, for as long as it is in the room.
 func (s *Session) Send(to string, data []byte) error {
-	if err := cmp.Or(s.open(), check.Within("the size of the message", len(data), 0, MaxMessage)); err != nil {
+	if err := s.maySend(data); err != nil {
 		return err
 	}
 	receivers, err := s.roster.Receivers(to)
@@ -190,8 +190,7 @@ func (s *Session) Send(to string, data []byte) error {
 	}
 	text := s.roster.NewText(data)
 	for _, p := range receivers {
-		s.spread.Flush(p) // so that a message about a spawn follows it
-		p.Tell(text)
+		s.sendText(p, text)
 	}
 	return nil
 }

@@ -124,7 +124,10 @@ func (s *Session) takeMessage(p *presence.Peer, message packet.Message) {
 			s.streams.OfferAll(p)
 		}
 	case packet.Text:
-		s.roster.TakeText(p, m)
+		fresh := p.NoteText(m)
+		if fresh {
+			s.calls.Take(p, m)
+		}
 	default:
 		if p.Room == s.roster.Room && p.Room != 0 {
 			s.takeWorldMessage(p, message)
@@ -155,10 +158,8 @@ func (s *Session) takeWorldMessage(p *presence.Peer, message packet.Message) {
 		}
 	case packet.Vote:
 		s.referee.TakeVote(p, m)
-	case packet.Registers, packet.Checksums, packet.Inventory:
-		s.values.Take(p, m)
 	default:
-		s.takePlay(p, message)
+		s.takeGame(p, message)
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/link"
+	"github.com/baton/baton/internal/room/calls"
 	"github.com/baton/baton/internal/room/check"
 	"github.com/baton/baton/internal/room/clock"
 	"github.com/baton/baton/internal/room/display"
@@ -16,11 +17,13 @@ import (
 	"github.com/baton/baton/internal/room/interest"
 	"github.com/baton/baton/internal/room/join"
 	"github.com/baton/baton/internal/room/lifecycle"
+	"github.com/baton/baton/internal/room/loot"
 	"github.com/baton/baton/internal/room/ownership"
 	"github.com/baton/baton/internal/room/packet"
 	"github.com/baton/baton/internal/room/presence"
 	"github.com/baton/baton/internal/room/referee"
 	"github.com/baton/baton/internal/room/replica"
+	"github.com/baton/baton/internal/room/save"
 	"github.com/baton/baton/internal/room/sim"
 	"github.com/baton/baton/internal/room/spread"
 	"github.com/baton/baton/internal/room/stream"
@@ -55,6 +58,9 @@ type Session struct {
 	spread    *spread.Spread
 	referee   *referee.Referee
 	lifecycle *lifecycle.Lifecycle
+	loot      *loot.Loot
+	calls     *calls.Calls
+	saver     *save.Saver
 	join      *join.Join
 
 	handles   world.Table[Object]
@@ -99,6 +105,9 @@ func NewSession(net transport.Transport, config Config) (*Session, error) {
 	s.referee = referee.New(s.validator(), c, w, s.roster, s.hosts, s.owners, s.interest, s.display, s.sim,
 		s.replicas, s.streams, s.spread, verdicts, s.events)
 	s.lifecycle = lifecycle.New(c, w, s.roster, s.owners, s.display, s.sim, s.replicas, s.streams, s.spread, s.referee, s.events)
+	s.loot = loot.New(c, w, s.roster, s.values, s.hosts, s.spread, s.lifecycle, s.events)
+	s.calls = calls.New(c, s.roster, s.events)
+	s.saver = save.New(c, w, s.roster, s.values, s.replicas, s.events)
 	s.join = join.New(c, w, s.roster, s.values, s.hosts, s.owners, s.interest, s.display, s.sim,
 		s.replicas, s.streams, s.spread, s.referee, s.lifecycle, s.events)
 	if err := s.join.Prepare(config.rules(), config.Scene); err != nil {

@@ -31,11 +31,14 @@ func (s *Session) Update(now time.Time) []Event {
 
 	s.receive()
 	s.roster.Watch()
+	s.loot.Step()
+	s.calls.Step()
 	if !s.roster.Ready && s.err == nil {
 		s.join.Step()
 	}
 	ticked := s.runTicks(gap)
 	s.tend()
+	s.saver.Step()
 	s.clock.EndFrame()
 	s.send(ticked)
 	return s.collectEvents()

@@ -66,8 +66,8 @@ type Body struct {
 	Transient bool `json:"transient"`
 	// State is 16 bits for the game's own use, as they start.
 	State uint16 `json:"state" range:"word"`
-	// Data is text for the game's own use, as it starts.
-	Data string `json:"data" count:"data"`
+	// Data is text or bytes for the game's own use, as it starts.
+	Data string `json:"data" is:"binary" count:"data"`
 }
 
 // Policy says who may take an object from its owner.

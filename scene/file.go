@@ -3,6 +3,7 @@ package scene
 import (
 	"bytes"
 	"encoding/binary"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -31,6 +32,8 @@ type file struct {
 	Substeps int `json:"substeps" range:"substeps"`
 	// Bodies are the objects of the world.
 	Bodies []Body `json:"bodies" count:"bodies"`
+	// Values are the room's starting values, each any JSON.
+	Values map[string]json.RawMessage `json:"values"`
 }
 
 var defaultFile = file{Version: Version, Gravity: geom.Vec3{0, -9.81, 0}, Sleep: true}
@@ -45,7 +48,7 @@ var format = &strictjson.Format{
 
 func (s *Scene) file() *file {
 	f := defaultFile
-	f.Sleep, f.Substeps, f.Bodies = !s.NoSleep, s.Substeps, s.Bodies
+	f.Sleep, f.Substeps, f.Bodies, f.Values = !s.NoSleep, s.Substeps, s.Bodies, s.Values
 	if s.Gravity != nil {
 		f.Gravity = *s.Gravity
 	}
@@ -87,7 +90,7 @@ func Parse(data []byte) (*Scene, error) {
 	for i := range f.Bodies {
 		f.Bodies[i].Name = nameAt(f.Bodies, i)
 	}
-	return &Scene{Gravity: &f.Gravity, NoSleep: !f.Sleep, Substeps: f.Substeps, Bodies: f.Bodies}, nil
+	return &Scene{Gravity: &f.Gravity, NoSleep: !f.Sleep, Substeps: f.Substeps, Bodies: f.Bodies, Values: f.Values}, nil
 }
 
 var errTooLarge = fmt.Errorf("it is larger than %d MiB", MaxFileSize>>20)

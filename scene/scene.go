@@ -9,6 +9,7 @@
 package scene
 
 import (
+	"encoding/json"
 	"fmt"
 	"strconv"
 
@@ -26,6 +27,8 @@ type Scene struct {
 	// Substeps is the solver's substeps a step. 0 means enough for 240 a second.
 	Substeps int
 	Bodies   []Body
+	// Values are the room's starting values, each any JSON.
+	Values map[string]json.RawMessage
 }
 
 // Named returns a copy of the bodies in which those without a name have one

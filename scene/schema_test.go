@@ -78,7 +78,14 @@ func schemaOf(t reflect.Type, limits strictjson.Limits, comments map[string]stri
 	case reflect.Slice:
 		items := schemaOf(t.Elem(), strictjson.Limits{Range: limits.Range}, comments)
 		return bounded(node{"type": "array", "items": items}, limits.Count, "minItems", "maxItems")
+	case reflect.Map:
+		return node{"type": "object"}
 	case reflect.String:
+		if limits.Binary {
+			limits.Binary = false
+			encoded := node{"type": "object", "properties": node{"base64": node{"type": "string"}}, "required": []string{"base64"}}
+			return node{"anyOf": []node{schemaOf(t, limits, comments), encoded}}
+		}
 		if limits.OneOf != nil {
 			return node{"enum": limits.OneOf}
 		}
@@ -125,7 +132,7 @@ func objectSchema(t reflect.Type, comments map[string]string) node {
 
 // The manual and the sample must not fall behind the format either.
 func TestEveryFieldIsDocumentedAndSampled(t *testing.T) {
-	manual, sample := string(read(t, "../docs/scenes.md")), string(read(t, "testdata/v1.json"))
+	manual, sample := string(read(t, "../docs/scenes.md")), string(read(t, "testdata/v1.json"))+string(read(t, "testdata/v1-saved.json"))
 	for _, value := range []any{file{}, Body{}, Part{}, CapsuleSize{}, Surface{}, Vehicle{}, Joint{}, Motor{}} {
 		for _, field := range format.Layout(reflect.TypeOf(value)).Fields {
 			quoted := `"` + field.Name + `"`

@@ -43,7 +43,12 @@ func (d *decoder) value(v reflect.Value, limits Limits) error {
 			return nil
 		}
 		return d.slice(v, limits)
+	case reflect.Map:
+		return d.members(v)
 	case reflect.String:
+		if limits.Binary && d.peek() == '{' {
+			return d.binary(v, limits)
+		}
 		if d.peek() != '"' {
 			return d.mismatch("text in quotes")
 		}

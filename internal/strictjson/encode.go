@@ -36,8 +36,10 @@ func (f *Format) append(b []byte, v reflect.Value) []byte {
 			b = f.append(separate(b), v.Index(i))
 		}
 		return append(b, ']')
+	case reflect.Map:
+		return appendMembers(b, v.Interface().(members))
 	case reflect.String:
-		return AppendText(b, v.String())
+		return AppendBinary(b, v.String())
 	case reflect.Bool:
 		return strconv.AppendBool(b, v.Bool())
 	default:
@@ -93,6 +95,8 @@ func (f *Format) check(v reflect.Value, limits Limits) error {
 			return limits.Count.checkCount(v.Len())
 		}
 		return f.judge(v)
+	case reflect.Map:
+		return checkMembers(v.Interface().(members))
 	case reflect.String:
 		return limits.checkText(v.String())
 	case reflect.Bool:
@@ -118,7 +122,7 @@ func (f *Format) present(v reflect.Value) iter.Seq2[*Field, reflect.Value] {
 
 func (field *Field) isDefault(v reflect.Value, layout *Layout) bool {
 	switch v.Kind() {
-	case reflect.Slice:
+	case reflect.Slice, reflect.Map:
 		return v.Len() == 0
 	case reflect.Pointer:
 		return v.IsNil()

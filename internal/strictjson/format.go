@@ -10,6 +10,9 @@
 // `is:"nullable"` null stands for the default. `range:"key"` limits every number
 // in it, `count:"key"` the length of a string or slice, and `oneof:"a,b"` a
 // string; the keys are those of Format.Ranges. Embedded structs are flattened.
+//
+// A string that `is:"binary"` may hold any bytes, spelt {"base64":"…"} unless they
+// are UTF-8. A map[string]json.RawMessage is an object with any members.
 package strictjson
 
 import (
@@ -86,13 +89,14 @@ type Field struct {
 type Limits struct {
 	Range, Count *Range
 	OneOf        []string
+	Binary       bool
 }
 
 // inner returns the limits of a list's elements.
 func (l Limits) inner() Limits { return Limits{Range: l.Range} }
 
 func (l Limits) checkText(s string) error {
-	if !utf8.ValidString(s) {
+	if !l.Binary && !utf8.ValidString(s) {
 		return errNotUTF8
 	}
 	if l.OneOf != nil && !slices.Contains(l.OneOf, s) {
@@ -131,6 +135,7 @@ func (f *Format) field(from reflect.StructField) Field {
 		omitZero: slices.Contains(words[1:], "omitzero"),
 		nullable: from.Tag.Get("is") == "nullable",
 	}
+	field.Binary = from.Tag.Get("is") == "binary"
 	if values := from.Tag.Get("oneof"); values != "" {
 		field.OneOf = strings.Split(values, ",")
 	}

@@ -25,6 +25,8 @@ var (
 	ErrRange      = errors.New("out of range")
 	ErrFull       = errors.New("the room is full")
 	ErrBusy       = errors.New("too much is waiting")
+	ErrTimeout    = errors.New("time ran out")
+	ErrOtherScene = errors.New("the room was started from another scene, so this peer's is not used")
 )
 
 // Within refuses a value outside a range, and NaN.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/baton/baton/internal/room/packet"
+	"github.com/baton/baton/scene"
 )
 
 // maxWaiting events make operations fail, so that only a game that never calls
@@ -30,6 +31,11 @@ const (
 	Convicted
 	Removed
 	ValueChanged
+	Taken
+	Refused
+	Asked
+	Answered
+	Saved
 )
 
 // Event is something that happened in the room.
@@ -43,6 +49,8 @@ type Event struct {
 	Evidence *Evidence
 	Key      string
 	Player   string
+	Question uint64
+	Scene    *scene.Scene
 }
 
 // Evidence is what a peer was seen to do.
@@ -59,9 +67,9 @@ type Queue struct {
 	open   bool
 }
 
-// Add queues an event. Before Open, it keeps only messages and problems.
+// Add queues an event. Before Open, it keeps only messages, questions and problems.
 func (q *Queue) Add(e Event) {
-	if (q.open || e.Kind == Message || e.Kind == Problem) && len(q.events) < 2*maxWaiting {
+	if (q.open || e.Kind == Message || e.Kind == Asked || e.Kind == Problem) && len(q.events) < 2*maxWaiting {
 		q.events = append(q.events, e)
 	}
 }

@@ -3,8 +3,11 @@
 package join
 
 import (
-	"errors"
+	"cmp"
+	"encoding/json"
+	"fmt"
 	"hash/fnv"
+	"maps"
 	"slices"
 	"time"
 
@@ -61,6 +64,7 @@ type Join struct {
 	rules   packet.Rules
 	setting packet.Setting
 	bodies  []scene.Body
+	initial map[string]json.RawMessage
 
 	links  presence.PerLink[greeting]
 	clocks presence.PerPeer[peerClock]
@@ -102,6 +106,11 @@ func (j *Join) Prepare(rules packet.Rules, sc *scene.Scene) error {
 		if err != nil {
 			return err
 		}
+		j.initial = maps.Clone(sc.Values)
+		if err := j.values.Load(j.initial); err != nil {
+			return fmt.Errorf("the scene's values: %w", err)
+		}
+		j.values.Clear() // that only showed that they fit
 		fingerprint := fnv.New64a()
 		fingerprint.Write(file)
 		j.bodies, j.setting.Scene, j.setting.NoSleep, j.setting.Substeps = sc.Named(), fingerprint.Sum64()|1, sc.NoSleep, sc.Substeps
@@ -178,6 +187,7 @@ func (j *Join) found() {
 	j.clock.SetTick(0)
 	j.roster.RelinkAll()
 	j.lifecycle.LoadScene(j.bodies)
+	_ = j.values.Load(j.initial) // Prepare did this too
 	j.becomeReady()
 }
 
@@ -234,12 +244,12 @@ func (j *Join) becomeReady() {
 	switch rooms := j.world.Setting.Scene; {
 	case j.setting.Scene == 0, j.setting.Scene == rooms:
 	case rooms == 0:
-		problem = j.establish(j.world.Rules, j.setting)
+		problem = cmp.Or(j.establish(j.world.Rules, j.setting), j.values.Load(j.initial))
 		j.lifecycle.LoadScene(j.bodies)
 	default:
-		problem = errors.New("the room was started from another scene, so this peer's is not used")
+		problem = check.ErrOtherScene
 	}
-	j.bodies, j.hopeAt, j.round = nil, 0, 0
+	j.bodies, j.initial, j.hopeAt, j.round = nil, nil, 0, 0
 	j.roster.BecomeReady()
 	j.hosts.Arrive()
 	j.events.Open()

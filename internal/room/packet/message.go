@@ -117,7 +117,10 @@ type Summary struct {
 // queued again on a new link still arrives only once.
 type Text struct {
 	Number uint64
-	Data   []byte
+	// Asks says that it wants an answer. Answers is the number of the one that it answers, if any.
+	Asks    bool
+	Answers uint64
+	Data    []byte
 }
 
 // Encode returns the bytes of a message.
@@ -175,7 +178,7 @@ func read(kind byte, r *wire.Reader) Message {
 		}
 		return m
 	case kindText:
-		return Text{r.Uvarint(), append([]byte{}, r.Rest()...)}
+		return Text{r.Uvarint(), r.Byte() != 0, r.Uvarint(), append([]byte{}, r.Rest()...)}
 	case kindVote:
 		return readVote(r)
 	}
@@ -247,7 +250,8 @@ func (m Despawns) append(b []byte) []byte {
 }
 
 func (m Text) append(b []byte) []byte {
-	return append(wire.AppendUvarint(append(b, kindText), m.Number), m.Data...)
+	b = appendBool(wire.AppendUvarint(append(b, kindText), m.Number), m.Asks)
+	return append(wire.AppendUvarint(b, m.Answers), m.Data...)
 }
 
 func (m Fetched) append(b []byte) []byte { return wire.AppendUvarint(append(b, kindFetched), m.Round) }

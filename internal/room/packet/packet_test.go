@@ -52,8 +52,16 @@ var (
 			{Name: "crate12", Birth: birth, Body: `{"box":[1,1,1]}`, Claim: sample.Claims[0].Claim, State: state},
 		},
 		Fetched{2}, Buried{4, 5}, Despawns{720, []Despawn{{4, 7, "hi"}}}, Want{6}, Summary{Sums: authority.Summary{1, 2}, Reunion: true},
-		Text{3, []byte("hello")}, Request{7}, Refusal{8}, Push{9, geom.Vec3{0, 1, 0}},
+		Text{3, true, 0, []byte("hello")}, Request{7}, Refusal{8}, Push{9, geom.Vec3{0, 1, 0}},
 		Vote{Suspect: "red", Object: 10, Rule: "speed", Measured: 64, Limit: 40, From: state, To: state},
+		Registers{
+			{Key: Key{Object: 11, Name: "seat"}, Write: Write{time.Second, 0xa1, "\xff"}},
+			{Key: Key{Player: "red", Name: "score"}, Shares: []Share{{0xb2, time.Second, Tally{3, -5}, Tally{1, 2}}}},
+		},
+		Checksums{1, 2}, Inventory{Bucket: 3, Hashes: []uint32{4, 5}, Final: true},
+		Bid{12, time.Second, time.Minute}, Grant{Ticket{12, 1}, time.Minute, [][]authority.PeerID{{0xa1, 0xb2}}},
+		Recall{12, 1}, Yield{Ticket{12, 1}, true},
+		Gather{1, []authority.ObjectID{13}}, Gathered{Gather{1, []authority.ObjectID{13, 14}}, []Stamped{state, state}},
 	}
 )
 

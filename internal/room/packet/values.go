@@ -1,7 +1,6 @@
 package packet
 
 import (
-	"fmt"
 	"time"
 
 	"github.com/baton/baton/authority"
@@ -13,6 +12,12 @@ const (
 	kindRegisters byte = iota + 96
 	kindChecksums
 	kindInventory
+	kindBid
+	kindGrant
+	kindRecall
+	kindYield
+	kindGather
+	kindGathered
 )
 
 // Anything beyond these limits is malformed.
@@ -101,18 +106,17 @@ func readValues(kind byte, r *wire.Reader) Message {
 		}
 		return m
 	}
-	r.Fail(fmt.Errorf("%w: unknown kind of message %d", ErrMalformed, kind))
-	return nil
+	return readGame(kind, r)
 }
 
 func readRegister(r *wire.Reader) Register {
 	m := Register{
 		Key:   Key{authority.ObjectID(r.Uvarint()), r.String(maxPeerName), r.String(MaxKey)},
-		Write: Write{time.Duration(readAtMost(r, maxCounter)), authority.PeerID(r.Uvarint()), r.String(MaxValue)},
+		Write: Write{readTime(r), authority.PeerID(r.Uvarint()), r.String(MaxValue)},
 	}
 	for range r.Count(min(MaxShares, r.Len())) {
 		m.Shares = append(m.Shares, Share{
-			Author: authority.PeerID(r.Uint64()), Start: time.Duration(readAtMost(r, maxCounter)),
+			Author: authority.PeerID(r.Uint64()), Start: readTime(r),
 			Added: Tally{r.Uvarint(), r.Varint()}, Overwritten: Tally{r.Uvarint(), r.Varint()},
 		})
 	}

@@ -202,12 +202,11 @@ func (r *Roster) NewText(data []byte) packet.Text {
 	return packet.Text{Number: r.lastText, Data: data}
 }
 
-// TakeText gives the game a message, unless it has had it.
-func (r *Roster) TakeText(p *Peer, text packet.Text) {
-	if text.Number > p.lastText {
-		p.lastText = text.Number
-		r.events.Add(event.Event{Kind: event.Message, Peer: p.Name, Data: text.Data})
-	}
+// NoteText notes a game's message, and reports whether it is new.
+func (p *Peer) NoteText(text packet.Text) (fresh bool) {
+	fresh = text.Number > p.lastText
+	p.lastText = max(p.lastText, text.Number)
+	return fresh
 }
 
 func without(list []*Peer, p *Peer) []*Peer {

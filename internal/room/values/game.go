@@ -134,7 +134,7 @@ func checkText(name string) error {
 // wellFormed reports whether another peer's register is one that this peer could have written.
 func wellFormed(r *packet.Register) bool {
 	if r.Object != 0 {
-		return r.Player == "" && len(r.Shares) == 0
+		return r.Player == "" && len(r.Shares) == 0 && (r.Name != "" || r.Value != "")
 	}
 	return checkText(r.Name) == nil && (r.Value == "" || json.Valid([]byte(r.Value)) && utf8.ValidString(r.Value))
 }

@@ -22,6 +22,8 @@ const (
 	newcomerTombstones = 256
 	// keepAbsent is how long a register outlasts its player, or waits for its object.
 	keepAbsent = 5 * time.Minute
+	// outcomeLife is how long a peer can be cut off, and still hear who took an object.
+	outcomeLife = 2 * time.Minute
 
 	// A peer adds to one share for shareLife. Once a counter has foldAbove shares,
 	// those that have been closed for as long again are folded into one.

@@ -98,7 +98,7 @@ func (s *Store) Take(p *presence.Peer, message packet.Message) {
 }
 
 func (s *Store) takeRegister(p *presence.Peer, r *packet.Register) {
-	if !wellFormed(r) || s.world.Despawned(r.Object) {
+	if !wellFormed(r) || s.expired(r) {
 		return
 	}
 	// Comparisons leave tombstones out, so a stale value is answered with one.

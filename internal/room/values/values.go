@@ -46,6 +46,7 @@ type contents struct {
 	// game and objects are what the two kinds of register take up.
 	game, objects usage
 	changed       []*entry // objects' registers that Changes has yet to report
+	outcomes      []Outcome
 }
 
 type usage struct{ keys, bytes int }
@@ -181,11 +182,13 @@ func (s *Store) merge(r packet.Register, from authority.PeerID, slack int) (*ent
 	if next.Write != e.Write {
 		from = next.Author
 	}
-	differs := next.value != e.value
+	differs, replaced := next.value != e.value, e.Author
 	s.remove(e)
 	*e = next
 	s.insert(e)
 	switch {
+	case isOutcome(e.Key):
+		s.outcomes = append(s.outcomes, Outcome{e.Object, e.Value, e.Author, replaced})
 	case e.Object != 0:
 		s.noteChange(e)
 	case differs:
@@ -204,7 +207,7 @@ func (s *Store) hash(r *packet.Register) uint32 {
 func (s *Store) checkRoom(old, next *entry, slack int) error {
 	what, used, limit := "values", s.game, usage{MaxValues, MaxBytes}
 	if old.Object != 0 {
-		what, used, limit = "attachments, seats and joints", s.objects, usage{maxObjectRegisters, maxObjectBytes}
+		what, used, limit = "attachments, joints and recent takes", s.objects, usage{maxObjectRegisters, maxObjectBytes}
 	}
 	before, after := old.usage(), next.usage()
 	switch {
@@ -289,6 +292,13 @@ func (s *Store) sweep() {
 	}
 	var gone []*entry
 	for e := range s.live() {
+		if s.expired(&e.Register) {
+			gone = append(gone, e)
+			continue
+		}
+		if isOutcome(e.Key) {
+			continue
+		}
 		o := s.world.ByID(e.Object)
 		if absent := !players[e.Player] || e.Object != 0 && o == nil; absent != e.absent {
 			s.count(e, -1)
@@ -298,7 +308,7 @@ func (s *Store) sweep() {
 		if o != e.reported {
 			s.noteChange(e) // an object that was dropped here may come back
 		}
-		if e.absent && (s.clock.Since(e.absentSince) > keepAbsent || s.world.Despawned(e.Object)) {
+		if e.absent && s.clock.Since(e.absentSince) > keepAbsent {
 			gone = append(gone, e)
 		}
 	}
