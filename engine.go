@@ -24,7 +24,8 @@ type BodyState struct {
 //
 // The session adds every object of the room. Before each step it overwrites
 // those that other peers own, and afterwards it reads back its own. The game may
-// apply forces to its own objects directly, such as from [Object.Controls].
+// apply forces directly to the objects that are [Object.Simulated], such as from
+// [Object.Controls]. Other peers know of no such force but the controls.
 type Engine interface {
 	// Add makes a body, in the pose that the description gives.
 	Add(id BodyID, body Body) error
@@ -58,6 +59,14 @@ type MoveTracker interface {
 	AppendMoved(ids []BodyID) []BodyID
 }
 
+// ContactDetails may be implemented by an [Engine]. Players who push each other then
+// keep their momentum exactly, and a [Contact] says where and how hard it was.
+type ContactDetails interface {
+	// Contact describes a pair that Contacts has just yielded: a point where they
+	// touch, the unit normal from a to b, and the impulse along it in the last step, in N·s.
+	Contact(a, b BodyID) (point, normal Vec3, impulse float64)
+}
+
 // Physics returns the built-in engine's world, for ray casts, contact events and
 // wheels, or nil if the game brought an Engine. Only read it, and ask for it
 // anew each frame: joining a room replaces it.
@@ -74,6 +83,7 @@ type gameEngine struct {
 	engine  Engine
 	scenery Scenery     // nil unless the engine is one
 	tracker MoveTracker // likewise
+	details ContactDetails
 
 	accepted world.SlotSet // by the engine
 	movable  world.SlotSet // those of them that are not static
@@ -87,7 +97,8 @@ func adaptEngine(engine Engine) sim.Engine {
 	}
 	scenery, _ := engine.(Scenery)
 	tracker, _ := engine.(MoveTracker)
-	return &gameEngine{engine: engine, scenery: scenery, tracker: tracker}
+	details, _ := engine.(ContactDetails)
+	return &gameEngine{engine: engine, scenery: scenery, tracker: tracker, details: details}
 }
 
 func (g *gameEngine) Add(o *world.Object) error {
@@ -133,6 +144,15 @@ func (g *gameEngine) State(o *world.Object) world.State {
 func (g *gameEngine) Drive(*world.Object)   {}
 func (g *gameEngine) Step(dt time.Duration) { g.engine.Step(dt) }
 func (g *gameEngine) HasScenery() bool      { return g.scenery != nil }
+
+func (g *gameEngine) HasImpulses() bool { return g.details != nil }
+
+func (g *gameEngine) Between(a, b *world.Object) (touch sim.Touch) {
+	if g.details != nil {
+		touch.Point, touch.Normal, touch.Impulse = g.details.Contact(BodyID(a.Slot), BodyID(b.Slot))
+	}
+	return touch
+}
 
 func (g *gameEngine) AppendMoved(slots []int) []int {
 	if g.tracker == nil {

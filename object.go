@@ -59,6 +59,10 @@ func (o *Object) Owner() string { return o.session.roster.NameOf(o.object.Claim.
 // Mine reports whether this peer simulates the object.
 func (o *Object) Mine() bool { return o.object.Mine }
 
+// Simulated reports whether this peer's engine moves the object: it is this peer's,
+// or another's that is about to meet one of this peer's.
+func (o *Object) Simulated() bool { return o.object.Mine || o.session.replicas.Simulates(o.object) }
+
 // Held reports whether its owner is driving the object or has grabbed it.
 func (o *Object) Held() bool { return o.object.Held() }
 

@@ -6,10 +6,8 @@ import (
 
 	"github.com/baton/baton/compress"
 	"github.com/baton/baton/internal/room/check"
-	"github.com/baton/baton/internal/room/ownership"
 	"github.com/baton/baton/internal/room/packet"
 	"github.com/baton/baton/internal/room/presence"
-	"github.com/baton/baton/internal/room/sim"
 	"github.com/baton/baton/internal/room/world"
 )
 
@@ -103,21 +101,20 @@ func (s *Session) Drive(name string, controls Controls) error {
 }
 
 // Impulse pushes an object's centre, in N·s, and takes the object as a touch
-// would. If a touch cannot take it, its owner is asked to push it.
+// would. If another player has it or is pushing it too, the impulse goes to that
+// player's peer, where all are summed, and is predicted here meanwhile.
 func (s *Session) Impulse(name string, impulse Vec3) error {
 	o, err := s.findMovable(name)
 	if err != nil {
 		return err
 	}
-	_, err = sim.Pushed(o, impulse)
-	if err := cmp.Or(err, s.owners.MayPush(o)); err != nil {
+	if err := s.owners.MayPush(o); err != nil {
 		return err
 	}
-	if !ownership.PushTakes(o) {
-		return s.owners.TellOwner(o, packet.Push{Object: o.ID, Impulse: impulse})
+	if err := check.Motion(s.sim.Pushed(o, impulse, Vec3{})); err != nil {
+		return err
 	}
-	s.replicas.Push(o, impulse)
-	return nil
+	return s.replicas.Push(o, impulse, Vec3{})
 }
 
 // Set overwrites the whole state of an object that this peer owns, and wakes it.
@@ -202,6 +199,8 @@ func (s *Session) takePlay(p *presence.Peer, message packet.Message) {
 		s.owners.AnswerRequest(p, m.Object, func(o *world.Object) bool { return s.config.Grant(s.handle(o), p.Name) })
 	case packet.Refusal:
 		s.owners.TakeRefusal(p, m.Object)
+	case packet.Reaction:
+		s.replicas.TakeReaction(p, m)
 	case packet.Push:
 		s.referee.TakePush(m)
 	}

@@ -95,7 +95,7 @@ func (s *Session) tick() {
 	s.replicas.Advance(disturbed)
 	s.referee.NoteJostling()
 	s.owners.SpreadTouch(s.sim.Contacts())
-	s.replicas.NoteBumps(s.sim.Contacts())
+	s.replicas.Meet(s.sim.Contacts())
 	s.display.AdvanceRides(s.sim.Contacts())
 	s.referee.Audit()
 }

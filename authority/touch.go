@@ -36,7 +36,7 @@ type Object struct {
 }
 
 // pushed reports whether a player has the object, or has lately moved it.
-func (o *Object) pushed() bool { return !o.Claim.Loose() || o.PushAge < pushGrace }
+func (o Object) pushed() bool { return !o.Claim.Loose() || o.PushAge < pushGrace }
 
 // TouchRank returns the rank that an object under this claim gives to what it touches.
 func (c Claim) TouchRank() Rank { return min(c.Rank, Touched) }
@@ -73,4 +73,10 @@ func outpushes(a, b *Object) bool {
 		return true
 	}
 	return a.Moving && a.Claim.Owner > b.Claim.Owner
+}
+
+// Contested reports whether the object's owner is at work on it. Another player's
+// push is then sent to the owner and summed there, where it would otherwise take the object.
+func (o Object) Contested() bool {
+	return o.Claim.Rank >= Touched && (o.ClaimAge < claimGrace || o.pushed())
 }

@@ -1,6 +1,7 @@
 package jitter
 
 import (
+	"cmp"
 	"math"
 	"time"
 
@@ -46,13 +47,15 @@ type Track struct {
 	received  path
 	simulated *path // used instead for showing, while it has samples
 	restarted bool  // the simulation was given a new state since its last step
+	stepping  bool  // the simulation is never restarted
 	owner     uint8 // counts changes of owner
 
-	playout *Playout
-	blend   lag // the delay less the playout's, after a change of owner
-	offset  Offset
-	last    frame
-	revised bool // the path changed since the last frame
+	playout  *Playout
+	borrowed *Playout // used instead, if not nil
+	blend    lag      // the delay less the playout's, after a change of owner
+	offset   Offset
+	last     frame
+	revised  bool // the path changed since the last frame
 }
 
 // frame is what the path gave when it was last shown.
@@ -75,8 +78,8 @@ func (t *Track) Add(now time.Duration, sample Sample) {
 	t.revised = t.revised || !t.received.settled(t.last.moment)
 
 	if newest := t.received.newest(); newest.Time == sample.Time && t.simulated != nil {
-		t.restarted = true
-		if sample.Asleep || sample.Teleports != previous.Teleports {
+		t.restarted = !t.stepping
+		if sample.Asleep && !t.stepping || sample.Teleports != previous.Teleports {
 			t.stopSimulating()
 		}
 	}
@@ -95,9 +98,12 @@ func (t *Track) Simulated(tick time.Duration, motion geom.Motion) {
 		return
 	}
 	sample.Time, sample.Motion = tick, motion
-	if !ok || sample.Asleep || !sample.valid() {
-		return
+	if ok && !sample.Asleep && sample.valid() {
+		t.addStep(sample)
 	}
+}
+
+func (t *Track) addStep(sample Sample) {
 	if t.simulated == nil {
 		t.simulated = &path{}
 	}
@@ -111,14 +117,14 @@ func (t *Track) Simulated(tick time.Duration, motion geom.Motion) {
 		step.run++
 	}
 	t.simulated.insert(step)
-	t.simulated.trim(t.oldestNeeded(tick))
+	t.simulated.trim(t.oldestNeeded(sample.Time))
 	t.restarted, t.revised = false, true
 }
 
 func (t *Track) stopSimulating() {
 	if t.simulated != nil {
 		t.simulated.clear()
-		t.revised = true
+		t.revised, t.stepping = true, false
 	}
 }
 
@@ -131,8 +137,16 @@ func (t *Track) Follow(now time.Duration, playout *Playout) {
 	if playout == t.playout {
 		return
 	}
+	t.retime(now, playout, t.borrowed)
+	t.stopSimulating()
+	t.owner++
+	t.revised = true
+}
+
+// retime changes the timeline on which the object is shown.
+func (t *Track) retime(now time.Duration, playout, borrowed *Playout) {
 	before, beforeRate := t.delay(now)
-	t.playout, t.blend = playout, lag{}
+	t.playout, t.borrowed, t.blend = playout, borrowed, lag{}
 	if t.watched(now) {
 		after, afterRate := t.delay(now)
 		// At rest, no timeline looks different from another. Changing at once
@@ -143,16 +157,13 @@ func (t *Track) Follow(now time.Duration, playout *Playout) {
 			t.blend = newLag(now, before-after, beforeRate-afterRate, shortestBlend, blendRate)
 		}
 	}
-	t.stopSimulating()
-	t.owner++
-	t.revised = true
 }
 
 // Reset forgets every sample, so that the object next appears where it is,
 // with no fade. It keeps the Body and the playout.
 func (t *Track) Reset() {
 	t.received.clear()
-	*t = Track{Body: t.Body, received: t.received, playout: t.playout}
+	*t = Track{Body: t.Body, received: t.received, playout: t.playout, borrowed: t.borrowed}
 }
 
 // Newest returns the latest sample, if there is one.
@@ -233,7 +244,7 @@ func (t *Track) correct(now, moment time.Duration, before, after point) {
 
 func (t *Track) countFrame(moment time.Duration) {
 	newest := t.received.newest()
-	if t.playout == nil || moment >= newest.Time && newest.still() {
+	if t.playout == nil || t.borrowed != nil || moment >= newest.Time && newest.still() {
 		return
 	}
 	t.playout.tally.countFrame(moment > newest.Time)
@@ -243,9 +254,9 @@ func (t *Track) countFrame(moment time.Duration) {
 // changes.
 func (t *Track) delay(now time.Duration) (seconds, rate float64) {
 	seconds, rate = t.blend.at(now)
-	if t.playout != nil {
-		excess, excessRate := t.playout.excess.at(now)
-		seconds, rate = seconds+t.playout.target.Seconds()+excess, rate+excessRate
+	if playout := cmp.Or(t.borrowed, t.playout); playout != nil {
+		excess, excessRate := playout.excess.at(now)
+		seconds, rate = seconds+playout.target.Seconds()+excess, rate+excessRate
 	}
 	return seconds, rate
 }

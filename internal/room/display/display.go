@@ -36,6 +36,7 @@ type timeline struct {
 type Path struct {
 	Track jitter.Track
 	ride  *ride
+	near  bool
 }
 
 // New returns a display. If pinned, it shows every other peer's objects a fixed delay behind.
@@ -66,11 +67,19 @@ func (d *Display) Track(o *world.Object) *jitter.Track { return &d.paths.Of(o).T
 
 // Follow shows an object on a peer's timeline, if that peer is known.
 func (d *Display) Follow(o *world.Object, owner authority.PeerID) {
-	if owner == d.roster.Self {
-		d.Track(o).Follow(d.clock.Frame(), d.local)
-	} else if p := d.roster.Known(owner); p != nil {
-		d.Track(o).Follow(d.clock.Frame(), d.Playout(p))
+	if playout := d.timelineOf(owner); playout != nil {
+		d.Track(o).Follow(d.clock.Frame(), playout)
 	}
+}
+
+func (d *Display) timelineOf(id authority.PeerID) *jitter.Playout {
+	if id == d.roster.Self {
+		return d.local
+	}
+	if p := d.roster.Known(id); p != nil {
+		return d.Playout(p)
+	}
+	return nil
 }
 
 // AddOwn adds an owned object's logic state to its path.
@@ -86,9 +95,5 @@ func (d *Display) Restart(o *world.Object) {
 
 // Shown returns the pose to draw at a room time, and the moment that it depicts.
 func (d *Display) Shown(path *Path, t time.Duration) (geom.Pose, time.Duration) {
-	pose, moment := path.Track.Shown(t)
-	if path.ride != nil {
-		return d.carry(path.ride, pose, moment, t)
-	}
-	return pose, moment
+	return path.Track.Shown(t)
 }

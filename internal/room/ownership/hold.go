@@ -96,7 +96,7 @@ func (w *Ownership) lockedOut(o *world.Object) bool {
 }
 
 func (w *Ownership) lockError(o *world.Object) error {
-	if spawner := o.Birth.Spawner; w.roster.Present(spawner) {
+	if spawner := o.Birth.Spawner; w.roster.NameOf(spawner) != "" {
 		return fmt.Errorf("%q is %w: it is locked to %s", o.Name(), check.ErrTaken, w.roster.NameOf(spawner))
 	}
 	return w.takenError(o, "locked to")

@@ -1,7 +1,11 @@
 package ownership
 
 import (
+	"fmt"
+
 	"github.com/baton/baton/authority"
+	"github.com/baton/baton/geom"
+	"github.com/baton/baton/internal/room/check"
 	"github.com/baton/baton/internal/room/clock"
 	"github.com/baton/baton/internal/room/world"
 	"github.com/baton/baton/scene"
@@ -58,14 +62,17 @@ func (w *Ownership) touch(a, b *world.Object, start Start) bool {
 // facts describes an object to the rules, without what takes a search of its group.
 func (w *Ownership) facts(o *world.Object) authority.Object {
 	r := w.objects.Of(o)
-	pushedAt := clock.Never
+	pushedAt, hitAt := clock.Never, r.hitAt
 	if by := r.pusher; by != nil && !by.Gone && !by.Loose() && by.Claim.Owner == o.Claim.Owner {
 		pushedAt = r.pushedAt
+	}
+	if o.Effort != (geom.Vec3{}) {
+		pushedAt, hitAt = w.clock.Now(), w.clock.Now()
 	}
 	return authority.Object{
 		Claim: o.Claim, ClaimAge: w.clock.Since(r.claimedAt), Transient: o.Body.Transient,
 		Moving: o.State.Moving(), RestAge: w.clock.Since(o.MovedAt),
-		PushAge: w.clock.Since(pushedAt), HitAge: w.clock.Since(r.hitAt), Cargo: r.pusher != nil && r.pusher.Mine,
+		PushAge: w.clock.Since(pushedAt), HitAge: w.clock.Since(hitAt), Cargo: r.pusher != nil && r.pusher.Mine,
 	}
 }
 
@@ -89,19 +96,24 @@ func (w *Ownership) MayPush(o *world.Object) error {
 	switch {
 	case err != nil:
 		return err
-	case w.lockedOut(o):
+	case o.Body.Kinematic:
+		return fmt.Errorf("%q is %w: it is kinematic", o.Name(), check.ErrUnsuitable)
+	case w.lockedOut(o) && !OpenToPush(o):
 		return w.lockError(o)
-	case !o.Mine && !OpenToPush(o):
-		return w.takenError(o, "held by")
 	}
 	return nil
 }
 
 // OpenToPush reports whether others than its owner may push an object.
-func OpenToPush(o *world.Object) bool { return !o.Held() && o.Body.Policy != scene.Locked }
+func OpenToPush(o *world.Object) bool { return o.Body.Policy != scene.Locked }
 
 // PushTakes reports whether an object is this peer's once it has pushed it.
-func PushTakes(o *world.Object) bool { return o.Mine || touchable(o) && !towed(o) }
+func (w *Ownership) PushTakes(o *world.Object) bool {
+	if o.Mine || !touchable(o) || towed(o) {
+		return o.Mine
+	}
+	return !w.facts(o).Contested() || w.roster.Silence(o.Claim.Owner) >= authority.LooseTimeout
+}
 
 // Touch takes an object as a contact would.
 func (w *Ownership) Touch(o *world.Object) {

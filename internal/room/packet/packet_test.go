@@ -52,7 +52,7 @@ var (
 			{Name: "crate12", Birth: birth, Body: `{"box":[1,1,1]}`, Claim: sample.Claims[0].Claim, State: state},
 		},
 		Fetched{2}, Buried{4, 5}, Despawns{720, []Despawn{{4, 7, "hi"}}}, Want{6}, Summary{Sums: authority.Summary{1, 2}, Reunion: true},
-		Text{3, true, 0, []byte("hello")}, Request{7}, Refusal{8}, Push{9, geom.Vec3{0, 1, 0}},
+		Text{3, true, 0, []byte("hello")}, Request{7}, Refusal{8}, Push{9, geom.Vec3{0, 1, 0}, geom.Vec3{2, 0, 0}, 3}, Reaction{9, 10, 720, geom.Vec3{0, 0, -5}},
 		Vote{Suspect: "red", Object: 10, Rule: "speed", Measured: 64, Limit: 40, From: state, To: state},
 		Registers{
 			{Key: Key{Object: 11, Name: "seat"}, Write: Write{time.Second, 0xa1, "\xff"}},

@@ -105,14 +105,20 @@ func (r *Referee) TakePush(push packet.Push) {
 	if o == nil || !o.Mine || !ownership.OpenToPush(o) {
 		return
 	}
-	if r.rules().JudgesForces() {
-		allowed := r.spend(&r.objects.Of(o).remotePushes, 1, 1/remotePushEvery.Seconds(), 1)
-		if !allowed {
-			return
-		}
-	}
+	e, mass := r.objects.Of(o), o.Body.Mass
+	cost, perSecond, burst := 0.0, 1.0, 1.0
 	if limit := r.rules().MaxAcceleration; limit != 0 && !o.Loose() {
-		push.Impulse = audit.Capped(push.Impulse, o.Body.Mass*limit*gainWindow.Seconds()/2)
+		// All other peers together get half of what the object's owner may use.
+		perSecond, burst = limit/2, limit/2*gainWindow.Seconds()/2
+		push.Impulse = audit.Capped(push.Impulse, mass*burst)
+		cost = push.Impulse.Len() / mass
 	}
-	r.replicas.Push(o, push.Impulse)
+	allowed := r.spend(&e.remoteGain, cost/burst, perSecond/burst, 1)
+	if allowed && r.rules().Audit {
+		allowed = r.spend(&e.remotePushes, 1, 1/remotePushEvery.Seconds(), 1)
+		push.Ticks = 1
+	}
+	if allowed {
+		r.replicas.TakePush(o, push)
+	}
 }

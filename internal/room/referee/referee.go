@@ -107,15 +107,15 @@ type peerEvidence struct {
 
 // objectEvidence is what has been noted of an object.
 type objectEvidence struct {
-	arrivedAt    clock.Uptime // zero if it came with the world
-	hearsay      bool         // other peers may have another description of it
-	raceUntil    clock.Uptime
-	split        split
-	finding      *verdict.Verdict // the last breach that this peer saw itself
-	jostledUntil time.Duration
-	remotePushes audit.Allowance
-	doubt        *doubt
-	trail        *trail
+	arrivedAt                clock.Uptime // zero if it came with the world
+	hearsay                  bool         // other peers may have another description of it
+	raceUntil                clock.Uptime
+	split                    split
+	finding                  *verdict.Verdict // the last breach that this peer saw itself
+	jostledUntil             time.Duration
+	remotePushes, remoteGain audit.Allowance
+	doubt                    *doubt
+	trail                    *trail
 }
 
 // New returns a referee. The validator may be nil.

@@ -11,7 +11,6 @@ import (
 	"github.com/baton/baton/internal/room/ownership"
 	"github.com/baton/baton/internal/room/packet"
 	"github.com/baton/baton/internal/room/presence"
-	"github.com/baton/baton/internal/room/sim"
 	"github.com/baton/baton/internal/room/world"
 )
 
@@ -32,6 +31,7 @@ const (
 type handoff struct {
 	dataUntil clock.Uptime // the data is fresh until then
 	ownData   bool         // it was set here, under the present ownership
+	takenAt   clock.Uptime
 	askOf     authority.PeerID
 	guess     geom.Vec3 // where it was taken to be
 	kick      geom.Vec3 // the velocity that impulses have added meanwhile
@@ -50,18 +50,27 @@ func (r *Replicas) Hand(change ownership.Change) (recordDue bool) {
 		c.lastOwn.Tag = change.Old.Tag(o.ID)
 	}
 	if !change.NewOwner() {
+		if change.Old.Rank == authority.Hosted {
+			c.takenAt, c.kick = r.clock.Now(), geom.Vec3{} // a host that pushes its own object is in the race too
+		}
 		return false
 	}
 
 	fresh := r.clock.Before(c.dataUntil)
-	c.handoff, c.bumpedAt, o.GuessUntil = handoff{}, 0, 0
+	// Whoever won a race for the object still gets this peer's pushes.
+	if wasMine && !change.Withdrawn && !change.New.Follows(change.Old) && r.clock.Since(c.takenAt) < raceLength && c.kick != (geom.Vec3{}) {
+		r.queuePush(o, c.kick.Scale(o.Body.Mass), geom.Vec3{})
+	}
+	c.handoff, o.GuessUntil = handoff{takenAt: r.clock.Now()}, 0
 	switch {
 	case !o.Mine:
+		o.Effort = geom.Vec3{}
 		r.display.Follow(o, o.Claim.Owner)
 		r.follow(o)
 		return fresh
-	case change.Start == ownership.FromEngine:
+	case change.Start == ownership.FromEngine, c.contest != nil:
 		o.State = r.sim.Engine().State(o)
+		r.endContest(o, c)
 	case change.Start == ownership.FromSnapshot:
 		if r.outOfSight(o, change.Old) {
 			c.guess, c.askOf, o.GuessUntil = o.State.Pos, change.Old.Owner, r.clock.In(guessFor)
@@ -72,7 +81,7 @@ func (r *Replicas) Hand(change ownership.Change) (recordDue bool) {
 		if newest, ok := r.display.Track(o).Newest(); ok && (!r.predict || c.revised || r.stale(newest)) {
 			o.State = r.guess(o, newest)
 		}
-		r.stopIfGuided(&o.State.Motion, c.latest())
+		r.stopIfGuided(o, &o.State.Motion, c.latest())
 	}
 	return false
 }
@@ -97,6 +106,7 @@ func (r *Replicas) takeParting(change ownership.Change, wasMine bool) {
 func (r *Replicas) Revert(o *world.Object) {
 	c := r.objects.Of(o)
 	c.lastOwn = packet.Stamped{}
+	r.endContest(o, c)
 	if !o.Mine && c.heard.Tag != 0 {
 		r.display.Track(o).Reset()
 		r.Take(o, c.heard)
@@ -157,7 +167,7 @@ func (r *Replicas) resume(o *world.Object, state packet.Stamped, kick geom.Vec3)
 	track.Reset()
 	track.Add(r.clock.Frame(), sample)
 	motion := r.guess(o, sample).Motion
-	r.stopIfGuided(&motion, state)
+	r.stopIfGuided(o, &motion, state)
 	motion.Vel = motion.Vel.Add(kick)
 	if check.Motion(motion) == nil {
 		o.Teleports = state.Teleports
@@ -165,9 +175,9 @@ func (r *Replicas) resume(o *world.Object, state packet.Stamped, kick geom.Vec3)
 	}
 }
 
-// stopIfGuided stops an object where its last owner's game had moved it. Nothing else would.
-func (r *Replicas) stopIfGuided(motion *geom.Motion, last packet.Stamped) {
-	if world.GuidedIn(&last.State) {
+// stopIfGuided stops a kinematic object where its last owner's game had moved it. Nothing else would.
+func (r *Replicas) stopIfGuided(o *world.Object, motion *geom.Motion, last packet.Stamped) {
+	if o.Body.Kinematic && world.GuidedIn(&last.State) {
 		at := r.world.Restore(&last.State)
 		*motion = geom.Motion{Pos: at.Pos, Rot: at.Rot}
 	}
@@ -179,15 +189,5 @@ func (r *Replicas) SetData(o *world.Object, word uint16, data []byte) {
 		c := r.objects.Of(o)
 		o.Word, o.Data, c.ownData, c.dataUntil = word, string(data), true, r.clock.In(freshData)
 		r.sim.MarkChanged(o)
-	}
-}
-
-// Push takes an object as a touch would, and gives it an impulse that a handoff does not undo.
-func (r *Replicas) Push(o *world.Object, impulse geom.Vec3) {
-	r.owners.Touch(o)
-	if motion, err := sim.Pushed(o, impulse); err == nil {
-		c := r.objects.Of(o)
-		c.kick = c.kick.Add(motion.Vel.Sub(o.State.Vel))
-		r.sim.SetMotion(o, motion)
 	}
 }

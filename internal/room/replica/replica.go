@@ -24,9 +24,6 @@ const (
 	StaleAfter = 2500 * time.Millisecond
 	// longestReplay is how far back samples are kept for ticks that run late.
 	longestReplay = time.Second
-	// bumpAllowance is how long a collision with another peer's object may play
-	// out here before that peer's snapshots show it.
-	bumpAllowance = 500 * time.Millisecond
 )
 
 // Replicas are this peer's copies of what others simulate.
@@ -41,10 +38,14 @@ type Replicas struct {
 	// predict says that the engine carries objects on between snapshots.
 	predict bool
 
-	objects  world.Table[record]
-	followed []*world.Object // to be placed before the next step
-	placing  []*world.Object
-	guessed  []*world.Object // taken from out of sight, and not yet asked about
+	objects     world.Table[record]
+	followed    []*world.Object // to be placed before the next step
+	placing     []*world.Object
+	near, hands []*world.Object
+	pushed      []*world.Object
+	balances    []*balance
+	contests    int
+	guessed     []*world.Object // taken from out of sight, and not yet asked about
 }
 
 type record struct {
@@ -52,7 +53,11 @@ type record struct {
 	lastOwn  packet.Stamped // as this peer let it go
 	followed bool           // it is in Replicas.followed
 	revised  bool           // heard is newer than the logic state
-	bumpedAt uint64         // the tick of a collision that heard does not show yet
+	// It is simulated here for a while after neededAt, and shown at this peer's time after nearAt.
+	neededAt, nearAt time.Duration
+	near             bool // it is in Replicas.near
+	contest          *contest
+	pushes
 	handoff
 }
 
@@ -96,7 +101,8 @@ func (r *Replicas) Followed() []*world.Object { return r.followed }
 func (r *Replicas) Reformat() {
 	for o := range r.world.All {
 		c := r.objects.Of(o)
-		c.heard, c.lastOwn = r.present(o), packet.Stamped{}
+		c.heard, c.lastOwn, c.neededAt, c.nearAt = r.present(o), packet.Stamped{}, 0, 0
+		r.endContest(o, c)
 	}
 }
 
@@ -111,7 +117,12 @@ func (r *Replicas) take(o *world.Object, state packet.Stamped, owner authority.P
 		}
 		c.heard, c.revised = state, true
 		o.Word, o.Data, o.Teleports = state.Word, state.Data, state.Teleports
-		r.sim.Steer(o, world.ControlsIn(&state.State))
+		o.Guided = world.GuidedIn(&state.State)
+		if o.Body.Vehicle != nil {
+			r.sim.Steer(o, world.ControlsIn(&state.State))
+		} else {
+			o.Effort = world.EffortIn(&state.State)
+		}
 	}
 	r.display.Follow(o, owner)
 	r.follow(o)
@@ -150,15 +161,23 @@ func (r *Replicas) follow(o *world.Object) {
 
 // Place puts other peers' objects where they are predicted to be, before a step.
 func (r *Replicas) Place() {
+	r.exchangePushes()
+	r.settleBalances()
 	r.placing = r.placing[:0]
 	r.followed = slices.DeleteFunc(r.followed, func(o *world.Object) bool {
 		c := r.objects.Of(o)
-		if o.Gone || o.Mine {
-			c.followed = false
-			return true
+		if c.contest != nil && (o.Gone || o.Mine || r.contestOver(o, c)) {
+			r.endContest(o, c)
 		}
-		r.revise(o, c)
-		c.followed = !o.State.Asleep || c.bumpedAt != 0
+		switch {
+		case o.Gone, o.Mine:
+			c.followed = false
+		case c.contest != nil:
+			r.steerContest(o, c)
+		default:
+			r.revise(o, c)
+			c.followed = !o.State.Asleep
+		}
 		return !c.followed
 	})
 	r.sim.Engine().Follow(r.placing, r.sim.Active())
@@ -166,18 +185,12 @@ func (r *Replicas) Place() {
 
 // revise brings a logic state up to date with what has arrived, and lists it for the engine.
 func (r *Replicas) revise(o *world.Object, c *record) {
-	if c.bumpedAt != 0 {
-		if c.heard.Tick <= c.bumpedAt+1 && r.clock.Time()-r.clock.TimeOf(c.bumpedAt) <= bumpAllowance {
-			return // the engine here knows better than the owner has yet said
-		}
-		c.bumpedAt, c.revised = 0, true
-	}
 	revised := c.revised
 	c.revised = revised && c.heard.Tick > r.clock.Tick()
 	if revised {
 		r.predictState(o)
 	}
-	if revised || !r.simulates(o) {
+	if revised || !r.extrapolates(o) {
 		r.placing = append(r.placing, o)
 	}
 }
@@ -195,12 +208,13 @@ func (r *Replicas) Advance(disturbed []*world.Object) {
 		}
 	}
 	for _, o := range r.followed {
-		switch {
-		case r.simulates(o):
+		if c := r.objects.Of(o); c.contest != nil {
+			r.advanceContest(o, c)
+			continue
+		}
+		if r.extrapolates(o) {
 			o.State.Motion = engine.State(o).Motion
-		case r.objects.Of(o).bumpedAt != 0:
-			o.State = engine.State(o)
-		default:
+		} else {
 			r.predictState(o)
 		}
 		if r.predict && !o.State.Asleep {
@@ -209,23 +223,8 @@ func (r *Replicas) Advance(disturbed []*world.Object) {
 	}
 }
 
-// NoteBumps lets the objects that a touch could not take recoil here. Put back on
-// its old course every tick, such an object would hit again and again.
-func (r *Replicas) NoteBumps(contacts []world.Contact) {
-	bump := func(a, b *world.Object) {
-		if a.Mine && !b.Mine && r.objects.Of(b).bumpedAt == 0 && !b.Body.Kinematic && (a.State.Moving() || b.State.Moving()) {
-			r.objects.Of(b).bumpedAt = r.clock.Tick()
-			r.follow(b)
-		}
-	}
-	for _, pair := range contacts {
-		bump(pair[0], pair[1])
-		bump(pair[1], pair[0])
-	}
-}
-
-// simulates reports whether the engine carries an object on between snapshots.
-func (r *Replicas) simulates(o *world.Object) bool {
+// extrapolates reports whether the engine carries an object on between snapshots.
+func (r *Replicas) extrapolates(o *world.Object) bool {
 	if !r.predict || o.State.Asleep {
 		return false
 	}

@@ -178,6 +178,28 @@ func (b *builtin) AppendContacts(pairs [][2]int) [][2]int {
 	return pairs
 }
 
+func (b *builtin) HasImpulses() bool { return true }
+
+func (b *builtin) Between(o, other *world.Object) (touch Touch) {
+	id, otherID := b.bodies[o.Slot].id, b.bodies[other.Slot].id
+	var total geom.Vec3
+	b.contacts = b.world.AppendContactsOf(b.contacts[:0], id)
+	for _, c := range b.contacts {
+		if c.A != otherID && c.B != otherID {
+			continue
+		}
+		touch.Point, touch.Normal = c.Point.Floats(), c.Normal.Floats()
+		if c.B == id {
+			touch.Normal = touch.Normal.Scale(-1)
+		}
+		total = total.Add(touch.Normal.Scale(c.Impulse.Float()))
+	}
+	if total != (geom.Vec3{}) {
+		touch.Normal, touch.Impulse = total.Scale(1/total.Len()), total.Len()
+	}
+	return touch
+}
+
 func (b *builtin) HasScenery() bool { return true }
 
 func (b *builtin) CastStatic(o *world.Object, from, to geom.Vec3) (point, normal geom.Vec3, hit bool) {

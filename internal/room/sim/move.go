@@ -28,6 +28,7 @@ type waypoint struct {
 // and spin follow from the last pose.
 func (s *Sim) Move(o *world.Object, pose geom.Pose) {
 	r, next := s.objects.Of(o), waypoint{pose, s.clock.Frame()}
+	caught := r.guide == nil && o.State.Moving()
 	if r.guide == nil {
 		r.guide = &guide{object: o, to: waypoint{at: -packet.MaxClock}}
 		s.guided = append(s.guided, r.guide)
@@ -36,12 +37,22 @@ func (s *Sim) Move(o *world.Object, pose geom.Pose) {
 	if next.at > g.to.at {
 		g.from = g.to
 	}
-	g.to, o.Guided = next, o.Body.Kinematic
-	s.SetMotion(o, g.motion().Advance((s.clock.Time() - next.at).Seconds()))
+	g.to, o.Guided = next, true
+	s.SetMotion(o, g.at(s.clock.Time()))
+	if caught {
+		s.display.Track(o).Cut(s.clock.Frame())
+	}
 }
 
 // EndMove leaves an object that the game has moved to the engine, at the speed that it has.
-func (s *Sim) EndMove(o *world.Object) { s.objects.Of(o).guide, o.Guided = nil, false }
+func (s *Sim) EndMove(o *world.Object) {
+	s.objects.Of(o).guide = nil
+	if o.Mine {
+		o.Guided = false
+	}
+}
+
+func (g *guide) at(t time.Duration) geom.Motion { return g.motion().Advance((t - g.to.at).Seconds()) }
 
 func (g *guide) motion() geom.Motion {
 	still := geom.Motion{Pos: g.to.Pos, Rot: g.to.Rot}

@@ -34,7 +34,7 @@ func (s *Sim) Add(o *world.Object) error {
 // GravityOn returns the acceleration along y of an object in flight, or zero if
 // that is unknown or nothing is known that would end a fall.
 func (s *Sim) GravityOn(o *world.Object) float64 {
-	if body := &o.Body; !s.engine.HasScenery() || body.NoGravity || body.Vehicle != nil || !isSolid(body) {
+	if body := &o.Body; !s.engine.HasScenery() || body.NoGravity || body.Vehicle != nil || !isSolid(body) || o.Guided {
 		return 0
 	}
 	return s.world.Setting.Gravity[1]

@@ -3,12 +3,10 @@
 package sim
 
 import (
-	"fmt"
 	"time"
 
 	"github.com/baton/baton/geom"
 	"github.com/baton/baton/internal/room/audit"
-	"github.com/baton/baton/internal/room/check"
 	"github.com/baton/baton/internal/room/clock"
 	"github.com/baton/baton/internal/room/display"
 	"github.com/baton/baton/internal/room/packet"
@@ -30,10 +28,21 @@ type Engine interface {
 	// AppendMoved appends the slots of at least the bodies that the last step changed.
 	AppendMoved(slots []int) []int
 	AppendContacts(pairs [][2]int) [][2]int
+	// HasImpulses reports whether Between knows anything.
+	HasImpulses() bool
+	// Between returns how two objects touched in the last step.
+	Between(a, b *world.Object) Touch
 	// HasScenery reports whether CastStatic finds anything.
 	HasScenery() bool
 	// CastStatic returns the first static surface that would stop an object between two points.
 	CastStatic(o *world.Object, from, to geom.Vec3) (point, normal geom.Vec3, hit bool)
+}
+
+// Touch is how two objects touched in a step.
+type Touch struct {
+	Point   geom.Vec3
+	Normal  geom.Vec3 // from the first to the second
+	Impulse float64   // along it, in N·s
 }
 
 // Sim is the engine, and what it has lately moved.
@@ -49,6 +58,7 @@ type Sim struct {
 	changed  []*world.Object
 	active   []*world.Object
 	guided   []*guide
+	pushed   []*world.Object
 	contacts []world.Contact
 
 	disturbed []*world.Object
@@ -59,6 +69,7 @@ type Sim struct {
 type record struct {
 	changed bool   // it is in Sim.changed
 	guide   *guide // while the game moves it by poses
+	pushing pushing
 }
 
 // New returns a Sim that runs the game's engine, or package physics if that is
@@ -121,6 +132,7 @@ func (s *Sim) Contacts() []world.Contact { return s.contacts }
 // Step runs one tick, and reads back this peer's objects. The handled ones count
 // as active even at rest. It returns the objects of others that may have moved.
 func (s *Sim) Step(handled []*world.Object) (disturbed []*world.Object) {
+	s.measureEfforts()
 	s.engine.Step(s.clock.TickLength())
 	s.clock.Step()
 
@@ -144,6 +156,10 @@ func (s *Sim) Step(handled []*world.Object) (disturbed []*world.Object) {
 
 func (s *Sim) readBack(o *world.Object) {
 	state, before := s.engine.State(o), o.State.Pos
+	if o.Guided && !o.Body.Kinematic {
+		// The game carries it, so it neither falls nor is knocked aside.
+		state = world.State{Motion: s.objects.Of(o).guide.at(s.clock.Time()), Asleep: state.Asleep}
+	}
 	if state.Asleep && state == o.State {
 		return
 	}
@@ -164,7 +180,8 @@ func (s *Sim) readBack(o *world.Object) {
 
 // TakeOver starts to simulate an object here, from its logic state.
 func (s *Sim) TakeOver(o *world.Object) {
-	o.MovedAt = s.clock.Now()
+	o.MovedAt, o.Effort = s.clock.Now(), geom.Vec3{}
+	s.EndMove(o)
 	s.engine.Place(o)
 	s.display.Follow(o, o.Claim.Owner)
 	s.display.AddOwn(o)
@@ -190,14 +207,14 @@ func (s *Sim) Steer(o *world.Object, controls world.Controls) {
 	}
 }
 
-// Pushed returns an object's motion after an impulse.
-func Pushed(o *world.Object, impulse geom.Vec3) (geom.Motion, error) {
+// Pushed returns a dynamic object's motion after an impulse and an angular impulse.
+func (s *Sim) Pushed(o *world.Object, impulse, twist geom.Vec3) geom.Motion {
 	motion := o.State.Motion
-	if o.Body.Kinematic {
-		return motion, fmt.Errorf("%q is %w: it is kinematic", o.Name(), check.ErrUnsuitable)
-	}
 	motion.Vel = motion.Vel.Add(impulse.Scale(1 / o.Body.Mass))
-	return motion, check.Motion(motion)
+	if twist != (geom.Vec3{}) {
+		motion.Spin = motion.Spin.Add(s.spinFrom(o, twist))
+	}
+	return motion
 }
 
 // MarkChanged notes that an owned object has something new to say.

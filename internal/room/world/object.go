@@ -29,9 +29,11 @@ type Object struct {
 	Word      uint16
 	Teleports uint8
 	Jostled   bool // another peer's object has lately touched it; see package referee
-	Guided    bool // it is kinematic, and its velocity lasts only while the game moves it
+	Guided    bool // its owner's game moves it by poses
 	Controls  Controls
-	Data      string
+	// Effort is the acceleration that its owner's game keeps giving it.
+	Effort geom.Vec3
+	Data   string
 	// MovedAt is when it last moved here, under this peer.
 	MovedAt clock.Uptime
 	// Until GuessUntil, this peer owns it but waits to hear where it is.

@@ -2,6 +2,7 @@ package world
 
 import (
 	"math"
+	"slices"
 
 	"github.com/baton/baton/compress"
 	"github.com/baton/baton/fixed"
@@ -12,16 +13,33 @@ import (
 // Controls are a vehicle's inputs.
 type Controls struct{ Throttle, Steer, Brake float64 }
 
-// A snapshot's Input has a byte for each control, and then the flags.
+// A snapshot's Input has a byte for each control, or for each axis of the effort.
+// Then come four flags, and the effort's scale.
 const (
 	controlSteps = math.MaxInt8
 	jostledBit   = 1 << 24
 	guidedBit    = 1 << 25
+	scaleShift   = 28
 )
 
 func (c Controls) pack() uint32 {
 	step := func(v float64) uint32 { return uint32(uint8(int8(math.Round(v * controlSteps)))) }
 	return step(c.Throttle) | step(c.Steer)<<8 | step(c.Brake)<<16
+}
+
+// effortScales are the efforts that a full byte stands for.
+var effortScales = [16]float64{0.25, 0.5, 1, 2, 4, 6, 10, 16, 24, 32, 48, 64, 96, 160, 320, 640}
+
+func packEffort(e geom.Vec3) uint32 {
+	i, _ := slices.BinarySearch(effortScales[:len(effortScales)-1], max(math.Abs(e[0]), math.Abs(e[1]), math.Abs(e[2])))
+	share := func(x float64) float64 { return min(max(x/effortScales[i], -1), 1) }
+	return Controls{share(e[0]), share(e[1]), share(e[2])}.pack() | uint32(i)<<scaleShift
+}
+
+// EffortIn returns the effort that a snapshot carries, unless it is a vehicle's.
+func EffortIn(state *compress.State) geom.Vec3 {
+	step := effortScales[state.Input>>scaleShift] / controlSteps
+	return geom.Vec3{float64(int8(state.Input)), float64(int8(state.Input >> 8)), float64(int8(state.Input >> 16))}.Scale(step)
 }
 
 // Fixed converts the controls for package physics.
@@ -47,6 +65,9 @@ func (w *World) Quantise(o *Object) (compress.State, compress.Clamped) {
 	state := compress.State{
 		Motion: motion, Tag: o.Tag, Awake: !o.State.Asleep,
 		Word: o.Word, Data: o.Data, Input: o.Controls.pack(), Teleports: o.Teleports,
+	}
+	if o.Effort != (geom.Vec3{}) {
+		state.Input = packEffort(o.Effort)
 	}
 	if o.Jostled {
 		state.Input |= jostledBit

@@ -30,7 +30,7 @@ func TestBadOperationsAreRefusedAndChangeNothing(t *testing.T) {
 	for want, errs := range map[error][]error{
 		baton.ErrUnknown:    {a.Enter("nothing"), a.Despawn(""), a.Send("nobody", nil), a.Send("a", nil), a.Spawn(towed)},
 		baton.ErrNameTaken:  {a.Spawn(crate("car", 0, 9, 0))},
-		baton.ErrTaken:      {a.Grab("spare"), a.Impulse("spare", baton.Vec3{1})},
+		baton.ErrTaken:      {a.Grab("spare")},
 		baton.ErrNotOwner:   {a.Set("spare", before), a.Release("spare"), a.Exit("wall1"), b.Drive("car", baton.Controls{})},
 		baton.ErrUnsuitable: {a.Enter("wall1"), a.Drive("wall0", baton.Controls{}), a.Grab("floor"), a.Spawn(crate("", 0, 9, 0))},
 		baton.ErrRange: {

@@ -1,0 +1,161 @@
+package replica
+
+import (
+	"math"
+	"time"
+
+	"github.com/baton/baton/geom"
+	"github.com/baton/baton/internal/room/audit"
+	"github.com/baton/baton/internal/room/world"
+)
+
+// When two players are in one contact, neither can take the other. So each peer
+// simulates the other's body too, with its mass and its effort. Both compute the
+// same contest, and each stays the authority on its own body.
+//
+// A snapshot is older than the contest here, so it does not overwrite the copy.
+// It corrects it, by the difference from what this peer had for the same tick.
+
+const (
+	// pastLength is how late a snapshot may be and still correct a copy.
+	pastLength = 750 * time.Millisecond
+	// velocityGain is the share of a difference in velocity that one snapshot
+	// corrects. Friction may have removed it already, and all of it would then ring.
+	velocityGain = 0.6
+	// A difference in pose is made up at this share a second, but at no more than
+	// maxShift m/s while the copy touches something of this peer's. The engine can
+	// then part the two, so that they keep their sides.
+	shiftRate, maxShift = 15, 1.5
+	// Differences below these are rounding. Two round bodies that press on each other
+	// would slip past by them.
+	noiseSteps, noiseRadians = 1.5, 0.002
+)
+
+// contest is the simulation here of another peer's object.
+type contest struct {
+	// past holds a motion for each recent tick, with all corrections in it, even
+	// those that are still to be made.
+	past       []geom.Motion
+	shift      geom.Vec3 // still to be made
+	turn       geom.Vec3
+	comparedAt uint64 // the tick of the last snapshot that counted
+	teleports  uint8
+	touchedAt  time.Duration // when it last touched something of this peer's
+	movedAt    time.Duration
+}
+
+func (c *contest) at(tick uint64) *geom.Motion { return &c.past[tick%uint64(len(c.past))] }
+
+// Simulates reports whether another peer's object is in a contest here.
+func (r *Replicas) Simulates(o *world.Object) bool { return r.objects.Of(o).contest != nil }
+
+// startContest hands an object to the engine, from its logic state.
+func (r *Replicas) startContest(o *world.Object, rec *record) {
+	now, track := r.clock.Tick(), r.display.Track(o)
+	c := &contest{past: make([]geom.Motion, r.clock.TickAt(pastLength)), comparedAt: rec.heard.Tick, teleports: o.Teleports, movedAt: r.clock.Time()}
+	for tick := now - min(now, uint64(len(c.past)-1)); tick < now; tick++ {
+		if tick > c.comparedAt {
+			*c.at(tick) = track.Predict(r.clock.TimeOf(tick))
+		}
+	}
+	*c.at(now) = o.State.Motion
+	rec.contest = c
+	r.contests++
+	r.follow(o)
+	r.sim.Engine().Place(o)
+}
+
+func (r *Replicas) endContest(o *world.Object, rec *record) {
+	if rec.contest != nil {
+		rec.contest, rec.revised = nil, true
+		r.contests--
+		r.display.Track(o).EndSteps()
+	}
+}
+
+// contestOver reports whether the owner's snapshots say all that there is to say again.
+func (r *Replicas) contestOver(o *world.Object, rec *record) bool {
+	c, now := rec.contest, r.clock.Time()
+	atRest := !rec.heard.Awake && now-c.movedAt > restLinger && rec.heard.Tick <= r.clock.Tick()
+	stale := rec.heard.Awake && now-r.clock.TimeOf(rec.heard.Tick) > StaleAfter
+	return atRest || stale || now-rec.neededAt > linger || o.Teleports != c.teleports || o.Guided
+}
+
+// steerContest corrects a copy and applies its effort, before a step.
+func (r *Replicas) steerContest(o *world.Object, rec *record) {
+	c, before, dt := rec.contest, o.State.Motion, r.clock.TickLength().Seconds()
+	if tick, now := rec.heard.Tick, r.clock.Tick(); tick > c.comparedAt && tick <= now && now-tick < uint64(len(c.past)) {
+		r.correct(o, c, tick, r.world.Restore(&rec.heard.State))
+	}
+
+	share := min(shiftRate*dt, 1)
+	shift, turn := c.shift.Scale(share), c.turn.Scale(share)
+	if r.clock.Time()-c.touchedAt < linger {
+		shift = audit.Capped(shift, maxShift*dt)
+	}
+	if c.shift.Len()+c.turn.Len() > 1e-4 {
+		o.State.Pos, o.State.Rot = o.State.Pos.Add(shift), geom.Rotation(turn).Mul(o.State.Rot)
+		c.shift, c.turn = c.shift.Sub(shift), c.turn.Sub(turn)
+	}
+	o.State.Vel = o.State.Vel.Add(r.effortOn(o).Scale(dt))
+	if o.State.Motion != before {
+		o.State.Asleep = false
+		r.sim.Engine().Place(o)
+	}
+}
+
+// effortOn returns the acceleration that an object's owner says that it has, as far as the rules allow it.
+func (r *Replicas) effortOn(o *world.Object) geom.Vec3 {
+	if limit := r.world.Rules.Conduct.MaxAcceleration; limit != 0 {
+		return audit.Capped(o.Effort, limit)
+	}
+	return o.Effort
+}
+
+// correct changes a copy, and its past from a tick on, by how far it was then from the truth.
+func (r *Replicas) correct(o *world.Object, c *contest, tick uint64, truth geom.Motion) {
+	had, format := *c.at(tick), &r.world.Rules.Format
+	pos := denoise(truth.Pos.Sub(had.Pos), noiseSteps*format.PositionStep)
+	turn := denoise(truth.Rot.Mul(had.Rot.Inverse()).Vector(), noiseRadians)
+	vel := denoise(truth.Vel.Sub(had.Vel), noiseSteps*format.VelocityStep).Scale(velocityGain)
+	spin := denoise(truth.Spin.Sub(had.Spin), noiseSteps*format.SpinStep).Scale(velocityGain)
+
+	dt := r.clock.TickLength().Seconds()
+	for t := tick; t <= r.clock.Tick(); t++ {
+		if t > tick {
+			pos, turn = pos.Add(vel.Scale(dt)), turn.Add(spin.Scale(dt))
+		}
+		m := c.at(t)
+		m.Pos, m.Rot, m.Vel, m.Spin = m.Pos.Add(pos), geom.Rotation(turn).Mul(m.Rot), m.Vel.Add(vel), m.Spin.Add(spin)
+	}
+	c.comparedAt, c.shift, c.turn = tick, c.shift.Add(pos), c.turn.Add(turn)
+	o.State.Vel, o.State.Spin = o.State.Vel.Add(vel), o.State.Spin.Add(spin)
+}
+
+func denoise(v geom.Vec3, noise float64) geom.Vec3 {
+	for i, x := range v {
+		if math.Abs(x) < noise {
+			v[i] = 0
+		}
+	}
+	return v
+}
+
+// advanceContest reads a copy back, after a step.
+func (r *Replicas) advanceContest(o *world.Object, rec *record) {
+	c := rec.contest
+	o.State = r.sim.Engine().State(o)
+	m := c.at(r.clock.Tick())
+	*m = o.State.Motion
+	m.Pos, m.Rot = m.Pos.Add(c.shift), geom.Rotation(c.turn).Mul(m.Rot)
+	if o.State.Moving() {
+		c.movedAt = r.clock.Time()
+	}
+	r.showContest(o, rec)
+}
+
+func (r *Replicas) showContest(o *world.Object, rec *record) {
+	if rec.near || r.predict {
+		r.display.Track(o).Step(r.clock.Time(), o.State.Motion)
+	}
+}
