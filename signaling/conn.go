@@ -47,6 +47,7 @@ type Conn struct {
 	end      context.CancelCauseFunc
 	readDone chan struct{}
 	helpers  sync.WaitGroup
+	changing sync.Mutex // keeps changes to the room in order
 }
 
 // open starts reading from a socket whose first message should be the welcome.
@@ -102,6 +103,7 @@ func (c *Conn) Close() error {
 	c.end(net.ErrClosed)
 	giveUp := time.AfterFunc(closeTimeout, c.socket.hangUp)
 	defer giveUp.Stop()
+	c.sendChange()
 	_ = c.write(wire.Message{Type: wire.Bye}) // If this fails, the server has lost us anyway.
 	<-c.readDone
 	return nil

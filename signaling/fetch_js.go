@@ -14,7 +14,7 @@ import (
 const backsOff = true
 
 // fetch makes a GET request, with a bearer token if there is one. net/http's
-// client would add a megabyte to the download, and does not work in Node.
+// client would add much to the download, and does not work in Node.
 func fetch(ctx context.Context, _ *http.Client, address, token string) (status int, body []byte, err error) {
 	if js.Global().Get("fetch").Type() != js.TypeFunction {
 		return 0, nil, errors.New("this JavaScript runtime has no fetch")

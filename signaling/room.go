@@ -102,13 +102,9 @@ func clone[T any](value *T) *T {
 // sendChanges passes on each change that no server has confirmed, until the
 // connection ends. Those that come in quick succession go as one.
 func (c *Conn) sendChanges() {
-	for client := c.client; ; {
-		client.mu.Lock()
-		m := wire.Message{Type: wire.Alter, ID: client.changeID, Change: client.change}
-		due, changed := client.changeID != client.confirmedID, client.changed
-		client.mu.Unlock()
-		if due {
-			_ = c.write(m) // If this is lost, the next connection sends it.
+	for c.ended.Err() == nil {
+		sent, changed := c.sendChange()
+		if sent {
 			select {
 			case <-time.After(changeInterval):
 			case <-c.ended.Done():
@@ -117,9 +113,23 @@ func (c *Conn) sendChanges() {
 		select {
 		case <-changed:
 		case <-c.ended.Done():
-			return
 		}
 	}
+}
+
+// sendChange sends the change that waits, if one does. The channel is closed at the next.
+func (c *Conn) sendChange() (sent bool, changed <-chan struct{}) {
+	c.changing.Lock()
+	defer c.changing.Unlock()
+	client := c.client
+	client.mu.Lock()
+	m := wire.Message{Type: wire.Alter, ID: client.changeID, Change: client.change}
+	sent, changed = client.changeID != client.confirmedID, client.changed
+	client.mu.Unlock()
+	if sent {
+		_ = c.write(m) // If this is lost, the next connection sends it.
+	}
+	return sent, changed
 }
 
 // heard updates what the client knows from a message of the server's.

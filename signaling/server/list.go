@@ -1,7 +1,6 @@
 package server
 
 import (
-	"cmp"
 	"encoding/json"
 	"net/http"
 	"slices"
@@ -97,20 +96,37 @@ func (s *Server) list(r *http.Request) ([]wire.Listing, *signaling.Refusal) {
 // list returns a game's open rooms that have asked to be listed, fullest first.
 func (h *hub) list(game string, wanted wire.Properties, now time.Time) []wire.Listing {
 	listings, limit := []wire.Listing{}, h.limits.PeersPerRoom
+	var cutoff wire.Listing // the last that made the list so far
+	keepBest := func() {
+		slices.SortFunc(listings, compareListings)
+		if len(listings) > maxListed {
+			listings, cutoff = listings[:maxListed], listings[maxListed-1]
+		}
+	}
 	h.mu.Lock()
 	for r := range h.games[game] {
-		if r.settings.Listed && r.open(limit, now) && r.settings.Properties.Include(wanted) {
-			listings = append(listings, wire.Listing{Name: r.name(), Peers: r.taken(now), Size: r.size(limit), Properties: r.settings.Properties})
+		listing := wire.Listing{Name: r.name(), Peers: r.taken(now), Size: r.size(limit), Properties: r.settings.Properties}
+		if r.settings.Listed && r.open(limit, now) && compareListings(listing, cutoff) < 0 && listing.Properties.Include(wanted) {
+			listings = append(listings, listing)
+		}
+		if len(listings) == 2*maxListed {
+			keepBest()
 		}
 	}
 	h.mu.Unlock()
 
-	slices.SortFunc(listings, func(a, b wire.Listing) int { return cmp.Or(b.Peers-a.Peers, cmp.Compare(a.Name, b.Name)) })
-	listings = listings[:min(len(listings), maxListed)]
+	keepBest()
 	for i := range listings {
 		if listings[i].Properties == nil {
 			listings[i].Properties = wire.Properties{} // so that a page needs no check for null
 		}
 	}
 	return listings
+}
+
+func compareListings(a, b wire.Listing) int {
+	if a.Peers != b.Peers {
+		return b.Peers - a.Peers
+	}
+	return strings.Compare(a.Name, b.Name)
 }

@@ -88,13 +88,13 @@ func (h *hub) byCode(game, code string) (found *room) {
 func (h *hub) match(c *conn, now time.Time) (best *room) {
 	request := c.hello.Request
 	for r := range h.games[c.path] {
-		namesake := r.seats[c.peer.Name]
-		if namesake != nil && namesake.Peer == c.peer {
-			return r // Its welcome was lost, and it is asking again.
-		}
 		public := r.settings.Matched || r.settings.Listed
-		fits := namesake == nil && r.open(min(request.Match, h.limits.PeersPerRoom), now)
-		if public && fits && (best == nil || fullestFirst(r, best, now) < 0) && r.settings.Properties.Include(request.Properties) {
+		if !public || !r.open(min(request.Match, h.limits.PeersPerRoom), now) || best != nil && fullestFirst(r, best, now) > 0 {
+			continue
+		}
+		// The namesake is this very peer if its welcome was lost.
+		namesake := r.seats[c.peer.Name]
+		if (namesake == nil || namesake.Peer == c.peer) && r.settings.Properties.Include(request.Properties) {
 			best = r
 		}
 	}
@@ -103,7 +103,7 @@ func (h *hub) match(c *conn, now time.Time) (best *room) {
 
 // fullestFirst puts the room that has waited longer first among equals.
 func fullestFirst(a, b *room, now time.Time) int {
-	return cmp.Or(cmp.Compare(b.taken(now), a.taken(now)), compareSettings(a.settings, b.settings))
+	return cmp.Or(cmp.Compare(b.taken(now), a.taken(now)), cmp.Compare(a.settings.Stamp, b.settings.Stamp))
 }
 
 // admit says why a connection cannot have a seat in a room, if it cannot. The

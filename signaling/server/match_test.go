@@ -129,7 +129,7 @@ func TestAMatchIsTheFullestRoomThatSuits(t *testing.T) {
 func TestAPeerWhoseWelcomeWasLostGetsOneSeat(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		s, hello := newSite(t, Config{}), helloFrom("a")
-		hello.Request.Match = 1
+		hello.Request.Match = 2
 		first := s.raw("kart", hello.Subprotocols(), nil).read()
 		if again := s.raw("kart", hello.Subprotocols(), nil).read(); again.Room.Code != first.Room.Code || s.Stats().Peers != 1 {
 			t.Errorf("first %+v, then %+v", first, again)
@@ -318,6 +318,15 @@ func TestAGameMayChangeItsRoomEveryFrame(t *testing.T) {
 		if got := b.client.Room().Properties; len(got) > 0 {
 			t.Errorf("%v remain", got)
 		}
+		for _, change := range []signaling.Change{{Listed: new(false)}, closeRoom} {
+			must(0, a.client.ChangeRoom(change))
+			synctest.Wait()
+		}
+		a.Close()
+		synctest.Wait()
+		if !b.client.Room().Closed {
+			t.Error("the change before leaving was lost")
+		}
 	})
 }
 
@@ -339,6 +348,42 @@ func TestAGameNeedsATokenForItsName(t *testing.T) {
 		s.admits(a.client).found(t, host.self)
 		if !errors.Is(a.ended(), signaling.ErrReplaced) {
 			t.Error(a.ended())
+		}
+	})
+}
+
+// fullGame returns a hub with all the rooms that a server allows, of which every hundredth has two peers.
+func fullGame(request wire.Request) *hub {
+	h := must(newHub(must(Config{}.withDefaults())))
+	for i := range h.limits.Rooms {
+		settings := h.newSettings(request)
+		settings.Code = wire.CodeOf(settings.Key)
+		for _, name := range []string{"a", "b"}[min(i%100, 1):] {
+			h.addRemote(ticket{gameRoomID("kart", settings.Key), wire.Peer{Name: name, Instance: 1}, h.stamp()}, h.self, settings, 0)
+		}
+	}
+	return h
+}
+
+func TestAListThatIsCutKeepsTheFullest(t *testing.T) {
+	list := fullGame(wire.Request{Match: 4, Listed: true}).list("kart", nil, time.Now())
+	if len(list) != maxListed || list[99].Peers != 2 || list[100].Peers != 1 || !slices.IsSortedFunc(list, compareListings) {
+		t.Errorf("got %v", list)
+	}
+}
+
+// BenchmarkAFullGame times what holds the hub's lock.
+func BenchmarkAFullGame(b *testing.B) {
+	request := wire.Request{Match: 4, Listed: true, Properties: wire.Properties{"mode": "race"}}
+	h, now := fullGame(request), time.Now()
+	b.Run("match", func(b *testing.B) {
+		for c := (&conn{path: "kart", hello: wire.Hello{Request: request}}); b.Loop(); {
+			h.match(c, now)
+		}
+	})
+	b.Run("list", func(b *testing.B) {
+		for b.Loop() {
+			h.list("kart", request.Properties, now)
 		}
 	})
 }

@@ -17,6 +17,7 @@ type room struct {
 	// game is empty for a room that a URL names.
 	game     string
 	settings wire.Settings
+	digest   uint64           // of the settings
 	seats    map[string]*seat // by peer name
 
 	// held places are kept until heldUntil, for peers that lost their server and
@@ -48,7 +49,7 @@ func (r *room) name() string {
 
 // taken counts the places that a newcomer cannot have.
 func (r *room) taken(now time.Time) int {
-	if now.Before(r.heldUntil) {
+	if r.held > 0 && now.Before(r.heldUntil) {
 		return len(r.seats) + r.held
 	}
 	return len(r.seats)
@@ -85,7 +86,7 @@ func compareSettings(a, b wire.Settings) int {
 func (n *node) settingsDigest() uint64 {
 	digest := uint64(1)
 	for s := range n.seats {
-		digest += s.room.settings.Stamp + uint64(crc32.ChecksumIEEE([]byte(s.room.settings.Key)))
+		digest += s.room.digest
 	}
 	return digest
 }
@@ -104,7 +105,7 @@ func (h *hub) settle(r *room, settings wire.Settings, asker *seat, id uint32) {
 	if compareSettings(settings, r.settings) <= 0 {
 		return
 	}
-	r.settings = settings
+	r.settings, r.digest = settings, settings.Stamp+uint64(crc32.ChecksumIEEE([]byte(settings.Key)))
 	for _, member := range r.seats {
 		m := wire.Message{Type: wire.Altered, Room: settings}
 		if member == asker {
