@@ -49,7 +49,8 @@ neighbour add 198.51.100.254 lladdr 02:00:00:00:00:02 dev internet
 `, ControlIP, ServerIP, SilentIP))
 	command(t, "table ip silent { chain input { type filter hook input priority 0; ip daddr "+SilentIP+" drop; }; }\n", "nft", "-f", "-")
 
-	replaceFile(t, "/etc/hosts", "127.0.0.1 localhost\n"+ServerIP+" "+ServerName+"\n")
+	// Chromium looks a TURN server's name up with a dot at its end.
+	replaceFile(t, "/etc/hosts", "127.0.0.1 localhost\n"+ServerIP+" "+ServerName+" "+ServerName+".\n")
 	replaceFile(t, "/etc/resolv.conf", "nameserver "+SilentIP+"\n")
 	command(t, "", "mount", "-t", "tmpfs", "tmpfs", "/run") // The homes' namespaces are named there.
 	return &Internet{}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/baton/baton/internal/simtest/netns"
 	"github.com/baton/baton/mesh"
+	"github.com/baton/baton/signaling"
 	"github.com/baton/baton/transport"
 )
 
@@ -39,6 +40,7 @@ func TestNetworks(t *testing.T) {
 		}
 		t.Run("direct links across NATs", c.directAcrossNATs)
 		t.Run("a URL that browsers reject", c.rejectedURLs)
+		t.Run("a quick match from another origin", c.quickMatch)
 		t.Run("through coturn, with renewal", c.throughCoturn)
 		t.Run("only port 443", c.onlyPort443)
 		t.Run("Firefox returns after an outage", c.firefoxReturns)
@@ -63,6 +65,7 @@ func (c cast) throughCoturn(t *testing.T) {
 	play(t, transport.ThroughTURN, players...)
 	awaitAllocations(t, 2*links)
 	old := relayPorts(t)
+	t.Logf("%d links hold %d allocations", links, len(old))
 	until(t, "every allocation is renewed", func() any {
 		kept := slices.DeleteFunc(relayPorts(t), func(port int) bool { return !slices.Contains(old, port) })
 		return unless(len(kept) == 0, kept)
@@ -95,12 +98,23 @@ func (c cast) rejectedURLs(t *testing.T) {
 	}
 	for _, p := range []*player{c.firefox, c.chromium} {
 		p.prepare(t, netns.Cone)
-		p.tell(roomURL, bad)(t)
+		p.tell(Order{URL: roomURL, ICEServers: []mesh.ICEServer{bad}})(t)
 	}
 	play(t, transport.Direct, c.firefox, c.chromium)
 	for _, p := range []*player{c.firefox, c.chromium} {
 		if !strings.Contains(p.logged(), `level=WARN msg="ignoring an ICE server"`) {
 			t.Errorf("%s gave no warning", p.name)
+		}
+	}
+}
+
+func (c cast) quickMatch(t *testing.T) {
+	c.startSignal(t, signalAddress, embeddedTURN(100)...)
+	for i, p := range []*player{c.firefox, c.chromium} {
+		p.prepare(t, netns.Cone)
+		rooms := p.tell(Order{URL: roomURL, Room: signaling.Request{Match: 3, Listed: true}})(t).Rooms
+		if len(rooms) != 1 || rooms[0].Peers != i+1 {
+			t.Errorf("%s lists %+v", p.name, rooms)
 		}
 	}
 }
@@ -113,7 +127,7 @@ func (c cast) silentServers(t *testing.T) {
 	join(t, roomURL, netns.Symmetric, red, green)
 	play(t, transport.ThroughTURN, red, green)
 	// Its first link is still dialling them, and would be for serverTimeout.
-	if took := green.tell("")(t).Took; took > 2*time.Second {
+	if took := green.tell(leave)(t).Took; took > 2*time.Second {
 		t.Errorf("Close took %v", took)
 	}
 }
@@ -127,13 +141,13 @@ func (c cast) fewRelayPorts(t *testing.T) {
 	join(t, roomURL, netns.Symmetric, needy)
 
 	// The server drains while that player uses a relay, and a newcomer waits for it.
-	direct[0].tell("")(t)
+	direct[0].tell(leave)(t)
 	check(t, server.Signal(syscall.SIGTERM))
 	until(t, "the server drains", func() any {
 		return unless(strings.Contains(needy.logged(), "lost the signal server"), "it has sent nobody away")
 	})
-	joined := direct[0].tell(roomURL)
-	needy.tell("")(t)
+	joined := direct[0].tell(Order{URL: roomURL})
+	needy.tell(leave)(t)
 	select {
 	case <-server.Ended:
 	case <-time.After(5 * time.Second):

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/mesh"
+	"github.com/baton/baton/signaling"
 	"github.com/baton/baton/transport"
 )
 
@@ -18,6 +19,7 @@ import (
 type Order struct {
 	Number     int
 	URL        string
+	Room       signaling.Request
 	ICEServers []mesh.ICEServer
 }
 
@@ -29,6 +31,8 @@ type Status struct {
 	Done int
 	Took time.Duration
 	Err  string
+	// Rooms is the list of the game's rooms, after a quick match.
+	Rooms []signaling.Room
 	// Peers are the members of its room, and Left counts those that have left it.
 	Peers map[string]Peer
 	Left  int

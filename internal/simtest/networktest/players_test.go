@@ -15,7 +15,6 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/simtest/netns"
-	"github.com/baton/baton/mesh"
 	"github.com/baton/baton/transport"
 )
 
@@ -123,15 +122,17 @@ func (p *player) logged() string {
 	return p.log
 }
 
+var leave Order
+
 // tell gives an order, and returns a function that waits until it is carried out.
-func (p *player) tell(url string, servers ...mesh.ICEServer) (wait func(*testing.T) Status) {
+func (p *player) tell(order Order) (wait func(*testing.T) Status) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.order = Order{Number: p.order.Number + 1, URL: url, ICEServers: servers}
-	number := p.order.Number
+	order.Number = p.order.Number + 1
+	p.order = order
 	return func(t *testing.T) Status {
 		t.Helper()
-		until(t, p.name+" has done as told", func() any { return unless(p.look().Done == number, p.look()) })
+		until(t, p.name+" has done as told", func() any { return unless(p.look().Done == order.Number, p.look()) })
 		if status := p.look(); status.Err != "" {
 			t.Fatalf("%s, after %v: %s", p.name, status.Took, status.Err)
 		}
@@ -144,7 +145,7 @@ func join(t *testing.T, url string, router netns.Router, players ...*player) {
 	t.Helper()
 	for _, p := range players {
 		p.prepare(t, router)
-		t.Logf("%s joined in %v", p.name, p.tell(url)(t).Took.Round(10*time.Millisecond))
+		t.Logf("%s joined in %v", p.name, p.tell(Order{URL: url})(t).Took.Round(10*time.Millisecond))
 	}
 }
 
@@ -157,7 +158,7 @@ func (p *player) prepare(t *testing.T, router netns.Router) {
 		if t.Failed() {
 			t.Logf("%s logged:\n%s", p.name, p.logged())
 		}
-		p.tell("")(t)
+		p.tell(leave)(t)
 	})
 }
 

@@ -15,6 +15,7 @@ import (
 
 	"github.com/baton/baton/internal/simtest/networktest"
 	"github.com/baton/baton/mesh"
+	"github.com/baton/baton/signaling"
 	"github.com/baton/baton/transport"
 )
 
@@ -75,12 +76,18 @@ func (p *probe) obey(order networktest.Order) {
 	}
 	if order.URL != "" {
 		logger := slog.New(slog.NewTextHandler(&p.log, &slog.HandlerOptions{Level: slog.LevelDebug}))
-		room, err = mesh.Join(context.Background(), order.URL, mesh.Options{Name: name, ICEServers: order.ICEServers, Logger: logger})
+		options := mesh.Options{Name: name, Room: order.Room, ICEServers: order.ICEServers, Logger: logger}
+		room, err = mesh.Join(context.Background(), order.URL, options)
+	}
+	var rooms []signaling.Room
+	if err == nil && order.Room.Match > 0 {
+		rooms, err = signaling.ListRooms(context.Background(), order.URL, signaling.ListOptions{})
 	}
 
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.room, p.status.Done, p.status.Took, p.status.Err = room, order.Number, time.Since(start), ""
+	p.status.Rooms = rooms
 	if err != nil {
 		p.status.Err = err.Error()
 	}
