@@ -4,9 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/baton/baton/authority"
 	"github.com/baton/baton/internal/link"
+	"github.com/baton/baton/internal/room/backbone"
 	"github.com/baton/baton/internal/room/event"
 	"github.com/baton/baton/internal/room/packet"
 	"github.com/baton/baton/internal/room/presence"
@@ -22,28 +24,36 @@ const (
 
 func (s *Session) receive() {
 	objectLimit := s.world.Len() + maxArrivals
+	s.backbone.Start()
 	s.inbox.Release(s.takeMessage)
 	for range maxPolls {
 		e, ok := s.net.Poll()
 		if !ok {
 			return
 		}
-		p := s.roster.Member(authority.PeerID(e.Peer.Instance))
+		p := s.roster.Known(authority.PeerID(e.Peer.Instance))
 		switch {
 		case e.Kind == transport.Joined:
-			s.roster.Admit(e.Peer)
+			s.backbone.Joined(e.Peer)
 		case p == nil || p.Peer != e.Peer:
-		case e.Kind == transport.Left:
-			s.drain(p)
-			s.roster.Dismiss(p)
-		case e.Kind == transport.Received:
-			s.receiveDatagram(p, e, objectLimit)
+		case e.Kind == transport.Left && p.Linked:
+			s.backbone.Left(p)
+		case e.Kind == transport.Received && (p.Linked || p.Quit):
+			for d := range s.backbone.Receive(p, e.Data) {
+				s.receiveDatagram(d, e.Waited, objectLimit)
+			}
 		}
 	}
 }
 
-func (s *Session) receiveDatagram(p *presence.Peer, e transport.Event, objectLimit int) {
-	datagram, err := p.Link.Receive(s.clock.Wall(), e.Data, e.Waited)
+func (s *Session) dismiss(p *presence.Peer) {
+	s.drain(p)
+	s.roster.Dismiss(p)
+}
+
+func (s *Session) receiveDatagram(d backbone.Datagram, waited time.Duration, objectLimit int) {
+	p := d.From
+	datagram, err := p.Link.Receive(s.clock.Wall(), d.Data, waited)
 	if err != nil {
 		s.noteMismatch(p, err)
 		return
@@ -72,6 +82,9 @@ func (s *Session) receiveDatagram(p *presence.Peer, e transport.Event, objectLim
 	switch {
 	case malformed != nil:
 	case in.Room == s.roster.Room && in.Room != 0:
+		if !d.Forwarded {
+			s.join.SyncClock(p, in.Clock, datagram)
+		}
 		taken = s.receivePacket(p, in, datagram)
 	default:
 		s.join.MeetOtherRoom(p, in, datagram)
@@ -116,13 +129,14 @@ func (s *Session) takeMessage(p *presence.Peer, message packet.Message) {
 		s.join.TakeWelcome(p, m)
 	case packet.Status:
 		p.TakeStatus(m)
-		s.display.Playout(p).SetInterval(m.Interval)
 		s.tendSoon = true
 	case packet.Interest:
 		changed := s.interest.Take(p, m)
 		if changed {
 			s.streams.OfferAll(p)
 		}
+	case packet.Role, packet.Reach:
+		s.backbone.Take(p, m)
 	case packet.Text:
 		fresh := p.NoteText(m)
 		if fresh {
@@ -167,16 +181,20 @@ func (s *Session) takeWorldMessage(p *presence.Peer, message packet.Message) {
 // all of it was taken.
 func (s *Session) receivePacket(p *presence.Peer, in *packet.Packet, datagram link.Packet) bool {
 	arrived := s.clock.UptimeAt(datagram.Arrived)
-	s.join.SyncClock(p, in.Clock, datagram)
 	s.roster.TakeProbes(p, in, arrived)
 	p.Digest = in.Digest
 	whole := true
 	for i := range in.Claims {
 		taken := s.lifecycle.TakeClaim(p, &in.Claims[i])
 		whole = whole && taken
+		s.spread.Relay(p, &in.Claims[i])
+	}
+	if len(in.Claims) > 0 && !p.Linked {
+		p.Prompt() // no heartbeat will carry the ack
 	}
 
 	tick, playout := packet.UnwrapTick(in.Tick, s.clock.TickAt(in.Clock)), s.display.Playout(p)
+	playout.SetInterval(p.Status.Interval)
 	if len(in.Snapshot) == 0 {
 		playout.Heartbeat(s.clock.TimeOf(tick), s.clock.RoomAt(arrived))
 		return whole
@@ -184,7 +202,7 @@ func (s *Session) receivePacket(p *presence.Peer, in *packet.Packet, datagram li
 	playout.Observe(s.clock.TimeOf(tick), s.clock.RoomAt(arrived))
 	taken := s.referee.AdmitSnapshot(p, tick)
 	if taken {
-		taken = s.streams.Receive(p, datagram.Seq, tick, in.Snapshot, s.referee.TakeState)
+		taken = s.streams.Receive(p, datagram.Seq, tick, in, s.referee.TakeState)
 	}
 	return whole && taken
 }

@@ -14,6 +14,8 @@ const (
 	// A snapshot waits for the budget to allow this many bytes for each object,
 	// up to worthwhile, so that headers do not eat a small budget.
 	bytesPerObject, worthwhile = 16, 400
+	// A member without a link is looked at only every idleFrames while nothing waits for it.
+	idleFrames = 4
 	// goodbyes is how many copies of the last packet are sent, since none can be repeated.
 	goodbyes = 3
 )
@@ -26,41 +28,56 @@ func (s *Session) send(ticked bool) {
 	if s.config.UploadLimit != 0 {
 		s.links = s.links[:0]
 		for _, p := range s.roster.Members() {
-			s.links = append(s.links, p.Link)
+			if p.Linked || !idle(p) {
+				s.links = append(s.links, p.Link)
+			}
 		}
 		link.Share(s.config.UploadLimit*1000, s.links)
 	}
-	status := s.hosts.Status()
+	status := s.backbone.Describe(s.hosts.Status())
 	status.Interval, status.Bodies = s.streams.Interval(), s.referee.Bodies()
 	s.streams.BeginFrame()
-	for _, p := range s.roster.Members() {
+	s.frames++
+	// In turns, since those without links share their hub's queue.
+	members := s.roster.Members()
+	for i := range members {
+		if s.roster.Sparse {
+			i = (i + s.frames/idleFrames) % len(members)
+		}
+		p := members[i]
+		if !p.Linked && idle(p) && s.frames%idleFrames != 0 && !s.roster.Leaving {
+			continue
+		}
 		if p.Broken {
 			s.roster.Relink(p)
 		}
-		p.Link.SetRoute(s.net.Route(p.Peer))
+		open := s.backbone.Prepare(p)
 		for outcome := range p.Link.Outcomes(s.clock.Wall()) {
 			s.streams.Settle(p, outcome)
 			s.spread.Settle(p, outcome)
 		}
-		if !p.Congested() {
+		if !p.Congested() && (p.Linked || s.roster.Ready) {
+			s.backbone.Tell(p)
 			s.join.Greet(p, status)
 			s.referee.TellVerdicts(p)
 		}
 		s.spread.Flush(p)
 		s.values.Flush(p)
-		var due []stream.Due
-		if ticked {
-			due = s.streams.Rank(p)
+		if open {
+			s.sendPackets(p, s.streams.Rank(p, ticked))
 		}
-		s.sendPackets(p, due)
 	}
+	s.backbone.Flush()
 }
 
+func idle(p *presence.Peer) bool { return p.Link.Backlog(link.Urgent)+p.Link.Backlog(link.Bulk) == 0 }
+
 func (s *Session) sendPackets(p *presence.Peer, due []stream.Due) {
-	for range maxPacketsPerFrame {
+	for i := range maxPacketsPerFrame {
 		claims, pressing := s.spread.DueClaims(p)
-		pressing = pressing || s.roster.ProbeDue(p) || p.Link.Due(s.clock.Wall())
+		pressing = pressing || s.roster.ProbeDue(p) || p.Link.Due(s.clock.Wall()) || p.BeatDue && p.Paced() && i == 0
 		if !pressing && len(due) == 0 {
+			p.BeatDue = false
 			return
 		}
 		room, ok := p.Link.Room(s.clock.Wall())
@@ -78,6 +95,9 @@ func (s *Session) sendPackets(p *presence.Peer, due []stream.Due) {
 // sendPacket sends as many claims and then states as fit, and returns how many states.
 func (s *Session) sendPacket(p *presence.Peer, room int, claims []*world.Object, due []stream.Due) (states int) {
 	s.roster.FillHeader(p, &s.out)
+	if stream.Relayed(due) {
+		s.out.Flags |= packet.Relayed
+	}
 	s.spread.FillClaims(p, &s.out, claims)
 	payload, fitted := s.out.Append(s.payload[:0], packet.Ends{Sender: s.roster.Self, Receiver: p.ID}, room)
 	s.spread.NoteSent(p, claims[:fitted])
@@ -90,7 +110,7 @@ func (s *Session) sendPacket(p *presence.Peer, room int, claims []*world.Object,
 		s.roster.NoteFit(p, states, len(due))
 	}
 	s.payload = payload
-	s.net.Send(p.Peer, p.Link.Pack(s.clock.Wall(), payload))
+	s.backbone.Send(p, p.Link.Pack(s.clock.Wall(), payload))
 	return states
 }
 
@@ -101,4 +121,5 @@ func (s *Session) sendGoodbyes() {
 			s.sendPacket(p, max(room, link.MinRoom), nil, nil)
 		}
 	}
+	s.backbone.Flush()
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/link"
+	"github.com/baton/baton/internal/room/backbone"
 	"github.com/baton/baton/internal/room/calls"
 	"github.com/baton/baton/internal/room/check"
 	"github.com/baton/baton/internal/room/clock"
@@ -50,6 +51,7 @@ type Session struct {
 	hosts     *hosts.Hosts
 	owners    *ownership.Ownership
 	interest  *interest.Interest
+	backbone  *backbone.Backbone
 	display   *display.Display
 	inbox     *inbox.Inbox
 	sim       *sim.Sim
@@ -75,6 +77,7 @@ type Session struct {
 	in, out packet.Packet
 	payload []byte
 	links   []*link.Link
+	frames  int // sent so far
 }
 
 // NewSession joins the room that a transport leads to, or founds it if it is
@@ -96,11 +99,12 @@ func NewSession(net transport.Transport, config Config) (*Session, error) {
 	s.hosts = hosts.New(config.FitnessBias, c, w, s.roster, verdicts)
 	s.owners = ownership.New(c, w, s.roster, s.hosts, verdicts, s.events, s.apply)
 	s.interest = interest.New(c, w, s.roster)
+	s.backbone = backbone.New(backbone.Config{UploadLimit: config.UploadLimit, FullMesh: config.Validator != nil}, net, c, w, s.roster, s.interest, s.dismiss)
 	s.display = display.New(config.Delay, predict || config.Delay != 0, c, s.roster)
 	s.inbox = inbox.New(c, w, s.roster, s.display)
 	s.sim = sim.New(adaptEngine(config.Engine), predict, c, w, s.display)
 	s.replicas = replica.New(predict, c, w, s.roster, s.owners, s.interest, s.display, s.sim)
-	s.streams = stream.New(config.SendRate, c, w, s.roster, s.hosts, s.owners, s.interest, s.sim, s.events)
+	s.streams = stream.New(config.SendRate, c, w, s.roster, s.hosts, s.owners, s.interest, s.sim, s.replicas, s.events)
 	s.spread = spread.New(c, w, s.roster, s.owners, s.replicas, s.streams)
 	s.referee = referee.New(s.validator(), c, w, s.roster, s.hosts, s.owners, s.interest, s.display, s.sim,
 		s.replicas, s.streams, s.spread, verdicts, s.events)

@@ -13,8 +13,9 @@ type Stats struct {
 	Tick     uint64
 	TickTime time.Duration // what a tick takes, smoothed
 	Load     float64       // the share of real time that ticks take
+	Hub      bool          // this peer forwards for others, in a large room
 	Owned    int           // objects simulated here
-	Links    []LinkStats   // in order of name
+	Links    []LinkStats   // in order of name, to every peer
 }
 
 // LinkStats are the measurements of the link to one peer.
@@ -22,6 +23,9 @@ type LinkStats struct {
 	Peer string
 	Path transport.Path
 	Via  string // the peer that relays, if one does
+	// Linked says that the transport has a link to the peer. In a large room, most
+	// are reached through a hub instead. Near says that it streams at the full rate.
+	Linked, Near bool
 
 	RoundTrip, Jitter time.Duration
 	Loss              float64 // the recent share of packets sent that were lost
@@ -46,12 +50,12 @@ type LinkStats struct {
 
 // Stats returns the measurements so far.
 func (s *Session) Stats() Stats {
-	stats := Stats{Tick: s.clock.Tick(), Owned: s.world.CountOwnedBy(s.roster.Self)}
+	stats := Stats{Tick: s.clock.Tick(), Hub: s.roster.Forwards, Owned: s.world.CountOwnedBy(s.roster.Self)}
 	stats.TickTime, stats.Load = s.hosts.Load()
 	for _, p := range s.roster.Members() {
-		route, sent, shown := s.net.Route(p.Peer), p.Link.Stats(), s.display.Playout(p).Stats(s.clock.Frame())
+		route, sent, shown := s.backbone.Route(p), p.Link.Stats(), s.display.Playout(p).Stats(s.clock.Frame())
 		stats.Links = append(stats.Links, LinkStats{
-			Peer: p.Name, Path: route.Path, Via: route.Via,
+			Peer: p.Name, Path: route.Path, Via: route.Via, Linked: p.Linked, Near: !p.Far,
 			RoundTrip: sent.RTT, Jitter: sent.Jitter, Loss: sent.Loss,
 			BytesSent: sent.BytesSent, BytesReceived: sent.BytesReceived, PacketsLost: sent.PacketsLost, PacketsMissed: sent.PacketsMissed, Rate: sent.Rate,
 			Delay: shown.Delay, LatePackets: shown.Late, Extrapolated: shown.Extrapolated,

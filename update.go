@@ -30,10 +30,11 @@ func (s *Session) Update(now time.Time) []Event {
 	s.roster.NoteGap(gap)
 
 	s.receive()
+	s.backbone.Watch(s.hosts.Status())
 	s.roster.Watch()
 	s.loot.Step()
 	s.calls.Step()
-	if !s.roster.Ready && s.err == nil {
+	if !s.roster.Ready && s.err == nil && !s.backbone.Attaching() {
 		s.join.Step()
 	}
 	ticked := s.runTicks(gap)
@@ -125,7 +126,7 @@ func (s *Session) apply(c ownership.Change) {
 		s.referee.TakeState(o, state)
 	}
 	if c.Proposed {
-		s.spread.AnnounceClaim(o)
+		s.spread.AnnounceClaim(c)
 	}
 }
 

@@ -43,8 +43,10 @@ type Config struct {
 
 // Link is one end of a link. Times inside it count from its making.
 type Link struct {
-	protocol Protocol
-	start    time.Time
+	protocol    Protocol
+	start       time.Time
+	quiet       bool
+	maxDatagram int
 
 	generation     uint64
 	peerGeneration uint64 // zero until the peer is heard
@@ -69,12 +71,13 @@ type Link struct {
 // New returns a link that can carry data at once, with no handshake.
 func New(now time.Time, config Config) *Link {
 	l := &Link{
-		protocol:   Protocol{Version, config.Mode},
-		start:      now,
-		generation: max(config.Generation, 1),
-		flight:     newFlight(1),
-		congestion: newCongestion(),
-		budget:     newBudget(),
+		protocol:    Protocol{Version, config.Mode},
+		start:       now,
+		maxDatagram: transport.MaxDatagram,
+		generation:  max(config.Generation, 1),
+		flight:      newFlight(1),
+		congestion:  newCongestion(),
+		budget:      newBudget(),
 	}
 	l.lastSent = -maxSilence
 	l.SetBudget(config.Budget)
@@ -130,6 +133,14 @@ func (l *Link) SetBulkShare(share float64) {
 		l.budget.bulkShare = min(share, 1)
 	}
 }
+
+// SetQuiet is for a link whose packets are dear. While it is quiet, Due asks for no
+// heartbeat, and repeats a message only when its ack is overdue.
+func (l *Link) SetQuiet(quiet bool) { l.quiet = quiet }
+
+// SetMaxDatagram keeps datagrams to a size of at most transport.MaxDatagram, and
+// at least half of that.
+func (l *Link) SetMaxDatagram(size int) { l.maxDatagram = size }
 
 // SetRoute tells the link what a datagram costs on the wire, and charges it
 // with what the transport has spent since the previous call.

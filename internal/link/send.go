@@ -34,8 +34,12 @@ func (l *Link) Room(now time.Time) (bytes int, ok bool) {
 // budget allows one: for messages, for an ack, or as a heartbeat.
 func (l *Link) Due(now time.Time) bool {
 	at := l.advance(now)
-	quiet := at - l.lastSent
-	timely := quiet >= heartbeat || l.window.isAckDue(at) || quiet >= repeatEvery && l.Backlog(Urgent) > 0
+	pause := at - l.lastSent
+	timely := pause >= heartbeat || pause >= repeatEvery && l.Backlog(Urgent) > 0
+	if l.quiet {
+		timely = pause >= l.AckTimeout() && l.Backlog(Urgent) > 0
+	}
+	timely = timely || l.window.isAckDue(at)
 	urgent, bulk := l.out[Urgent].pending(), l.out[Bulk].pending()
 	if !timely && urgent == 0 && bulk == 0 {
 		return false
@@ -46,11 +50,19 @@ func (l *Link) Due(now time.Time) bool {
 		return false
 	}
 	// Headers cost so much that data waits until it can fill a packet.
-	full := min(transport.MaxDatagram, int(l.budget.depth(l.rate())*3/4)-l.budget.overhead) - header
+	full := min(l.maxDatagram, int(l.budget.depth(l.rate())*3/4)-l.budget.overhead) - header
 	full = max(full, MinRoom)
 	return timely ||
 		urgent > 0 && room >= min(urgent, full) ||
 		bulk > 0 && min(room, l.budget.bulkBytes()) >= min(bulk, full)
+}
+
+// AckTimeout returns how long the ack of a packet can take.
+func (l *Link) AckTimeout() time.Duration {
+	if l.quiet && !l.roundTrip.sampled {
+		return minGiveUp
+	}
+	return l.roundTrip.smoothed + 2*l.roundTrip.jitter + heartbeat
 }
 
 // Pack returns the next datagram, which is valid until the next call to Room,
@@ -67,7 +79,7 @@ func (l *Link) Pack(now time.Time, payload []byte) []byte {
 		panic(fmt.Sprintf("link: a payload of %d bytes exceeds what Room offered", len(payload)))
 	}
 	size := l.allowance(at, len(p.datagram)) - len(payload)
-	p.addUrgent(&l.out[Urgent], min(max(size, len(p.datagram)+borrowedRoom), transport.MaxDatagram-len(payload)))
+	p.addUrgent(&l.out[Urgent], min(max(size, len(p.datagram)+borrowedRoom), l.maxDatagram-len(payload)))
 	beforeBulk := len(p.datagram)
 	p.fill(&l.out[Bulk], Bulk, min(size, beforeBulk+l.budget.bulkBytes()))
 	bulk := len(p.datagram) - beforeBulk
@@ -104,7 +116,7 @@ const borrowedRoom = 3 * MinRoom
 
 // allowance returns the size of the largest datagram that may be sent now.
 func (l *Link) allowance(at time.Duration, header int) int {
-	size := int(min(l.budget.tokens-float64(l.budget.overhead), transport.MaxDatagram))
+	size := int(min(l.budget.tokens-float64(l.budget.overhead), float64(l.maxDatagram)))
 	if at-l.lastSent >= maxSilence {
 		return max(size, header+borrowedRoom)
 	}

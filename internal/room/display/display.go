@@ -21,7 +21,9 @@ type Display struct {
 	pinned bool
 
 	// local draws this peer's objects between the last two ticks.
-	local     *jitter.Playout
+	local *jitter.Playout
+	// far shows what comes through the hubs of a sparse room.
+	far       *jitter.Playout
 	timelines presence.PerPeer[timeline]
 	paths     world.Table[Path]
 	riders    []*world.Object
@@ -41,7 +43,7 @@ type Path struct {
 
 // New returns a display. If pinned, it shows every other peer's objects a fixed delay behind.
 func New(delay time.Duration, pinned bool, c *clock.Clock, roster *presence.Roster) *Display {
-	return &Display{clock: c, roster: roster, delay: delay, pinned: pinned, timelines: presence.NewPerPeer[timeline](roster)}
+	return &Display{clock: c, roster: roster, delay: delay, pinned: pinned, far: jitter.NewPinnedPlayout(presence.FarDelay), timelines: presence.NewPerPeer[timeline](roster)}
 }
 
 // Retime follows a change of the tick rate.
@@ -49,6 +51,9 @@ func (d *Display) Retime() { d.local = jitter.NewPinnedPlayout(d.clock.TickLengt
 
 // Playout returns the timeline on which a peer's objects are shown.
 func (d *Display) Playout(p *presence.Peer) *jitter.Playout {
+	if p.Far && !d.pinned {
+		return d.far
+	}
 	t := d.timelines.Of(p)
 	if t.playout == nil || t.visit != p.Departures {
 		t.playout, t.visit = jitter.NewPlayout(0), p.Departures

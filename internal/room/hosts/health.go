@@ -11,8 +11,9 @@ import (
 )
 
 const (
-	// fitnessStep is the least change of fitness that is worth telling.
-	fitnessStep = 0.02
+	// fitnessStep is the least change of fitness that is worth telling. In a sparse
+	// room, telling everybody is dearer.
+	fitnessStep, sparseFitnessStep = 0.02, 0.06
 
 	// A host sheds an eighth of its full share each shedEvery while its load is
 	// over busyLoad, and takes one back each recoverEvery while it is under idleLoad.
@@ -98,13 +99,17 @@ func (h *Hosts) rate(elapsed time.Duration) {
 	// The median, so that one bad link is blamed on its other end.
 	h.trips, h.losses = h.trips[:0], h.losses[:0]
 	for _, p := range h.roster.Members() {
-		if h.roster.LinkAlive(p) {
+		if p.Direct && h.roster.LinkAlive(p) {
 			stats := p.Link.Stats()
 			h.trips, h.losses = append(h.trips, stats.RTT), append(h.losses, stats.Loss)
 		}
 	}
 	fitness := authority.Fitness(0.5+h.bias, authority.Health{Load: h.load, RoundTrip: lowMedian(h.trips), Loss: lowMedian(h.losses)})
-	if math.Abs(fitness-h.fitness) > fitnessStep {
+	step := fitnessStep
+	if h.roster.Sparse {
+		step = sparseFitnessStep
+	}
+	if math.Abs(fitness-h.fitness) > step {
 		h.fitness = fitness
 	}
 }

@@ -62,9 +62,12 @@ func (h *Hosts) Arrive() { h.eligibleAt = h.clock.In(rosterWait) }
 
 // Status describes this peer to the others. Its Interval is for the caller to add.
 func (h *Hosts) Status() packet.Status {
-	self := h.candidate()
+	self, members := h.candidate(), len(h.candidates)+1
+	if h.roster.Sparse {
+		members = 0 // or every arrival would have everybody tell everybody
+	}
 	return packet.Status{
-		Ready: h.roster.Ready, ReadyAt: h.roster.ReadyAt, Members: len(h.candidates) + 1,
+		Ready: h.roster.Ready, ReadyAt: h.roster.ReadyAt, Members: members,
 		Fitness: self.Fitness, Capacity: self.Capacity, Sitting: self.Sitting,
 	}
 }
@@ -82,6 +85,9 @@ func (h *Hosts) Elect(elapsed time.Duration) (newHeir bool) {
 	h.rate(elapsed)
 	h.candidates, h.elected = h.candidates[:0], h.elected[:0]
 	roomSize := 0
+	if h.roster.Sparse {
+		roomSize = h.roster.Listed + 1
+	}
 	for _, p := range h.roster.Members() {
 		if !h.roster.InRoom(p) || h.roster.Silence(p.ID) >= SeatTimeout || h.verdicts.Convicted(p.Name) {
 			continue
@@ -143,8 +149,13 @@ func (h *Hosts) Owner() authority.Owner {
 
 // Succession returns this peer's place in the line to take over another's objects.
 func (h *Hosts) Succession(of authority.PeerID) authority.Succession {
+	heir := h.able.Heir(of) == h.roster.Self
+	if h.roster.Sparse {
+		p := h.roster.Known(of)
+		heir = p != nil && p.Bequeaths && !h.unfit()
+	}
 	switch {
-	case len(h.able) == 0, h.able.Heir(of) == h.roster.Self:
+	case len(h.able) == 0, heir:
 		return authority.AsHeir
 	case h.sitting:
 		return authority.AsHost

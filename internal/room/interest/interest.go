@@ -58,7 +58,8 @@ type Interest struct {
 	area, spare Area
 	widenedAt   clock.Uptime
 	message     packet.Interest
-	version     uint64
+	// version counts the changes of message, and areaVersion is the latest that changed the cells.
+	version, areaVersion uint64
 }
 
 // New returns an interest in everything.
@@ -87,6 +88,9 @@ func (in *Interest) Watched(pos geom.Vec3) bool {
 // Focus returns the centre of this peer's area.
 func (in *Interest) Focus() geom.Vec3 { return in.focus }
 
+// Focused reports whether the game has given a focus.
+func (in *Interest) Focused() bool { return in.focused }
+
 // SetFocus centres the area on a point, and reports whether that moves it to another cell.
 func (in *Interest) SetFocus(pos geom.Vec3) (moved bool) {
 	astray := func(x float64, cell int32) bool {
@@ -111,7 +115,7 @@ func (in *Interest) Update() {
 		return
 	}
 	if !same {
-		in.area, in.spare, in.widenedAt = next, in.area, in.clock.Now()
+		in.area, in.spare, in.widenedAt, in.areaVersion = next, in.area, in.clock.Now(), in.version+1
 	}
 	cells := slices.SortedFunc(maps.Keys(next), func(a, b packet.Cell) int { return slices.Compare(a[:], b[:]) })
 	in.message, in.version = packet.Interest{Focus: in.focus, Cells: cells}, in.version+1
@@ -137,6 +141,9 @@ func (in *Interest) wanted() Area {
 	}
 	add(packet.Cell{in.centre[0] - 1, in.centre[1] - 1}, packet.Cell{in.centre[0] + 1, in.centre[1] + 1})
 	for o := range in.world.OwnedBy(in.roster.Self) {
+		if in.roster.Sparse && o.Loose() && o.State.Asleep {
+			continue // a host would watch the whole map
+		}
 		reach := in.world.Rules.CellSize*surroundings + o.Reach + o.State.Vel.Len()
 		corner := geom.Vec3{reach, 0, reach}
 		add(in.CellOf(o.State.Pos.Sub(corner)), in.CellOf(o.State.Pos.Add(corner)))
@@ -147,9 +154,13 @@ func (in *Interest) wanted() Area {
 	return in.spare
 }
 
-// Tell sends a peer this one's area, if that has changed.
+// Tell sends a peer this one's area, if that has changed. Only a near one hears
+// of every step of the focus.
 func (in *Interest) Tell(p *presence.Peer) {
-	if view := in.views.Of(p); view.told != in.version {
+	if !p.Linked {
+		return
+	}
+	if view := in.views.Of(p); view.told < in.areaVersion || view.told != in.version && !p.Far {
 		view.told = in.version
 		p.Tell(in.message)
 	}

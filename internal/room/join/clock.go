@@ -67,7 +67,7 @@ func (j *Join) believes(p *presence.Peer) bool {
 // countClocks counts the peers that are heard, and those of them whose clocks pass a test.
 func (j *Join) countClocks(sender *presence.Peer, test func(*peerClock) bool) (passed, heard int) {
 	for _, p := range j.roster.Members() {
-		if p == sender || j.roster.Playing(p) {
+		if p == sender || p.Direct && j.roster.Playing(p) {
 			heard++
 			if test(j.clocks.Of(p)) {
 				passed++

@@ -263,7 +263,7 @@ func (j *Join) becomeReady() {
 func (j *Join) Greet(p *presence.Peer, status packet.Status) {
 	told := j.links.Of(p)
 	welcome := packet.Welcome{Room: j.roster.Room, Rules: j.world.Rules, Setting: j.world.Setting}
-	if j.roster.Ready && welcome != told.welcome {
+	if j.roster.Ready && p.Linked && welcome != told.welcome {
 		told.welcome, welcome.Objects = welcome, j.world.Len()
 		p.Tell(welcome)
 	}

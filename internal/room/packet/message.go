@@ -63,6 +63,10 @@ type Status struct {
 	Fitness  float64
 	Capacity int
 	Sitting  bool
+	// Sparse says that it links to only some peers. It is then a Hub or not, and
+	// could carry so many Clients as one.
+	Sparse, Hub bool
+	Clients     int
 	// Bodies fingerprints its descriptions of the scene's bodies, in a room that judges forces.
 	Bodies uint64
 }
@@ -147,7 +151,8 @@ func read(kind byte, r *wire.Reader) Message {
 		return Status{
 			Ready: r.Byte() != 0, ReadyAt: time.Duration(readAtMost(r, uint64(MaxClock))), Members: r.Count(math.MaxUint16),
 			Interval: time.Duration(readAtMost(r, uint64(time.Minute))), Fitness: readFinite(r),
-			Capacity: r.Count(authority.FullCapacity), Sitting: r.Byte() != 0, Bodies: r.Uvarint(),
+			Capacity: r.Count(authority.FullCapacity), Sitting: r.Byte() != 0,
+			Sparse: r.Byte() != 0, Hub: r.Byte() != 0, Clients: r.Count(MaxPeers), Bodies: r.Uvarint(),
 		}
 	case kindInterest:
 		m := Interest{Focus: readVec(r), Cells: make([]Cell, r.Count(MaxCells))}
@@ -179,6 +184,10 @@ func read(kind byte, r *wire.Reader) Message {
 		return m
 	case kindText:
 		return Text{r.Uvarint(), r.Byte() != 0, r.Uvarint(), append([]byte{}, r.Rest()...)}
+	case kindRole:
+		return readRole(r)
+	case kindReach:
+		return Reach(readIDs[authority.PeerID](r))
 	case kindVote:
 		return readVote(r)
 	}
@@ -217,7 +226,7 @@ func readRules(r *wire.Reader) (rules Rules) {
 func (m Status) append(b []byte) []byte {
 	b = wire.AppendCount(wire.AppendUvarint(appendBool(append(b, kindStatus), m.Ready), uint64(m.ReadyAt)), m.Members)
 	b = appendFloats(wire.AppendUvarint(b, uint64(m.Interval)), m.Fitness)
-	return wire.AppendUvarint(appendBool(wire.AppendCount(b, m.Capacity), m.Sitting), m.Bodies)
+	return wire.AppendUvarint(wire.AppendCount(appendBool(appendBool(appendBool(wire.AppendCount(b, m.Capacity), m.Sitting), m.Sparse), m.Hub), m.Clients), m.Bodies)
 }
 
 func (m Interest) append(b []byte) []byte {

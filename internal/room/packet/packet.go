@@ -36,7 +36,15 @@ const (
 	hasAsks
 	hasVouches
 	hasClaims
+
+	// Relayed says that the snapshot holds other peers' objects, and so has Ages.
+	Relayed
+
+	listFlags = hasAsks | hasVouches | hasClaims
 )
+
+// AgesOverhead is the bytes that Ages take beyond their length.
+const AgesOverhead = 2
 
 // Packet is the unreliable part of a datagram.
 type Packet struct {
@@ -52,6 +60,8 @@ type Packet struct {
 	Claims  []Claim
 	// Snapshot is coded by package compress.
 	Snapshot []byte
+	// Ages has a varint for each of its states: the ticks by which it is older than the packet.
+	Ages []byte
 }
 
 // Vouch says how long ago the sender heard a peer.
@@ -90,7 +100,7 @@ const (
 // is for the caller to append after it.
 func (p *Packet) Append(b []byte, ends Ends, limit int) (out []byte, claims int) {
 	start, end := len(b), len(b)+limit
-	b = append(b, byte(p.Flags&(hasAsks-1)))
+	b = append(b, byte(p.Flags&^listFlags))
 	b = wire.AppendUint32(b, p.Room)
 	b = wire.AppendUvarint(b, uint64(max(p.Clock, 0)/clockUnit))
 	b = wire.AppendUint16(b, p.Tick)
@@ -124,7 +134,7 @@ func (p *Packet) Append(b []byte, ends Ends, limit int) (out []byte, claims int)
 func (p *Packet) Parse(payload []byte, ends Ends) error {
 	r := wire.NewReader(payload)
 	flags := Flags(r.Byte())
-	p.Flags, p.Room = flags&(hasAsks-1), r.Uint32()
+	p.Flags, p.Room = flags&^listFlags, r.Uint32()
 	p.Clock = time.Duration(readAtMost(r, uint64(MaxClock/clockUnit))) * clockUnit
 	p.Tick, p.Digest = r.Uint16(), r.Uint32()
 
@@ -148,8 +158,23 @@ func (p *Packet) Parse(payload []byte, ends Ends) error {
 		}
 		p.Claims = append(p.Claims, c)
 	}
-	p.Snapshot = r.Rest()
+	p.Snapshot, p.Ages = r.Rest(), nil
+	if end := len(p.Snapshot) - AgesOverhead; flags&Relayed != 0 && len(p.Snapshot) > 0 {
+		if end < 0 {
+			return ErrMalformed
+		}
+		start := end - int(wire.NewReader(p.Snapshot[end:]).Uint16())
+		if start < 0 {
+			return ErrMalformed
+		}
+		p.Snapshot, p.Ages = p.Snapshot[:start], p.Snapshot[start:end]
+	}
 	return r.Err()
+}
+
+// AppendAges ends a payload that has a Relayed snapshot.
+func AppendAges(b, ages []byte) []byte {
+	return wire.AppendUint16(append(b, ages...), uint16(len(ages)))
 }
 
 // UnwrapTick returns the tick nearest to near whose low 16 bits are these.

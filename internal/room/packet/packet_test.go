@@ -44,7 +44,8 @@ var (
 			Format:   compress.Format{TickRate: 60, RotationBits: 12, PositionStep: 1, VelocityStep: 3, MaxVelocity: 4, SpinStep: 5, MaxSpin: 6},
 			CellSize: 2,
 		}},
-		Status{Ready: true, ReadyAt: time.Second, Members: 3, Interval: 50 * time.Millisecond, Fitness: 0.5, Capacity: 8, Sitting: true, Bodies: 7},
+		Status{Ready: true, ReadyAt: time.Second, Members: 3, Interval: 50 * time.Millisecond, Fitness: 0.5, Capacity: 8, Sitting: true, Sparse: true, Clients: 6, Bodies: 7},
+		Role{Hub: 0xc3, Client: true, Near: Wants}, Reach{0xa1, 0xc3},
 		Interest{Focus: geom.Vec3{1, 2, 3}, Cells: []Cell{{-1, 0}, {300, 2}}},
 		Fetch{Round: 2, Owners: []authority.PeerID{0xc3}, Others: true, Near: geom.Vec3{1, 0, 0}},
 		Records{
@@ -71,6 +72,7 @@ func TestGoldenBytes(t *testing.T) {
 	for _, m := range messages {
 		got += fmt.Sprintf("%s %x\n", reflect.TypeOf(m).Name(), Encode(m))
 	}
+	got += fmt.Sprintf("Bundle %x\n", sampleBundle())
 	got += fmt.Sprintf("IDs %016x %016x\n", Birth{}.ID("car"), birth.ID("car"))
 	got += fmt.Sprintf("Tag %016x\n", sample.Claims[1].Tag(2))
 	const path = "testdata/wire.txt"
@@ -92,6 +94,38 @@ func TestGoldenBytes(t *testing.T) {
 		if back, err := Decode(Encode(m)); err != nil || !reflect.DeepEqual(back, m) {
 			t.Errorf("%+v reads as %+v, %v", m, back, err)
 		}
+	}
+}
+
+var sampleFrames = []Frame{{To: 0xc3, Data: []byte{1}}, {From: 0xd4, To: 0xc3, Data: []byte{2}}, {From: 0xd4, Data: []byte{3}}, {Data: []byte{4, 5}}}
+
+func sampleBundle() []byte {
+	bundle := AppendBundle(nil, false)
+	for _, f := range sampleFrames {
+		bundle = f.Append(bundle)
+	}
+	return bundle
+}
+
+func TestBundlesRoundTrip(t *testing.T) {
+	bundle := sampleBundle()
+	if frames, hears, err := ParseBundle(nil, bundle); err != nil || hears || !reflect.DeepEqual(frames, sampleFrames) {
+		t.Errorf("the bundle reads as %v, %v, %v", frames, hears, err)
+	}
+	if frames, _, err := ParseBundle(nil, bundle[:len(bundle)-1]); err == nil || len(frames) != 0 {
+		t.Errorf("a cut bundle reads as %v, %v", frames, err)
+	}
+}
+
+func TestAgesFollowARelayedSnapshot(t *testing.T) {
+	header, _ := (&Packet{Flags: Relayed}).Append(nil, ends, MaxHeader)
+	var parsed Packet
+	err := parsed.Parse(AppendAges(append(header, "states"...), []byte("ages")), ends)
+	if err != nil || string(parsed.Snapshot) != "states" || string(parsed.Ages) != "ages" {
+		t.Errorf("read %q and %q, %v", parsed.Snapshot, parsed.Ages, err)
+	}
+	if err := parsed.Parse(append(header, 9, 0), ends); err == nil {
+		t.Error("accepted more ages than there are bytes")
 	}
 }
 
@@ -147,11 +181,15 @@ func TestTicksUnwrapAcrossTheWrap(t *testing.T) {
 func FuzzParse(f *testing.F) {
 	payload, _ := sample.Append(nil, ends, 1000)
 	f.Add(payload)
+	f.Add(sampleBundle())
 	for _, m := range messages {
 		f.Add(Encode(m))
 	}
 	f.Add(Encode(Records{{Name: "big", Body: strings.Repeat("x", 2*worthDeflating)}}))
 	f.Fuzz(func(t *testing.T, data []byte) {
+		if frames, _, err := ParseBundle(nil, data); err == nil && len(frames) > max(len(data), 1) {
+			t.Fatalf("%d frames in %d bytes", len(frames), len(data))
+		}
 		var first, second Packet
 		if first.Parse(data, ends) == nil {
 			again, _ := first.Append(nil, ends, 1<<20)

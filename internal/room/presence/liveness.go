@@ -11,7 +11,8 @@ import (
 )
 
 // Packets leave only from Update, so a game that is paused falls silent although
-// its connection stays up. Every peer that runs sends at least ten a second.
+// its connection stays up. Every peer that runs sends at least ten a second, or one
+// a beat where it is far.
 
 const (
 	// lapseAfter is when a silent peer counts as having left, although the transport still has it.
@@ -73,11 +74,15 @@ func (r *Roster) Playing(p *Peer) bool { return r.InRoom(p) && r.LinkAlive(p) }
 // Silence returns how long nobody has heard a peer.
 func (r *Roster) Silence(id authority.PeerID) time.Duration {
 	heard := max(r.trustedAt, r.vouched[id])
-	if p := r.known[id]; p != nil {
+	p := r.known[id]
+	if p != nil {
 		if p.Quit {
 			return r.clock.Since(p.ContactAt)
 		}
 		heard = max(heard, p.ContactAt)
+	}
+	if r.Sparse && (p == nil || p.Far || !p.Linked) {
+		heard = max(heard, min(r.trustedAt.Add(meetWithin), r.clock.Now()))
 	}
 	return r.clock.Since(heard)
 }
@@ -123,7 +128,7 @@ func (r *Roster) Watch() {
 	r.dropLapsed()
 	company := false
 	for _, p := range r.members {
-		company = company || r.LinkAlive(p)
+		company = company || p.Direct && r.LinkAlive(p)
 		if r.Ready && !p.Announced && !p.lapsed && r.InRoom(p) {
 			p.Announced = true
 			r.events.Add(event.Event{Kind: event.Joined, Peer: p.Name})
@@ -150,22 +155,38 @@ func (r *Roster) Watch() {
 // dropLapsed treats a peer that stays silent on a live connection as if it had
 // left and come again. That also empties its queues.
 func (r *Roster) dropLapsed() {
-	lapsed := func(p *Peer) bool { return r.clock.Since(max(p.ContactAt, p.linkedAt)) > lapseAfter }
+	lapsed := func(p *Peer) bool {
+		silence := r.clock.Since(max(p.ContactAt, p.linkedAt))
+		return silence > lapseAfter || !p.Linked && silence > lapseAfter-rerouteWithin
+	}
 	for i := slices.IndexFunc(r.members, lapsed); i >= 0; i = slices.IndexFunc(r.members, lapsed) {
 		p := r.members[i]
+		way := p.Way
 		r.Dismiss(p)
-		r.Admit(p.Peer)
-		p.lapsed = true
+		if way.Linked {
+			r.Admit(p.Peer)
+		}
+		if p.Link != nil {
+			p.Way, p.lapsed = way, true
+		}
 	}
 }
 
+// longestStanding chooses among the peers that are heard at first hand. On a
+// backbone, time goes from the longest-standing hub to the others, and on to their clients.
 func (r *Roster) longestStanding() *Peer {
+	if r.Uplink != nil {
+		return r.Uplink
+	}
 	var first *Peer
 	since, id := r.ReadyAt, r.Self
 	if !r.Ready {
 		since = packet.MaxClock
 	}
 	for _, p := range r.members {
+		if !p.Direct || r.Forwards && p.Tie != Fellow {
+			continue
+		}
 		if at := p.Status.ReadyAt; r.Playing(p) && (at < since || at == since && p.ID < id) {
 			first, since, id = p, at, p.ID
 		}
@@ -196,7 +217,7 @@ func (r *Roster) NoteGap(gap time.Duration) {
 
 // InCompany reports whether this peer hears others than one, or did while that one was gone.
 func (r *Roster) InCompany(besides *Peer) bool {
-	other := func(p *Peer) bool { return p != besides && r.Playing(p) }
+	other := func(p *Peer) bool { return p != besides && p.Direct && r.Playing(p) }
 	return r.Ready && (!r.alone && slices.ContainsFunc(r.members, other) || r.clock.Before(besides.outlivedUntil))
 }
 

@@ -19,6 +19,7 @@ type Peer struct {
 	transport.Peer
 	ID   authority.PeerID
 	Link *link.Link // nil while it is absent
+	Way
 
 	// As it last said.
 	Room   uint32
@@ -78,9 +79,10 @@ func (p *Peer) Congested() bool { return p.Link.Backlog(link.Urgent) > maxUrgent
 
 // AckTimeout returns how long an ack can take.
 func (p *Peer) AckTimeout() time.Duration {
-	const ackDelay = 100 * time.Millisecond
-	stats := p.Link.Stats()
-	return stats.RTT + 2*stats.Jitter + ackDelay
+	if p.Paced() {
+		return p.Link.AckTimeout() + Beat/2
+	}
+	return p.Link.AckTimeout()
 }
 
 // TakeHeader notes what a packet says of its sender, unless a later one has come.

@@ -39,13 +39,24 @@ func (r *Roster) WatchOwners(owners []authority.PeerID) {
 	maps.DeleteFunc(r.vouched, func(_ authority.PeerID, at clock.Uptime) bool { return r.clock.Since(at) > vouchLife })
 }
 
-func (r *Roster) overdue(p *Peer) bool { return r.clock.Since(p.ContactAt) > askAfter }
+func (r *Roster) overdue(p *Peer) bool {
+	if p.Far {
+		return r.clock.Since(p.ContactAt) > askAfter+Beat/2
+	}
+	return r.clock.Since(p.ContactAt) > askAfter
+}
+
+// missedBeat reports whether a far peer should be asked about itself. Two lost beats
+// would otherwise be silence enough to give it up.
+func (r *Roster) missedBeat(p *Peer) bool {
+	return p.Paced() && r.clock.Wall().Sub(p.Link.LastHeard()) > askAfter
+}
 
 func (r *Roster) listSuspects() {
 	before := len(r.asking)
 	r.asking = r.asking[:0]
 	for _, p := range r.members {
-		if r.InRoom(p) && r.overdue(p) {
+		if p.Linked && r.InRoom(p) && r.overdue(p) {
 			r.asking = append(r.asking, p.ID)
 		}
 	}
@@ -61,7 +72,7 @@ func (r *Roster) listSuspects() {
 func (r *Roster) witnesses(yield func(*Peer) bool) {
 	left := witnesses
 	for _, p := range r.members {
-		if r.InRoom(p) && !r.overdue(p) {
+		if p.Direct && r.InRoom(p) && !r.overdue(p) {
 			left--
 			if !yield(p) || left == 0 {
 				return
@@ -71,13 +82,18 @@ func (r *Roster) witnesses(yield func(*Peer) bool) {
 }
 
 // ProbeDue reports whether a question or an answer is worth a packet of its own.
-func (r *Roster) ProbeDue(p *Peer) bool { return p.prompt && r.clock.Since(p.promptAt) >= promptEvery }
+func (r *Roster) ProbeDue(p *Peer) bool {
+	return (p.prompt || r.missedBeat(p)) && r.clock.Since(p.promptAt) >= promptEvery
+}
 
 // FillHeader starts a packet to a peer: this one's standing and time, its
 // questions about others, and its answers.
 func (r *Roster) FillHeader(p *Peer, out *packet.Packet) {
 	out.Flags, out.Room, out.Clock, out.Tick = r.flagsFor(p), r.Room, r.clock.Room(), uint16(r.clock.Tick())
 	out.Asks, out.Vouches = r.appendAsks(out.Asks[:0], p), out.Vouches[:0]
+	if r.missedBeat(p) {
+		out.Asks, p.prompt = append(out.Asks, p.ID), true
+	}
 	for _, id := range p.asked {
 		if other := r.Reachable(id); other != nil {
 			out.Vouches = append(out.Vouches, packet.Vouch{Peer: id, Age: r.clock.Since(other.ContactAt)})
@@ -109,7 +125,8 @@ func (r *Roster) appendAsks(asks []authority.PeerID, p *Peer) []authority.PeerID
 func (r *Roster) TakeProbes(p *Peer, in *packet.Packet, arrived clock.Uptime) {
 	for _, id := range in.Asks {
 		other := r.Member(id)
-		if other != nil && !r.overdue(other) && len(p.asked) < maxAsks && !slices.Contains(p.asked, id) {
+		p.prompt = p.prompt || id == r.Self
+		if other != nil && other.Direct && !other.Routed && !r.overdue(other) && len(p.asked) < maxAsks && !slices.Contains(p.asked, id) {
 			p.asked, p.prompt = append(p.asked, id), true
 		}
 	}

@@ -33,12 +33,18 @@ type Roster struct {
 	// Leaving says that it is handing over what it owns, and Closed that it has gone.
 	Leaving, Closed bool
 
+	// Package backbone writes these. Sparse says that this peer links to only some of
+	// the Listed others. It then Forwards for its clients, or has a hub as its Uplink.
+	Sparse, Forwards bool
+	Listed           int
+	Uplink           *Peer
+
 	clock    *clock.Clock
 	verdicts *verdict.List
 	events   *event.Queue
 	budget   int // bit/s to each peer
 
-	members    []*Peer // those that the transport reaches
+	members    []*Peer // linked or not
 	absent     []*Peer // the others, longest gone first
 	known      map[authority.PeerID]*Peer
 	generation uint64
@@ -62,10 +68,10 @@ func (r *Roster) newKey() int {
 	return r.keys - 1
 }
 
-// Members returns the peers that the transport reaches.
+// Members returns the peers that can be sent messages, linked or not.
 func (r *Roster) Members() []*Peer { return r.members }
 
-// Member returns a peer that the transport reaches, or nil.
+// Member returns one of the members, or nil.
 func (r *Roster) Member(id authority.PeerID) *Peer {
 	if p := r.known[id]; p != nil && p.Link != nil {
 		return p
@@ -112,7 +118,7 @@ func (r *Roster) TakeChanged() bool {
 	return changed
 }
 
-// Admit links to a peer that the transport reaches.
+// Admit makes a member of a peer that can be reached.
 func (r *Roster) Admit(who transport.Peer) {
 	id := authority.PeerID(who.Instance)
 	p := r.known[id]
@@ -134,7 +140,7 @@ func (r *Roster) Admit(who transport.Peer) {
 // Dismiss drops the link to a peer.
 func (r *Roster) Dismiss(p *Peer) {
 	r.members, r.absent = without(r.members, p), append(r.absent, p)
-	p.Link, p.conversation, r.changed = nil, conversation{}, true
+	p.Link, p.Way, p.conversation, r.changed = nil, Way{Bequeaths: p.Bequeaths}, conversation{}, true
 	p.Departures++
 	if p.Announced {
 		p.Announced = false

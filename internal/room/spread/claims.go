@@ -5,6 +5,10 @@
 // claim that is in force as it leaves, until one is acked. Nothing queues behind
 // a loss, and a claim that was withdrawn is never sent late. Where a claim's
 // maker could not finish the job, peers find out by comparing digests.
+//
+// In a sparse room, a claim on an object that anybody may take needs no author. It
+// goes to the linked peers, and the hubs repeat it as their own word, as any peer
+// does in a repair. Every other claim also goes from its maker to everybody.
 package spread
 
 import (
@@ -37,8 +41,9 @@ type Spread struct {
 	replicas *replica.Replicas
 	streams  *stream.Streams
 
-	links presence.PerLink[outbox]
-	due   []*world.Object
+	links   presence.PerLink[outbox]
+	relayed world.Table[uint64] // the tag of the last claim that was passed on
+	due     []*world.Object
 }
 
 // outbox is what one peer is due.
@@ -77,10 +82,32 @@ func New(c *clock.Clock, w *world.World, roster *presence.Roster, owners *owners
 	return &Spread{clock: c, world: w, roster: roster, owners: owners, replicas: replicas, streams: streams, links: presence.NewPerLink[outbox](roster)}
 }
 
-// AnnounceClaim sends the room the claim on an object.
-func (s *Spread) AnnounceClaim(o *world.Object) {
+// AnnounceClaim sends the room a claim that this peer has made.
+func (s *Spread) AnnounceClaim(c ownership.Change) {
+	o := c.Object
+	needsAuthor := !c.Old.Loose() || o.Guarded()
+	*s.relayed.Of(o) = o.Tag
 	for _, p := range s.roster.Members() {
-		if p.Room == s.roster.Room {
+		if p.Room == s.roster.Room && (p.Linked || needsAuthor || p.ID == c.Old.Owner || p.ID == c.New.Owner) {
+			s.links.Of(p).sendClaim(o)
+		}
+	}
+}
+
+// Relay has a hub pass on a claim that a peer sent, if it is in force and is news.
+func (s *Spread) Relay(from *presence.Peer, claim *packet.Claim) {
+	if !s.roster.Forwards {
+		return
+	}
+	o := s.world.ByID(claim.Object)
+	if o == nil || o.Claim != claim.Claim || *s.relayed.Of(o) == o.Tag {
+		return
+	}
+	*s.relayed.Of(o) = o.Tag
+	for _, p := range s.roster.Members() {
+		// A hub that sends a claim sends it to all the others.
+		onward := p.Tie == presence.Client || p.Tie == presence.Fellow && from.Tie != presence.Fellow
+		if onward && p != from && p.ID != o.Claim.Owner {
 			s.links.Of(p).sendClaim(o)
 		}
 	}
@@ -119,7 +146,8 @@ func (s *Spread) DueClaims(p *presence.Peer) (due []*world.Object, pressing bool
 	overdue := s.clock.In(-p.AckTimeout())
 	for _, o := range out.claims {
 		late := out.objects.Of(o).sentAt < overdue
-		pressing = pressing || late
+		// To a far peer, only a gift is worth more than the next beat.
+		pressing = pressing || late && (!p.Paced() || o.Claim.Owner == p.ID || s.roster.Leaving)
 		if late || len(out.claims) <= fewClaims {
 			s.due = append(s.due, o)
 		}

@@ -13,13 +13,15 @@ import (
 const (
 	// compareAfter is how long two digests differ before it is more than news on its way.
 	compareAfter = time.Second
-	compareEvery = 500 * time.Millisecond
+	// compareEvery is longer in a sparse room, where news is always on its way.
+	compareEvery, sparseCompareEvery = 500 * time.Millisecond, time.Second
 	// stubbornRounds is when a part that never stops changing is sent regardless.
 	stubbornRounds = 10
 )
 
 // repair is the state of comparing registers with one peer.
 type repair struct {
+	tie          presence.Tie // when they last compared everything
 	compareAt    clock.Uptime
 	mine, theirs authority.Summary // at the previous comparison
 	rounds       [authority.Buckets]uint8
@@ -28,9 +30,22 @@ type repair struct {
 // Start begins to compare registers with a peer, at once if the two have a past.
 func (s *Spread) Start(p *presence.Peer) {
 	s.links.Of(p).compareAt = s.clock.In(compareAfter)
-	if !p.Newcomer {
+	if s.roster.Sparse {
+		// The hubs' word is not enough for these.
+		for o := range s.world.OwnedBy(s.roster.Self) {
+			if !o.Loose() || o.Guarded() {
+				s.links.Of(p).sendClaim(o)
+			}
+		}
+	}
+	if !p.Newcomer && compares(p) {
 		p.Tell(packet.Summary{Sums: s.owners.Summary(), Reunion: true})
 	}
+}
+
+// compares reports whether a link is one of those that keep the registers alike.
+func compares(p *presence.Peer) bool {
+	return p.Direct && (p.Tie != presence.Untied || !p.Routed)
 }
 
 // WatchDigests starts a comparison with each peer whose register has differed for a while.
@@ -40,10 +55,21 @@ func (s *Spread) WatchDigests() {
 		busy := len(out.claims) > maxClaimsAtOnce || len(out.records) > 0 || p.Congested()
 		switch {
 		case !p.Streaming:
+		case !compares(p):
+			out.compareAt, out.tie = s.clock.In(compareAfter), presence.Untied
+		case p.Tie != out.tie && !busy:
+			// Claims may have passed one of the two by while it had no hub.
+			out.compareAt, out.tie = s.clock.In(compareAfter), p.Tie
+			if p.Digest != s.owners.Digest() {
+				p.Tell(packet.Summary{Sums: s.owners.Summary(), Reunion: true})
+			}
 		case p.Digest == s.owners.Digest(), busy, !s.roster.LinkAlive(p):
 			out.compareAt = s.clock.In(compareAfter)
 		case !s.clock.Before(out.compareAt):
 			out.compareAt = s.clock.In(compareEvery)
+			if p.Tie != presence.Untied {
+				out.compareAt = s.clock.In(sparseCompareEvery)
+			}
 			p.Tell(packet.Summary{Sums: s.owners.Summary()})
 		}
 	}

@@ -35,16 +35,21 @@ const (
 	needNow
 )
 
-// Rank returns the objects that a peer is due after a tick, most needed first.
+// Rank returns the objects that a peer is due, most needed first.
 // Each gains priority for as long as it waits, so none starves.
-func (s *Streams) Rank(p *presence.Peer) []Due {
+func (s *Streams) Rank(p *presence.Peer, ticked bool) []Due {
+	if !p.Streaming {
+		return nil
+	}
+	s.reshape(p)
 	out, tick := s.links.Of(p), s.clock.TickLength()
 	// Half a tick early, so that rounding never makes it a whole one late.
 	late := s.clock.Time() + tick/2 - out.next
-	if len(out.pending) == 0 || late < 0 || s.coded > busyFrame && late+tick < s.Interval() {
+	timely := ticked && !p.Far && late >= 0 && (s.coded <= busyFrame || late+tick >= s.Interval())
+	if len(out.pending) == 0 || !p.Direct || !timely && !p.BeatDue {
 		return nil
 	}
-	r := ranking{s, out, s.interest.Of(p), s.clock.Time(), p.AckTimeout(), p.ID == s.hosts.Heir()}
+	r := ranking{s, p, out, s.interest.Of(p), s.areaOf(p), s.clock.Time(), p.AckTimeout(), p.ID == s.hosts.Heir() && !s.roster.Sparse}
 	s.due = s.due[:0]
 	out.pending = slices.DeleteFunc(out.pending, func(o *world.Object) bool {
 		d := Due{object: o, published: s.objects.Of(o), sent: out.objects.Of(o)}
@@ -64,8 +69,10 @@ func (s *Streams) Rank(p *presence.Peer) []Due {
 // ranking is what all the objects share while they are ranked for one peer.
 type ranking struct {
 	*Streams
+	to         *presence.Peer
 	out        *sender
 	view       *interest.View
+	area       interest.Area
 	now        time.Duration
 	ackTimeout time.Duration
 	toHeir     bool
@@ -73,18 +80,27 @@ type ranking struct {
 
 func (r *ranking) need(d Due) need {
 	o, st, pub := d.object, d.sent, d.published
+	if !o.Mine {
+		known := r.relays(r.to, o) && r.refresh(o, pub)
+		if !known {
+			return needNever
+		}
+	}
 	switch {
-	case !o.Mine, st.recorded == pub.version:
+	case st.recorded == pub.version:
 		return needNever
+	case (!o.Mine || r.to.Far) && (!r.to.BeatDue || r.now-st.at < presence.Beat/2):
+		return needLater
+	case !o.Mine:
 	case r.sim.Changed(o), r.clock.Before(o.GuessUntil), pub.state.Tag != o.Tag, r.roster.Alone() && r.owners.Settled(o) != o.Claim:
 		return needLater
 	}
-	waited, fresh, far := r.now-st.at, st.version != pub.version, !r.within(r.view.Area, o)
+	waited, fresh, far := r.now-st.at, st.version != pub.version, !r.within(r.area, o)
 	if !fresh && (st.repeated >= repeats || !pub.state.Awake || far) && r.out.encoder.Delivered(uint16(o.Slot), &pub.state) {
 		return needNever
 	}
 	if far && st.tag == o.Tag {
-		if st.outside && !r.view.Area.Has(st.lastCell) {
+		if st.outside && !r.area.Has(st.lastCell) {
 			// One that it last saw moving must be seen to stop, or its guess could stray into the area.
 			if !r.toHeir && (pub.state.Awake || st.lastAsleep) {
 				return needNever

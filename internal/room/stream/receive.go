@@ -24,8 +24,11 @@ const (
 // receiver is the stream from one peer.
 type receiver struct {
 	decoder *compress.Decoder
-	early   map[uint64]earlyState // by tag
+	early   earlyStates
 }
+
+// earlyStates are listed by tag.
+type earlyStates map[uint64]earlyState
 
 type earlyState struct {
 	packet.Stamped
@@ -34,12 +37,16 @@ type earlyState struct {
 
 // Receive decodes a snapshot, and calls take for each state of an object that its
 // sender owns. It reports whether all of it was taken or kept for later.
-func (s *Streams) Receive(p *presence.Peer, seq, tick uint64, snapshot []byte, take func(*world.Object, packet.Stamped)) bool {
+func (s *Streams) Receive(p *presence.Peer, seq, tick uint64, from *packet.Packet, take func(*world.Object, packet.Stamped)) bool {
 	in := s.inbound.Of(p)
 	if in.decoder == nil {
 		in.decoder, _ = compress.NewDecoder(s.world.Rules.Format) // the format was checked on entering the room
 	}
-	entries, err := in.decoder.Decode(seq, tick, snapshot)
+	in.decoder.LimitObjects(s.world.Len())
+	entries, err := in.decoder.Decode(seq, tick, from.Snapshot)
+	if err == nil && from.Flags&packet.Relayed != 0 {
+		return s.receiveRelayed(p, tick, entries, from.Ages, take)
+	}
 	whole := err == nil
 	for _, entry := range entries {
 		state := packet.Stamped{State: *entry.State, Tick: tick}
@@ -48,6 +55,7 @@ func (s *Streams) Receive(p *presence.Peer, seq, tick uint64, snapshot []byte, t
 			whole = whole && kept
 		} else if o.Claim.Owner == p.ID {
 			take(o, state)
+			s.relay(o)
 		}
 	}
 	return whole
@@ -55,22 +63,30 @@ func (s *Streams) Receive(p *presence.Peer, seq, tick uint64, snapshot []byte, t
 
 // KeepEarly keeps a state under a claim that is not in force here, and reports whether there was room.
 func (s *Streams) KeepEarly(p *presence.Peer, state packet.Stamped) bool {
-	in := s.inbound.Of(p)
-	old, known := in.early[state.Tag]
-	if !known && len(in.early) == maxEarly {
+	return s.keep(&s.inbound.Of(p).early, state)
+}
+
+func (s *Streams) keep(early *earlyStates, state packet.Stamped) bool {
+	old, known := (*early)[state.Tag]
+	if !known && len(*early) == maxEarly {
 		return false
 	}
-	if in.early == nil {
-		in.early = map[uint64]earlyState{}
+	if *early == nil {
+		*early = earlyStates{}
 	}
 	if state.Tick >= old.Tick {
-		in.early[state.Tag] = earlyState{state, s.clock.Now()}
+		(*early)[state.Tag] = earlyState{state, s.clock.Now()}
 	}
 	return true
 }
 
-// TakeEarly returns the state that has waited for an object's present claim, if one has.
+// TakeEarly returns the owner's state that has waited for an object's present
+// claim, if one has. One that came through a hub is taken here.
 func (s *Streams) TakeEarly(o *world.Object) (packet.Stamped, bool) {
+	if state, ok := s.relayed[o.Tag]; ok {
+		delete(s.relayed, o.Tag)
+		s.takeRelayed(o, state.Stamped)
+	}
 	owner := s.roster.Member(o.Claim.Owner)
 	if owner == nil {
 		return packet.Stamped{}, false
@@ -78,12 +94,15 @@ func (s *Streams) TakeEarly(o *world.Object) (packet.Stamped, bool) {
 	early := s.inbound.Of(owner).early
 	state, ok := early[o.Tag]
 	delete(early, o.Tag)
+	s.relay(o)
 	return state.Stamped, ok
 }
 
 // ExpireEarly drops the states that have waited too long.
 func (s *Streams) ExpireEarly() {
+	expired := func(_ uint64, state earlyState) bool { return s.clock.Since(state.keptAt) > earlyLife }
+	maps.DeleteFunc(s.relayed, expired)
 	for _, p := range s.roster.Members() {
-		maps.DeleteFunc(s.inbound.Of(p).early, func(_ uint64, state earlyState) bool { return s.clock.Since(state.keptAt) > earlyLife })
+		maps.DeleteFunc(s.inbound.Of(p).early, expired)
 	}
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/baton/baton/internal/room/ownership"
 	"github.com/baton/baton/internal/room/packet"
 	"github.com/baton/baton/internal/room/presence"
+	"github.com/baton/baton/internal/room/replica"
 	"github.com/baton/baton/internal/room/sim"
 	"github.com/baton/baton/internal/room/world"
 )
@@ -36,27 +37,33 @@ type Streams struct {
 	interest *interest.Interest
 	events   *event.Queue
 	sim      *sim.Sim
+	replicas *replica.Replicas
 	sendRate float64
 
 	objects world.Table[published]
 	links   presence.PerLink[sender]
 	inbound presence.PerLink[receiver]
-	coded   int // states in this frame
+	relayed earlyStates      // from any hub
+	tied    []*presence.Peer // on the backbone
+	coded   int              // states in this frame
 
 	due     []Due
 	entries []compress.Entry
+	ages    []byte
 }
 
-// published is an owned object's state as it is on the wire.
+// published is an object's state as it is on the wire.
 type published struct {
 	state   compress.State
 	version uint64 // counts the changes of state
+	tick    uint64 // of a state that is relayed
 	clamped bool   // a value out of range has been reported
 }
 
 // sender is the stream to one peer.
 type sender struct {
-	encoder  *compress.Encoder
+	shape
+	encoder  *compress.Encoder // nil until there has been a link
 	objects  world.Table[sent]
 	pending  []*world.Object // with a state to send
 	inFlight []farPacket
@@ -98,10 +105,10 @@ type farState struct {
 
 // New returns Streams that send each peer that many snapshots a second.
 func New(sendRate float64, c *clock.Clock, w *world.World, roster *presence.Roster, h *hosts.Hosts, owners *ownership.Ownership,
-	in *interest.Interest, s *sim.Sim, events *event.Queue,
+	in *interest.Interest, s *sim.Sim, replicas *replica.Replicas, events *event.Queue,
 ) *Streams {
 	return &Streams{
-		clock: c, world: w, roster: roster, hosts: h, owners: owners, interest: in, sim: s, events: events, sendRate: sendRate,
+		clock: c, world: w, roster: roster, hosts: h, owners: owners, interest: in, sim: s, replicas: replicas, events: events, sendRate: sendRate,
 		links: presence.NewPerLink[sender](roster), inbound: presence.NewPerLink[receiver](roster),
 	}
 }
@@ -114,18 +121,27 @@ func (s *Streams) Interval() time.Duration {
 // Start begins to stream to a peer.
 func (s *Streams) Start(p *presence.Peer) {
 	p.Streaming = true
-	s.links.Of(p).encoder, _ = compress.NewEncoder(s.world.Rules.Format) // the format was checked on entering the room
-	s.OfferAll(p)
+	s.reshape(p)
 }
 
-// OfferAll reconsiders everything that this peer owns for one receiver, if there is one.
+// OfferAll reconsiders everything that this peer streams for one receiver, if there is one.
 func (s *Streams) OfferAll(p *presence.Peer) {
-	if p == nil || !p.Streaming {
+	if p == nil || !p.Streaming || !p.Linked {
 		return
 	}
 	out := s.links.Of(p)
+	if out.encoder == nil {
+		out.encoder, _ = compress.NewEncoder(s.world.Rules.Format) // the format was checked on entering the room
+	}
 	for o := range s.world.OwnedBy(s.roster.Self) {
 		out.offer(o)
+	}
+	if p.Tie == presence.Client || p.Tie == presence.Fellow {
+		for o := range s.world.All {
+			if s.relays(p, o) {
+				out.offer(o)
+			}
+		}
 	}
 }
 
@@ -156,7 +172,7 @@ func (s *Streams) Publish() {
 		return false
 	})
 	for _, p := range s.roster.Members() {
-		if p.Streaming {
+		if p.Streaming && p.Linked {
 			out := s.links.Of(p)
 			for _, o := range changed {
 				out.offer(o)
@@ -179,15 +195,16 @@ func (s *Streams) Reformat() {
 // Remove frees an object's slot in every encoder.
 func (s *Streams) Remove(o *world.Object) {
 	for _, p := range s.roster.Members() {
-		if p.Streaming {
-			s.links.Of(p).encoder.Forget(uint16(o.Slot))
+		if encoder := s.links.Of(p).encoder; encoder != nil {
+			encoder.Forget(uint16(o.Slot))
 		}
 	}
 }
 
 // NoteRecord spares a peer the snapshot of a resting object whose record it is sent.
+// A hub needs it all the same, since only snapshots are relayed.
 func (s *Streams) NoteRecord(p *presence.Peer, o *world.Object, state *compress.State) {
-	if o.Mine && !state.Awake && *state == s.objects.Of(o).state {
+	if !s.roster.Sparse && o.Mine && !state.Awake && *state == s.objects.Of(o).state {
 		s.links.Of(p).objects.Of(o).recorded = s.objects.Of(o).version
 	}
 }
@@ -196,7 +213,7 @@ func (s *Streams) NoteRecord(p *presence.Peer, o *world.Object, state *compress.
 // one published, for at least a time.
 func (s *Streams) HasHad(p *presence.Peer, o *world.Object, state *compress.State, d time.Duration) bool {
 	out, pub := s.links.Of(p), s.objects.Of(o)
-	if !p.Streaming || pub.state != *state {
+	if out.encoder == nil || pub.state != *state {
 		return false
 	}
 	st := out.objects.Of(o)
@@ -204,12 +221,23 @@ func (s *Streams) HasHad(p *presence.Peer, o *world.Object, state *compress.Stat
 }
 
 // BeginFrame starts a round of sending.
-func (s *Streams) BeginFrame() { s.coded = 0 }
+func (s *Streams) BeginFrame() {
+	s.coded, s.tied = 0, s.tied[:0]
+	for _, p := range s.roster.Members() {
+		if p.Tie != presence.Untied {
+			s.tied = append(s.tied, p)
+		}
+	}
+}
 
 // Append appends a snapshot of the leading objects that fit in limit bytes to the
 // payload of a peer's next packet, and returns how many that is.
 func (s *Streams) Append(p *presence.Peer, payload []byte, limit int, due []Due) ([]byte, int) {
 	out, seq := s.links.Of(p), p.Link.NextSeq()
+	relayed := Relayed(due)
+	if relayed {
+		due, limit = s.fitAges(due, limit)
+	}
 	s.entries = s.entries[:0]
 	for _, d := range due[:min(len(due), compress.MaxEntries)] {
 		s.entries = append(s.entries, compress.Entry{Slot: uint16(d.object.Slot), State: &d.published.state})
@@ -220,7 +248,11 @@ func (s *Streams) Append(p *presence.Peer, payload []byte, limit int, due []Due)
 		return payload, 0
 	}
 
-	far, area, now := farPacket{seq: seq}, s.interest.Of(p).Area, s.clock.Time()
+	if relayed && len(longer) > len(payload) {
+		longer = s.appendAges(longer, due[:n])
+	}
+
+	far, area, now := farPacket{seq: seq}, s.areaOf(p), s.clock.Time()
 	for _, d := range due[:n] {
 		o, st, pub := d.object, d.sent, d.published
 		st.repeated = min(st.repeated+1, repeats)
@@ -253,7 +285,7 @@ func (s *Streams) within(area interest.Area, o *world.Object) bool {
 // Settle follows up the fate of a packet.
 func (s *Streams) Settle(p *presence.Peer, outcome link.Outcome) {
 	out := s.links.Of(p)
-	if outcome.Acked && p.Streaming {
+	if outcome.Acked && out.encoder != nil {
 		out.encoder.Acked(outcome.Seq)
 	}
 	i := slices.IndexFunc(out.inFlight, func(far farPacket) bool { return far.seq == outcome.Seq })

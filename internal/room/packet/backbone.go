@@ -1,0 +1,115 @@
+package packet
+
+import (
+	"fmt"
+
+	"github.com/baton/baton/authority"
+	"github.com/baton/baton/internal/wire"
+	"github.com/baton/baton/transport"
+)
+
+// The messages of a sparse room have kinds of their own range.
+const (
+	kindRole byte = iota + 48
+	kindReach
+)
+
+// Stance is what a peer says to streaming with another at the full rate.
+type Stance uint8
+
+// Two peers are near if one wants it, and the other at least accepts.
+const (
+	Declines Stance = iota
+	Accepts
+	Wants
+)
+
+// Role says what the sender is to the receiver in a sparse room.
+type Role struct {
+	// Hub is the sender's hub, or the sender itself while it forwards for others.
+	Hub authority.PeerID
+	// Client asks the receiver to be the sender's hub.
+	Client bool
+	Near   Stance
+}
+
+// Reach lists the peers that a hub can forward to, in order.
+type Reach []authority.PeerID
+
+func (m Role) append(b []byte) []byte {
+	return append(appendBool(wire.AppendUint64(append(b, kindRole), uint64(m.Hub)), m.Client), byte(m.Near))
+}
+
+func readRole(r *wire.Reader) Role {
+	return Role{Hub: authority.PeerID(r.Uint64()), Client: r.Byte() != 0, Near: Stance(r.Count(int(Wants)))}
+}
+
+func (m Reach) append(b []byte) []byte { return appendIDs(append(b, kindReach), m) }
+
+// A bundle is a datagram that holds others. No link's packet starts as it does.
+const (
+	bundleMark = 0x8e
+	hearsBit   = 1
+
+	hasFrom, hasTo = 1, 2
+
+	// FrameOverhead is what a frame adds to a sealed datagram as its author sends it.
+	FrameOverhead = 1 + 8 + 2
+	// MaxForwarded is the longest datagram that fits a bundle on every hop.
+	MaxForwarded = transport.MaxDatagram - 1 - FrameOverhead - 8 - transport.MaxSealOverhead
+)
+
+// Frame is one datagram in a bundle. From and To are zero where they are the ends
+// of the link. If both are, Data is that link's own packet, and otherwise it is sealed.
+type Frame struct {
+	From, To authority.PeerID
+	Data     []byte
+}
+
+// AppendBundle starts a bundle, and says whether its sender hears its receiver.
+func AppendBundle(b []byte, hears bool) []byte {
+	if hears {
+		return append(b, bundleMark|hearsBit)
+	}
+	return append(b, bundleMark)
+}
+
+// Append adds the frame to a bundle.
+func (f Frame) Append(b []byte) []byte {
+	start := len(b)
+	b = append(b, 0)
+	if f.From != 0 {
+		b = wire.AppendUint64(b, uint64(f.From))
+		b[start] |= hasFrom
+	}
+	if f.To != 0 {
+		b = wire.AppendUint64(b, uint64(f.To))
+		b[start] |= hasTo
+	}
+	return wire.AppendBytes(b, f.Data)
+}
+
+// ParseBundle appends a datagram's frames, which alias it. A link's packet by
+// itself counts as a bundle of one, from a sender that hears.
+func ParseBundle(frames []Frame, datagram []byte) (all []Frame, hears bool, err error) {
+	if len(datagram) == 0 || datagram[0]&^hearsBit != bundleMark {
+		return append(frames, Frame{Data: datagram}), true, nil
+	}
+	r := wire.NewReader(datagram[1:])
+	for r.Len() > 0 && r.Err() == nil {
+		var f Frame
+		kind := r.Count(hasFrom | hasTo)
+		if kind&hasFrom != 0 {
+			f.From = authority.PeerID(r.Uint64())
+		}
+		if kind&hasTo != 0 {
+			f.To = authority.PeerID(r.Uint64())
+		}
+		f.Data = r.Bytes(MaxForwarded + transport.MaxSealOverhead + FrameOverhead)
+		frames = append(frames, f)
+	}
+	if r.Err() != nil {
+		return frames[:0], false, fmt.Errorf("%w: %w", ErrMalformed, r.Err())
+	}
+	return frames, datagram[0]&hearsBit != 0, nil
+}
