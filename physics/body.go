@@ -81,13 +81,15 @@ type body struct {
 	rest        int32   // grows while the body is slow
 	kind        BodyKind
 	wantsCrouch bool
+	hanging     uint8 // a bit for each wheel that had no ground in the last step
+	wander      wander
 
 	generation uint32
 	controls   qmath.Vec32 // a car's throttle, steer and brake, as ratios, or a character's controls
 	roll       int32       // the angle of a car's wheels, as a measure
 	userData   uint64
 
-	_ [16]byte // fills three cache lines
+	_ [8]byte // fills three cache lines
 }
 
 func (b *body) centre() fixed.Vec3 { return b.position.Add(b.arm.Vec().MeasureVec3()) }
@@ -208,7 +210,7 @@ func (w *World) SetKind(id BodyID, kind BodyKind) error {
 	if b.kind == Static || kind >= Static {
 		return invalid("a body can only switch between dynamic and kinematic")
 	}
-	b.kind, b.push, b.twist = kind, qmath.Vec32{}, qmath.Vec32{}
+	b.kind, b.push, b.twist, b.hanging = kind, qmath.Vec32{}, qmath.Vec32{}, 0
 	w.forgetImpulses(slot)
 	return nil
 }

@@ -76,7 +76,7 @@ func bodyDifference(a, b *body) string {
 		return "spin"
 	case a.push != b.push || a.twist != b.twist:
 		return "forces"
-	case a.controls != b.controls || a.roll != b.roll || a.wantsCrouch != b.wantsCrouch:
+	case a.controls != b.controls || a.roll != b.roll || a.hanging != b.hanging || a.wantsCrouch != b.wantsCrouch:
 		return "controls or wheels"
 	case a.model.posture != nil && a.model.posture.crouched != b.model.posture.crouched:
 		return "posture"

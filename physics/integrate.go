@@ -128,13 +128,14 @@ func (w *World) finishBody(h *hand, index int) {
 		b.setRotation(b.rotation.Turn(angles))
 	}
 	b.position = centre.Sub(b.arm.Vec().MeasureVec3())
+	started := motion{b.velocity, b.spin}
 	b.velocity, b.spin = solved.Linear().Limit(speedLimit).Pack(), solved.Angular().Limit(b.model.maxSpin).Pack()
 	b.push, b.twist = qmath.Vec32{}, qmath.Vec32{}
 	if b.model.def.Vehicle != nil {
 		w.rollWheels(b)
 	}
 	swing := b.model.swing(angles.Bound())
-	b.rest = w.restAfter(b, shift.Bound()+swing)
+	w.updateRest(slot, started, shift, angles)
 	if p := b.position.Abs(); max(p.X, p.Y, p.Z) > MaxPosition {
 		edge := fixed.Vec3{X: MaxPosition, Y: MaxPosition, Z: MaxPosition}
 		b.position, b.velocity, b.spin = b.position.Min(edge).Max(edge.Neg()), qmath.Vec32{}, qmath.Vec32{}

@@ -117,8 +117,8 @@ func (c *codec) body(s *state, slot int32) {
 	coder.Ints(&c.Coder, &b.rotation.X, &b.rotation.Y, &b.rotation.Z, &b.rotation.W, &b.roll)
 	c.vec32(&b.velocity, &b.spin, &b.push, &b.twist, &b.controls, &b.bounds.Min, &b.bounds.Max)
 	coder.Within(&c.Coder, "a body's rest", &b.rest, 0, s.sleepAfter)
-	if coder.Int(&c.Coder, &b.userData); c.Err() == nil && b.model.posture != nil {
-		c.posture(b)
+	if coder.Int(&c.Coder, &b.userData); s.revision >= 2 && c.Err() == nil {
+		c.bodySinceV2(b)
 	}
 	if !c.Reading() || c.Err() != nil {
 		return
@@ -145,11 +145,19 @@ func (c *codec) body(s *state, slot int32) {
 	}
 }
 
-// posture codes whether a character crouches. The catalogue holds only the model that stands.
-func (c *codec) posture(b *body) {
-	crouched := b.model.posture.crouched
-	if c.Flags(&crouched, &b.wantsCrouch); crouched != b.model.posture.crouched {
-		b.model = b.model.posture.other
+// bodySinceV2 codes what a body has from revision 2 on.
+func (c *codec) bodySinceV2(b *body) {
+	shift, turn := &b.wander[0], &b.wander[1]
+	coder.Ints(&c.Coder, &shift[0], &shift[1], &shift[2], &turn[0], &turn[1], &turn[2])
+	if b.model.def.Vehicle != nil {
+		coder.Int(&c.Coder, &b.hanging)
+	}
+	// The catalogue holds only the model of a character that stands.
+	if p := b.model.posture; p != nil {
+		crouched := p.crouched
+		if c.Flags(&crouched, &b.wantsCrouch); crouched != p.crouched {
+			b.model = p.other
+		}
 	}
 }
 

@@ -74,7 +74,7 @@ func (w *World) SetState(id BodyID, state State) error {
 // put gives a body a pose, and the motion of a state.
 func (w *World) put(slot int32, position fixed.Vec3, rotation qmath.Quat, state *State) {
 	b := &w.bodies[slot]
-	b.position = position
+	b.position, b.hanging = position, 0
 	b.setRotation(rotation)
 	if b.kind == Static || state.Asleep && w.maySleep(b) {
 		w.putToSleep(slot)

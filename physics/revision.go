@@ -12,7 +12,11 @@ const Revision = 2
 func (w *World) Upgrade() {
 	config := w.Config()
 	config.Revision = Revision
+	before := w.sleepAfter
 	w.settings = newSettings(config)
+	for slot := range w.bodySlots.Used.All {
+		w.bodies[slot].rest = w.bodies[slot].rest * w.sleepAfter / before
+	}
 }
 
 // checkRevision refuses a feature of revision 2, if it is used, in a world of revision 1.

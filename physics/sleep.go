@@ -22,7 +22,7 @@ func (w *World) wake(slot int32) {
 	if b.kind == Static {
 		return
 	}
-	b.rest = 0
+	b.resetRest(0)
 	if !w.awake.Has(slot) {
 		w.awake.Add(slot)
 		w.stale.Add(slot)
@@ -33,7 +33,8 @@ func (w *World) wake(slot int32) {
 func (w *World) putToSleep(slot int32) {
 	b := &w.bodies[slot]
 	var zero qmath.Vec32
-	b.velocity, b.spin, b.push, b.twist, b.rest = zero, zero, zero, zero, w.sleepAfter
+	b.velocity, b.spin, b.push, b.twist = zero, zero, zero, zero
+	b.resetRest(w.sleepAfter)
 	w.awake.Remove(slot)
 }
 
@@ -125,29 +126,6 @@ func (w *World) spreadWaking() {
 	if w.queue = queue; len(queue) > 0 {
 		w.activePairs = w.active.Append(w.activePairs[:0])
 	}
-}
-
-// isDriven reports whether a car has throttle, or a character wants to move.
-func (b *body) isDriven() bool {
-	return b.controls.X != 0 || b.model.def.Character != nil && b.controls != qmath.Vec32{}
-}
-
-// restAfter returns a body's rest after a step in which no point of it went farther than distance.
-// That can be more than its velocity accounts for, since overlaps and joints are mended without any.
-func (w *World) restAfter(b *body, distance int64) int32 {
-	speed := b.velocity.Vec().Bound() + qmath.MulMeasure(b.spin.Vec().Bound(), b.model.reach)
-	speed = max(speed, distance*int64(w.config.StepRate))
-	switch {
-	case !w.maySleep(b):
-		return 0
-	case b.kind == Kinematic && b.velocity == qmath.Vec32{} && b.spin == qmath.Vec32{}:
-		return w.sleepAfter
-	case b.kind == Kinematic || speed > restSpeed || b.isDriven():
-		return 0
-	case speed > stillSpeed:
-		return min(b.rest+1, w.sleepAfter)
-	}
-	return min(b.rest+stillWeight, w.sleepAfter)
 }
 
 // sleepIslands puts to sleep each group of connected bodies that have all rested long enough.

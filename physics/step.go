@@ -126,6 +126,9 @@ func (w *World) begin() {
 	const bodiesPerPart = 64
 	w.parts = max(1, min(len(w.hands), w.awake.Len()/bodiesPerPart))
 	w.crew.Hold(w.parts > 1)
+	for i := range w.hands {
+		w.hands[i].collider.PreferFaces = w.revision >= 2
+	}
 	w.indices, w.regions = resize(w.indices, len(w.bodies)), resize(w.regions, len(w.bodies))
 	w.events, w.pending = append(w.events[:0], w.pending...), w.pending[:0]
 	w.poseCharacters()

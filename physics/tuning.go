@@ -23,12 +23,6 @@ const (
 	boundsSteps   = 3
 	maxBoundsLead = qmath.Metre
 
-	// A body may sleep once no point of it has moved faster than restSpeed for
-	// half a second, or faster than stillSpeed for 1/stillWeight of that.
-	restSpeed   = 50 * qmath.Millimetre
-	stillSpeed  = 2 * qmath.Millimetre
-	stillWeight = 3
-
 	// Contacts and joints are springs that make this part of a cycle in one substep.
 	// More damping mends contacts so late that a tall pile starts to sway by
 	// itself, and less leaves a row of joints swinging.

@@ -73,10 +73,19 @@ func (w *World) footingOf(slot int32, wheel int) footing {
 		filter: Filter{Mask: chassis.mask, Ignore: w.idOf(slot)}, mover: b, layers: chassis.layers,
 	}
 	s := w.cast(&w.querier, &c)
-	if s.normal.Dot(axes.Y) < steepestGround {
-		s.body = -1
+	f := footing{s, c.origin.Add(s.point.MeasureVec3())}
+	if s.normal.Dot(axes.Y) < steepestGround || b.hanging>>wheel&1 != 0 && w.hangsBeside(b, &f, c.length) {
+		f.body = -1
 	}
-	return footing{s, c.origin.Add(s.point.MeasureVec3())}
+	return f
+}
+
+// hangsBeside reports whether the ray of a wheel that was in the air has only crept in over an edge.
+// The wheel does not leap up onto that: the car would be thrown off it again, and rock for ever.
+func (w *World) hangsBeside(b *body, f *footing, rayLength int64) bool {
+	const creepSpeed = qmath.Metre / 2
+	speed := b.pointVelocity(f.spot).Sub(w.bodies[f.body].pointVelocity(f.spot)).Bound()
+	return !b.isDriven() && speed < creepSpeed && rayLength-f.distance > qmath.Mul(3*creepSpeed, w.step)
 }
 
 // findGround casts an awake car's wheels, marks their pairs, and returns the bodies they stand on, or -1.
@@ -85,10 +94,15 @@ func (w *World) findGround(slot int32) (grounds [wheels]int32) {
 	w.cars = resize(w.cars, len(w.cars)+1)
 	c := &w.cars[len(w.cars)-1]
 	c.slot = slot
+	var hanging uint8
 	for i := range c.tyres {
 		f := w.footingOf(slot, i)
 		c.tyres[i].footing, grounds[i] = f, f.body
+		if f.body < 0 && w.revision >= 2 {
+			hanging |= 1 << i
+		}
 	}
+	w.bodies[slot].hanging = hanging
 	return grounds
 }
 

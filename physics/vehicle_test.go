@@ -208,7 +208,7 @@ func TestACarThatLandsOnACrateComesToRest(t *testing.T) {
 		z := 1.2 + float64(i/2)*0.025
 		l := onEarth(t, floor(), crate(0.6, 0.5, z))
 		l.drive(l.add(car(0, 3, 0)), 0, 0, float64(i%2))
-		if l.run(15); l.Stats().Awake > 0 {
+		if !l.sleepsWithin(25) {
 			t.Errorf("with the crate at z = %.3f and the brake at %d, they are still awake", z, i%2)
 		}
 	}

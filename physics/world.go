@@ -63,7 +63,7 @@ func newSettings(c Config) settings {
 	rate := int64(c.StepRate * c.Substeps)
 	return settings{
 		config: c, revision: c.Revision, substepRate: rate, step: qmath.Ratio(fixed.Ratio(1, int64(c.StepRate))), substep: fixed.Ratio(1, rate),
-		fall: qmath.Measures(c.Gravity.Div(fixed.FromInt(int(rate)))), sleepAfter: int32(c.StepRate / 2),
+		fall: qmath.Measures(c.Gravity.Div(fixed.FromInt(int(rate)))), sleepAfter: sleepAfter(c),
 		touchGap:      solver.NewGap(touchDistance, rate),
 		contactTuning: solver.NewTuning(solver.NewSoftness(springCycles, contactDamping)),
 		jointSoftness: solver.NewSoftness(springCycles, jointDamping),

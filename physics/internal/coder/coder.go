@@ -57,7 +57,7 @@ func mix(sum, x uint64) uint64 {
 }
 
 type integer interface {
-	~int | ~int32 | ~int64 | ~uint8 | ~uint32 | ~uint64
+	~int | ~int16 | ~int32 | ~int64 | ~uint8 | ~uint32 | ~uint64
 }
 
 // Int codes any integer, as a zigzag varint.

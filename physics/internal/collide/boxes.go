@@ -49,9 +49,9 @@ func (c *Collider) boxes(halfA, halfB, centre vec, axes *qmath.Mat, margin int64
 			return
 		}
 	}
-	switch {
-	case gapEdges > max(gapA, gapB)+edgeBias:
-	case gapB > gapA+faceBias:
+	switch c.reference(axis, normalA, normalB, gapEdges, gapA, gapB) {
+	case onEdges:
+	case onFaceB:
 		c.faceAndBox(&b, faceB, normalB.Neg(), &a, margin, m)
 		m.swapFace()
 	default:

@@ -90,6 +90,9 @@ func (m *Manifold) leave(shape *Placed) {
 
 // Collider is the working storage of one thread. The zero value is ready.
 type Collider struct {
+	// PreferFaces makes edges that cross almost in the plane of a face rest on that face.
+	PreferFaces bool
+
 	first, second Polytope
 	polygon       polygon
 	leans         []int64

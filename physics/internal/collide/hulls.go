@@ -75,9 +75,9 @@ func (c *Collider) hulls(a, b *Polytope, margin int64, m *Manifold) {
 	if m.separate(axis, gapEdges, margin) {
 		return
 	}
-	switch {
-	case gapEdges > max(gapA, gapB)+edgeBias:
-	case gapB > gapA+faceBias:
+	switch c.reference(axis, faceA.Normal, faceB.Normal.Neg(), gapEdges, gapA, gapB) {
+	case onEdges:
+	case onFaceB:
 		c.faceAndHull(b, faceB, a, margin, m)
 		m.swapFace()
 	default:
