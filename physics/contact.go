@@ -88,20 +88,23 @@ const (
 	SensorExited
 	// LeftWorld means that body A reached [MaxPosition], and was stopped there.
 	LeftWorld
+	// JointBroke means that Joint, between A and B, broke at Point and was removed.
+	JointBroke
 )
 
 // String returns the constant's name.
 func (k EventKind) String() string {
-	if k < ContactBegan || k > LeftWorld {
+	if k < ContactBegan || k > JointBroke {
 		return fmt.Sprintf("EventKind(%d)", uint8(k))
 	}
-	return [...]string{"ContactBegan", "ContactEnded", "SensorEntered", "SensorExited", "LeftWorld"}[k-ContactBegan]
+	return [...]string{"ContactBegan", "ContactEnded", "SensorEntered", "SensorExited", "LeftWorld", "JointBroke"}[k-ContactBegan]
 }
 
-// Event is something that happened in a step. Only ContactBegan has a Point, Normal and Impulse.
+// Event is something that happened in a step. Only ContactBegan has a Normal and Impulse.
 type Event struct {
 	Kind EventKind
 	Contact
+	Joint JointID // of JointBroke
 }
 
 // Events returns the events of the last step, in an order that is the same on
@@ -120,10 +123,10 @@ func (w *World) setTouching(events []Event, slot int32, touches bool) []Event {
 	for _, other := range w.found {
 		news = news && (w.pairs[other].flags&touching == 0 || w.subjectOf(&w.pairs[other]) != w.subjectOf(p))
 	}
-	event := Event{ContactEnded, Contact{A: w.idOf(p.a), B: w.idOf(p.b), ShapeA: int(p.partA), ShapeB: int(p.partB)}}
+	event := Event{Kind: ContactEnded, Contact: Contact{A: w.idOf(p.a), B: w.idOf(p.b), ShapeA: int(p.partA), ShapeB: int(p.partB)}}
 	if touches {
 		p.flags |= touching
-		event = Event{ContactBegan, w.contactOf(slot)}
+		event = Event{Kind: ContactBegan, Contact: w.contactOf(slot)}
 	}
 	if subject := w.subjectOf(p); subject != 0 {
 		if event.Kind += SensorEntered - ContactBegan; subject < 0 {

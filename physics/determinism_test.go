@@ -106,6 +106,7 @@ func TestASteadyWorldAllocatesNothing(t *testing.T) {
 	for _, workers := range []int{1, 2} {
 		l := newLab(t, restless(workers))
 		l.fairground()
+		l.workshop()
 		bodies := l.pit(150, 7, anyGeometry)
 		l.run(1)
 		var start, snapshot physics.Snapshot

@@ -14,64 +14,6 @@ type JointID struct{ handle }
 // JointIDFromBits undoes JointID.Bits.
 func JointIDFromBits(bits uint64) JointID { return JointID{handleFromBits(bits)} }
 
-// JointKind says what a joint holds.
-type JointKind uint8
-
-const (
-	// BallJoint keeps the origins of two frames together.
-	BallJoint JointKind = iota + 1
-	// HingeJoint also keeps their x axes in line.
-	HingeJoint
-	// DistanceJoint keeps their origins from Min to Max apart.
-	DistanceJoint
-	// FixedJoint keeps the frames together.
-	FixedJoint
-)
-
-// Motor drives a hinge.
-type Motor struct {
-	Speed     fixed.Num // rad/s of B against A
-	MaxTorque fixed.Num // N·m; 0 turns the motor off
-}
-
-// JointDef describes a joint by a frame in each body. It does not depend on
-// where the bodies are: if they are out of place, the joint pulls them in.
-type JointDef struct {
-	Kind           JointKind
-	A, B           BodyID
-	FrameA, FrameB Pose
-	// Limited makes a hinge keep its angle from Min to Max.
-	Limited bool
-	// Min and Max are a hinge's limits, from −π to π, or a distance joint's
-	// lengths: equal for a rod, and with Min 0 for a rope.
-	Min, Max fixed.Num
-	Motor    Motor
-	// Collide lets A and B go on colliding with each other.
-	Collide bool
-}
-
-// Validate reports what is wrong with the definition, apart from its bodies.
-func (d JointDef) Validate() error {
-	err := first(atMost("anchor", d.FrameA.Position, MaxStaticReach), atMost("anchor", d.FrameB.Position, MaxStaticReach), d.Motor.validate())
-	switch {
-	case d.Kind < BallJoint || d.Kind > FixedJoint:
-		return invalid("there is no joint kind %d", d.Kind)
-	case d.Kind != HingeJoint && (d.Motor != Motor{} || d.Limited && d.Kind != DistanceJoint):
-		return invalid("only a hinge has a motor or limits")
-	case d.Kind == DistanceJoint:
-		return first(err, within("greatest length", d.Max, MinSize, MaxStaticReach), within("least length", d.Min, 0, d.Max))
-	case d.Limited:
-		// π is often written rounded up.
-		const pi = fixed.Pi + fixed.One/1000
-		return first(err, within("upper limit", d.Max, -pi, pi), within("lower limit", d.Min, -pi, d.Max))
-	}
-	return err
-}
-
-func (m Motor) validate() error {
-	return first(within("motor speed", m.Speed, -MaxSpin, MaxSpin), within("motor torque", m.MaxTorque, 0, MaxMotorTorque))
-}
-
 type joint struct {
 	kind             JointKind // 0 in a free slot
 	limited, collide bool
@@ -80,23 +22,54 @@ type joint struct {
 	frames           [2]Pose // with unit rotations
 	min, max         fixed.Num
 	motor            Motor
-	impulses         jointImpulses
+	jointExtras
+	impulses jointImpulses
+}
+
+// jointExtras is what a joint can have from revision 2 on.
+type jointExtras struct {
+	cone                    fixed.Num
+	spring                  Spring
+	breakForce, breakTorque fixed.Num
+}
+
+func (e *jointExtras) breakable() bool { return e.breakForce > 0 || e.breakTorque > 0 }
+
+func (d *JointDef) extras() jointExtras {
+	return jointExtras{d.Cone, d.Spring, d.BreakForce, d.BreakTorque}
 }
 
 type jointImpulses struct {
-	block               [solver.BlockRows]fixed.Num
-	lower, upper, motor fixed.Num
+	block [solver.BlockRows]fixed.Num
+	axes  [freeAxes]axisImpulses
 }
 
+type axisImpulses struct{ lower, upper, motor fixed.Num }
+
+func (i *axisImpulses) sum() fixed.Num { return i.motor + i.lower - i.upper }
+
 func (s *state) defOf(j *joint) JointDef {
-	return JointDef{j.kind, s.idOf(j.a), s.idOf(j.b), j.frames[0], j.frames[1], j.limited, j.min, j.max, j.motor, j.collide}
+	return JointDef{
+		j.kind, s.idOf(j.a), s.idOf(j.b), j.frames[0], j.frames[1], j.limited, j.min, j.max, j.motor, j.collide,
+		j.cone, j.spring, j.breakForce, j.breakTorque,
+	}
+}
+
+func jointOf(def *JointDef, generation uint32) joint {
+	unit := func(p Pose) Pose { return Pose{p.Position, rotationOf(p.Rotation).Wide()} }
+	return joint{
+		kind: def.Kind, limited: def.Limited, collide: def.Collide, generation: generation,
+		a: int32(def.A.slot), b: int32(def.B.slot), frames: [2]Pose{unit(def.FrameA), unit(def.FrameB)},
+		min: def.Min, max: def.Max, motor: def.Motor, jointExtras: def.extras(),
+	}
 }
 
 // checkJoint reports what is wrong with a definition in this world.
 func (s *state) checkJoint(def *JointDef) error {
 	a, _, errA := s.find(def.A)
 	b, _, errB := s.find(def.B)
-	err := first(def.Validate(), errA, errB)
+	err := first(def.Validate(), errA, errB,
+		s.checkRevision(def.Kind > FixedJoint || def.extras() != jointExtras{}, "sliders, cone-twist joints, springs or breaking joints"))
 	switch {
 	case err != nil:
 		return err
@@ -112,7 +85,8 @@ func (s *state) checkJoint(def *JointDef) error {
 	return err
 }
 
-// AddJoint adds a joint. Sleeping bodies stay asleep if it is already met within 5 mm.
+// AddJoint adds a joint. Sleeping bodies stay asleep if it is already met within 5 mm,
+// and has no spring or running motor.
 func (w *World) AddJoint(def JointDef) (JointID, error) {
 	if err := w.checkJoint(&def); err != nil {
 		return JointID{}, err
@@ -126,14 +100,9 @@ func (w *World) AddJoint(def JointDef) (JointID, error) {
 		w.joints = append(w.joints, joint{})
 	}
 	j := &w.joints[slot]
-	unit := func(p Pose) Pose { return Pose{p.Position, rotationOf(p.Rotation).Wide()} }
-	*j = joint{
-		kind: def.Kind, limited: def.Limited, collide: def.Collide, generation: nextGeneration(j.generation),
-		a: int32(def.A.slot), b: int32(def.B.slot), frames: [2]Pose{unit(def.FrameA), unit(def.FrameB)},
-		min: def.Min, max: def.Max, motor: def.Motor,
-	}
+	*j = jointOf(&def, nextGeneration(j.generation))
 	w.jointGraph.Link(slot, j.a, j.b)
-	w.rejoin(j, !w.isMet(j) || j.motor.Speed != 0)
+	w.rejoin(j, !w.isMet(j) || j.motor.Speed != 0 || j.spring.Frequency > 0)
 	return JointID{handle{uint32(slot), j.generation}}, nil
 }
 
@@ -194,14 +163,38 @@ func (w *World) AppendJoints(dst []JointID) []JointID {
 	return dst
 }
 
-// SetMotor changes a hinge's motor, and wakes its bodies if that is a change.
+// SetJoint changes all of a joint's definition but its Kind and bodies, and wakes
+// them if that is a change. Start from [World.Joint].
+func (w *World) SetJoint(id JointID, def JointDef) error {
+	j, err := w.findJoint(id)
+	if err != nil {
+		return err
+	}
+	def.Kind, def.A, def.B = j.kind, w.idOf(j.a), w.idOf(j.b)
+	if err := w.checkJoint(&def); err != nil {
+		return err
+	}
+	changed := jointOf(&def, j.generation)
+	if changed.impulses = j.impulses; changed == *j {
+		return nil
+	}
+	// A limit that has gone must not go on pushing.
+	if changed.limited != j.limited || changed.min != j.min || changed.max != j.max {
+		changed.impulses.axes[mainAxis] = axisImpulses{}
+	}
+	*j = changed
+	w.rejoin(j, true)
+	return nil
+}
+
+// SetMotor changes a joint's motor, and wakes its bodies if that is a change.
 func (w *World) SetMotor(id JointID, motor Motor) error {
 	j, err := w.findJoint(id)
 	if err = first(err, motor.validate()); err != nil {
 		return err
 	}
-	if j.kind != HingeJoint {
-		return invalid("only a hinge has a motor")
+	if !j.kind.hasMotor() {
+		return errNoMotor
 	}
 	if j.motor != motor {
 		j.motor = motor
@@ -220,4 +213,14 @@ func (w *World) HingeAngle(id JointID) (fixed.Num, bool) {
 	}
 	ends := w.restingEnds(j)
 	return hingeAngle(&ends[0], &ends[1], 0), true
+}
+
+// SliderOffset returns how far B's frame lies along the x axis of A's, or false if there is no such slider.
+func (w *World) SliderOffset(id JointID) (fixed.Num, bool) {
+	j, err := w.findJoint(id)
+	if err != nil || j.kind != SliderJoint {
+		return 0, false
+	}
+	ends := w.restingEnds(j)
+	return ends[1].point.Sub(ends[0].point).Dot(ends[0].xAxis()), true
 }

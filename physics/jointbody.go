@@ -34,9 +34,14 @@ func (l *jointBody) end(frame *qmath.Frame) jointEnd {
 	return jointEnd{l.centre.Add(arm), arm, l.rotation.Mul(frame.Rotation)}
 }
 
+// armOf returns where a joint's frame is from the body's centre of mass.
+func (b *body) armOf(frame *Pose) qmath.Vec {
+	return qmath.Measures(frame.Position).Sub(b.model.centre)
+}
+
 // fromCentre returns a joint's frame from the body's centre of mass.
 func (b *body) fromCentre(frame *Pose) qmath.Frame {
-	return qmath.Frame{Origin: qmath.Measures(frame.Position).Sub(b.model.centre), Rotation: qmath.Rotation(frame.Rotation)}
+	return qmath.Frame{Origin: b.armOf(frame), Rotation: qmath.Rotation(frame.Rotation)}
 }
 
 // restingEnds returns a joint's ends between steps.

@@ -14,76 +14,89 @@ const (
 	maxJointImpulse = 100_000 * fixed.One
 )
 
-var worldAxes = [3]fixed.Vec3{{X: fixed.One}, {Y: fixed.One}, {Z: fixed.One}}
+// jointSolver is the working storage for a step's joints.
+type jointSolver struct {
+	constraints      []jointConstraint
+	pins             []pinConstraint
+	jointBodies      []jointBody
+	jointBodyIndices []int32 // by body slot
+}
 
-// jointConstraint is a joint while it is being solved.
-type jointConstraint struct {
+// pinConstraint is a ball joint while it is being solved the quick way.
+type pinConstraint struct {
+	solver.Pin
 	joint  *joint
-	bodies [2]int32
-	frames [2]qmath.Frame // from the centres of mass
-	link   solver.Link
-	block  solver.Block // what the joint holds exactly
-
-	// free is the row of a hinge's angle or a distance joint's length, and value that number.
-	free       solver.Row
-	freeMass   fixed.Num
-	value      fixed.Num
-	bounded    bool
-	motorLimit fixed.Num
-}
-
-// hingeAngle returns the angle of b about a's x axis, within π of middle.
-func hingeAngle(a, b *jointEnd, middle fixed.Num) fixed.Num {
-	relative := a.rotation.Inverse().Mul(b.rotation).Wide()
-	angle := 2 * relative.X.Atan2(relative.W)
-	return angle - fixed.TwoPi*((angle-middle+3*fixed.Pi+fixed.TwoPi)/fixed.TwoPi-2)
-}
-
-// isMet reports whether the bodies are already about where the joint wants them.
-func (s *state) isMet(j *joint) bool {
-	const tolerance = fixed.One / 200
-	t := jointConstraint{joint: j}
-	ends := s.restingEnds(j)
-	t.aim(&ends[0], &ends[1])
-	for _, offBy := range t.block.Errors[:t.block.Count] {
-		if offBy.Abs() > tolerance {
-			return false
-		}
-	}
-	return !t.bounded || t.value >= j.min-tolerance && t.value <= j.max+tolerance
+	bodies [2]int32     // indices of jointBodies
+	arms   [2]qmath.Vec // from the centres of mass, in the bodies' frames
 }
 
 // prepareJoints lists the joints that have an awake dynamic body.
 func (w *World) prepareJoints() {
-	w.constraints, w.jointBodies, w.jointBodyIndices = w.constraints[:0], w.jointBodies[:0], resize(w.jointBodyIndices, len(w.bodies))
+	w.constraints, w.pins = w.constraints[:0], w.pins[:0]
+	w.jointBodies, w.jointBodyIndices = w.jointBodies[:0], resize(w.jointBodyIndices, len(w.bodies))
 	for slot := range w.jointSlots.Used.All {
-		j := &w.joints[slot]
-		if !w.activityOf(j.a).dynamic && !w.activityOf(j.b).dynamic {
-			continue
+		switch j := &w.joints[slot]; {
+		case !w.activityOf(j.a).dynamic && !w.activityOf(j.b).dynamic:
+		case w.revision >= 2 && j.kind == BallJoint && !j.breakable() && w.suitsPin(j.a, &j.frames[0]) && w.suitsPin(j.b, &j.frames[1]):
+			w.preparePin(j)
+		default:
+			w.prepareConstraint(slot)
 		}
-		w.constraints = resize(w.constraints, len(w.constraints)+1)
-		t := &w.constraints[len(w.constraints)-1]
-		t.joint = j
-		for side, slot := range [2]int32{j.a, j.b} {
-			t.bodies[side], t.frames[side] = w.jointBodyOf(slot), w.bodies[slot].fromCentre(&j.frames[side])
-		}
-		t.link.Set(w.party(j.a), w.party(j.b))
-		t.motorLimit = min(j.motor.MaxTorque.Mul(w.substep).Mul(t.link.InverseMassSum), maxJointImpulse)
 	}
 	w.aimJoints()
+}
+
+func (w *World) suitsPin(slot int32, frame *Pose) bool {
+	b := &w.bodies[slot]
+	if b.kind != Dynamic {
+		return true
+	}
+	g, arm := &b.model.inverseInertia, b.armOf(frame)
+	trace := fixed.Num((g.X.X + g.Y.Y + g.Z.Z) << b.model.inertiaShift)
+	return b.model.def.LockPosition == 0 && solver.PinFits(trace, fixed.Num(arm.WideDot(arm)>>(2*qmath.MeasureBits-fixed.FracBits)))
+}
+
+func (w *World) preparePin(j *joint) {
+	w.pins = resize(w.pins, len(w.pins)+1)
+	p, stored := &w.pins[len(w.pins)-1], &j.impulses.block
+	p.joint = j
+	for side, slot := range [2]int32{j.a, j.b} {
+		p.bodies[side], p.arms[side] = w.jointBodyOf(slot), w.bodies[slot].armOf(&j.frames[side])
+	}
+	p.Set(w.party(j.a), w.party(j.b), fixed.Vec3{X: stored[0], Y: stored[1], Z: stored[2]})
+}
+
+func (w *World) prepareConstraint(slot int32) {
+	w.constraints = resize(w.constraints, len(w.constraints)+1)
+	t, j := &w.constraints[len(w.constraints)-1], &w.joints[slot]
+	t.joint, t.slot, t.broken = j, slot, false
+	for side, slot := range [2]int32{j.a, j.b} {
+		t.bodies[side], t.frames[side] = w.jointBodyOf(slot), w.bodies[slot].fromCentre(&j.frames[side])
+	}
+	t.link.Set(w.party(j.a), w.party(j.b), w.bodies[j.a].model.restricted || w.bodies[j.b].model.restricted)
+	t.motorLimit = min(j.motor.MaxTorque.Mul(w.substep).Mul(t.link.InverseMassSum), maxJointImpulse)
+	if j.spring.Frequency > 0 {
+		t.spring = j.spring.rates(w.substep)
+	}
 }
 
 // aimJoints builds the joints' rows for where their bodies are now.
 func (w *World) aimJoints() {
 	const worthSharing = 32
-	if len(w.constraints) > 0 {
-		w.share(len(w.constraints) >= worthSharing, w.jobs.poseJointBodies)
-		w.share(len(w.constraints) >= worthSharing, w.jobs.aim)
+	if count := len(w.constraints) + len(w.pins); count > 0 {
+		w.share(count >= worthSharing, w.jobs.poseJointBodies)
+		w.share(count >= worthSharing, w.jobs.aim)
 	}
 }
 
 func (w *World) aim(part int) {
-	constraints := shareOf(w.constraints, part, w.sharedParts)
+	pins, constraints := shareOf(w.pins, part, w.sharedParts), shareOf(w.constraints, part, w.sharedParts)
+	for i := range pins {
+		p := &pins[i]
+		a, b := &w.jointBodies[p.bodies[0]], &w.jointBodies[p.bodies[1]]
+		armA, armB := a.axes.Apply(p.arms[0]), b.axes.Apply(p.arms[1])
+		p.Aim(&a.inverseInertia, &b.inverseInertia, armA, armB, qmath.Measures(b.centre.Sub(a.centre)).Add(armB).Sub(armA))
+	}
 	for i := range constraints {
 		t := &constraints[i]
 		bodyA, bodyB := &w.jointBodies[t.bodies[0]], &w.jointBodies[t.bodies[1]]
@@ -93,117 +106,161 @@ func (w *World) aim(part int) {
 	}
 }
 
-func (t *jointConstraint) aim(a, b *jointEnd) {
-	j, apart := t.joint, b.point.Sub(a.point)
-	t.block.Reset()
-	t.bounded = j.limited || j.kind == DistanceJoint
-	if j.kind != DistanceJoint {
-		t.block.Pin(&t.link, a.arm, b.arm, apart)
-	}
-	switch j.kind {
-	case BallJoint:
-		return
-	case FixedJoint:
-		turn := b.rotation.Mul(a.rotation.Inverse()).Wide()
-		if turn.W < 0 {
-			turn = turn.Neg()
-		}
-		for _, axis := range worldAxes {
-			t.block.Add(t.link.Twist(axis), 2*turn.Vec().Dot(axis))
-		}
-		return
-	case HingeJoint:
-		axes := a.rotation.Wide().Mat3()
-		tilt := axes.X.Cross(b.rotation.Rotate(qmath.Vec{X: qmath.Unit}).RatioVec3())
-		t.block.Add(t.link.Twist(axes.Y), tilt.Dot(axes.Y))
-		t.block.Add(t.link.Twist(axes.Z), tilt.Dot(axes.Z))
-		if t.free = t.link.Twist(axes.X); t.bounded {
-			t.value = hingeAngle(a, b, (j.min+j.max)/2)
-		}
-	case DistanceJoint:
-		direction := apart.Normalize()
-		if direction == (fixed.Vec3{}) {
-			direction = worldAxes[1]
-		}
-		t.free, t.value = t.link.Push(direction, a.arm, b.arm), apart.Len()
-	}
-	if t.bounded && j.min == j.max {
-		t.block.Add(t.free, t.value-j.min)
-		t.bounded = false
-	}
-	if t.hasFreeRow() {
-		t.freeMass = fixed.One.Div(max(t.block.Loosen(&t.free), fixed.One>>20))
-	}
-}
-
-func (t *jointConstraint) hasFreeRow() bool {
-	return t.bounded || t.motorLimit > 0 && t.block.Count < solver.BlockRows
-}
-
+// warmJoints applies the impulses of the substep before.
 func (w *World) warmJoints() {
+	for i := range w.pins {
+		w.pins[i].Warm()
+	}
 	for i := range w.constraints {
-		t := &w.constraints[i]
-		impulses := &t.joint.impulses
-		t.link.Gather()
-		t.block.Apply(&t.link, &impulses.block)
-		if t.hasFreeRow() {
-			impulses.motor = impulses.motor.Clamp(-t.motorLimit, t.motorLimit)
-			t.link.Apply(&t.free, impulses.motor+impulses.lower-impulses.upper)
+		if t := &w.constraints[i]; !t.broken {
+			t.link.Gather()
+			t.warm()
+			t.link.Scatter()
 		}
-		t.link.Scatter()
+	}
+}
+
+func (t *jointConstraint) warm() {
+	t.block.Apply(&t.joint.impulses.block)
+	for i := range t.axes[:t.count] {
+		x, impulses := &t.axes[i], &t.joint.impulses.axes[i]
+		if x.springing = 0; x.acts() {
+			impulses.motor = impulses.motor.Clamp(-t.motorLimit, t.motorLimit)
+			t.link.Apply(&x.row, impulses.sum())
+		}
 	}
 }
 
 // solveJoints makes one pass over the joints. It mends their errors softly, or else only stops them growing.
 func (w *World) solveJoints(mend bool) {
-	softness := solver.Softness{Firmness: fixed.One}
+	softness, rate := solver.Softness{Firmness: fixed.One}, fixed.Num(w.substepRate)
 	if mend {
 		softness = w.jointSoftness
 	}
+	recovery, firmness := qmath.Measure(softness.Recovery*rate), qmath.Ratio(softness.Firmness)
+	for i := range w.pins {
+		w.pins[i].Solve(qmath.Measure(maxJointError), recovery, firmness)
+	}
 	for i := range w.constraints {
 		t := &w.constraints[i]
+		if t.broken {
+			continue
+		}
 		t.link.Gather()
-		t.solve(softness, fixed.Num(w.substepRate))
+		t.solve(softening{softness, rate}, mend)
+		if t.joint.breakable() {
+			t.checkLoad(w.substep)
+		}
 		t.link.Scatter()
 	}
 }
 
-func (t *jointConstraint) solve(softness solver.Softness, rate fixed.Num) {
-	j, impulses := t.joint, &t.joint.impulses
-	bias := func(offBy fixed.Num) fixed.Num {
-		return offBy.Clamp(-maxJointError, maxJointError).Mul(softness.Recovery) * rate
-	}
-	soften := func(change, impulse fixed.Num) fixed.Num { return (change + impulse).Mul(softness.Firmness) - impulse }
+// softening is the softness of one pass, and the number of substeps in a second.
+type softening struct {
+	solver.Softness
+	rate fixed.Num
+}
 
+// bias returns the speed at which an error is mended.
+func (s *softening) bias(offBy fixed.Num) fixed.Num {
+	return offBy.Clamp(-maxJointError, maxJointError).Mul(s.Recovery) * s.rate
+}
+
+func (s *softening) soften(change, impulse fixed.Num) fixed.Num {
+	return (change + impulse).Mul(s.Firmness) - impulse
+}
+
+func (t *jointConstraint) solve(s softening, withSpring bool) {
+	impulses := &t.joint.impulses
 	var changes [solver.BlockRows]fixed.Num
-	t.block.Speeds(&t.link, &changes)
+	t.block.Speeds(&changes)
 	for k := range t.block.Count {
-		changes[k] = -changes[k] - bias(t.block.Errors[k])
+		changes[k] = -changes[k] - s.bias(t.block.Errors[k])
 	}
 	t.block.Solve(&changes)
 	for k, impulse := range impulses.block[:t.block.Count] {
-		changes[k] = soften(changes[k], impulse).Clamp(-maxJointImpulse-impulse, maxJointImpulse-impulse)
+		changes[k] = s.soften(changes[k], impulse).Clamp(-maxJointImpulse-impulse, maxJointImpulse-impulse)
 		impulses.block[k] += changes[k]
 	}
-	t.block.Apply(&t.link, &changes)
-	if !t.hasFreeRow() {
+	t.block.Apply(&changes)
+	for i := range t.axes[:t.count] {
+		x, impulses := &t.axes[i], &impulses.axes[i]
+		if x.powered && withSpring && t.joint.spring.Frequency > 0 {
+			change := t.spring.change(x.value-x.rest, t.link.Speed(&x.row))
+			t.link.Settle(&x.row, &x.springing, change.Mul(x.mass), -maxJointImpulse, maxJointImpulse)
+		}
+		if x.powered {
+			t.link.Settle(&x.row, &impulses.motor, (x.speed - t.link.Speed(&x.row)).Mul(x.mass), -t.motorLimit, t.motorLimit)
+		}
+		if x.lower {
+			t.limit(x, &s, &impulses.lower, 1, x.value-x.min)
+		}
+		if x.upper {
+			t.limit(x, &s, &impulses.upper, -1, x.max-x.value)
+		}
+	}
+}
+
+// limit keeps an axis from using more room than it has, on the side that sign pushes away from.
+func (t *jointConstraint) limit(x *freeAxis, s *softening, impulse *fixed.Num, sign, room fixed.Num) {
+	speed := sign * t.link.Speed(&x.row)
+	change := s.soften(-(speed + s.bias(room)).Mul(x.mass), *impulse)
+	if room > 0 {
+		change = -min(speed+min(room, MaxMovingReach)*s.rate, 2*MaxSpin).Mul(x.mass)
+	}
+	change = change.Clamp(-*impulse, maxJointImpulse-*impulse)
+	*impulse += change
+	t.link.Apply(&x.row, sign*change)
+}
+
+// checkLoad breaks a joint whose impulses in a substep are too great. It takes back
+// what the joint could not have borne, so that what smashes through goes on its way.
+func (t *jointConstraint) checkLoad(substep fixed.Num) {
+	j := t.joint
+	var load solver.Load
+	for k, impulse := range j.impulses.block[:t.block.Count] {
+		load.Add(&t.block.Rows[k], impulse)
+	}
+	var along [freeAxes]fixed.Num
+	for i := range t.axes[:t.count] {
+		if x := &t.axes[i]; x.acts() {
+			along[i] = j.impulses.axes[i].sum() + x.springing
+			load.Add(&x.row, along[i])
+		}
+	}
+	borne := func(most fixed.Num, impulse fixed.Vec3) fixed.Num {
+		if actual := impulse.Len().Div(t.link.InverseMassSum); most > 0 && actual > most.Mul(substep) {
+			return most.Mul(substep).Div(actual)
+		}
+		return fixed.One
+	}
+	excess := fixed.One - min(borne(j.breakForce, load.Linear), borne(j.breakTorque, load.Angular))
+	if t.broken = excess > 0; !t.broken {
 		return
 	}
-	t.link.Settle(&t.free, &impulses.motor, (j.motor.Speed - t.link.Speed(&t.free)).Mul(t.freeMass), -t.motorLimit, t.motorLimit)
-	limit := func(impulse *fixed.Num, sign, room fixed.Num) {
-		speed := sign * t.link.Speed(&t.free)
-		change := soften(-(speed + bias(room)).Mul(t.freeMass), *impulse)
-		if room > 0 {
-			change = -min(speed+min(room, MaxMovingReach)*rate, 2*MaxSpin).Mul(t.freeMass)
+	var undo [solver.BlockRows]fixed.Num
+	for k, impulse := range j.impulses.block {
+		undo[k] = -impulse.Mul(excess)
+	}
+	t.block.Apply(&undo)
+	for i := range t.axes[:t.count] {
+		t.link.Apply(&t.axes[i].row, -along[i].Mul(excess))
+	}
+}
+
+// finishJoints stores the pins' impulses, and removes the joints that broke.
+func (w *World) finishJoints() {
+	for i := range w.pins {
+		p := &w.pins[i]
+		impulse, stored := p.Impulse(), &p.joint.impulses.block
+		stored[0], stored[1], stored[2] = impulse.X, impulse.Y, impulse.Z
+	}
+	for i := range w.constraints {
+		if t := &w.constraints[i]; t.broken {
+			j := t.joint
+			at := Contact{A: w.idOf(j.a), B: w.idOf(j.b), Point: w.restingEnds(j)[1].point}
+			w.events = append(w.events, Event{Kind: JointBroke, Contact: at, Joint: JointID{handle{uint32(t.slot), j.generation}}})
+			w.removeJoint(t.slot)
 		}
-		change = change.Clamp(-*impulse, maxJointImpulse-*impulse)
-		*impulse += change
-		t.link.Apply(&t.free, sign*change)
-	}
-	if t.bounded && (j.kind == HingeJoint || j.min > 0) {
-		limit(&impulses.lower, 1, t.value-j.min)
-	}
-	if t.bounded {
-		limit(&impulses.upper, -1, j.max-t.value)
 	}
 }

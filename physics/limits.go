@@ -33,8 +33,13 @@ const (
 
 	// MaxFriction bounds a friction coefficient.
 	MaxFriction = 4 * fixed.One
-	// MaxMotorTorque bounds the torque of a hinge's motor, in N·m.
+	// MaxMotorTorque bounds the torque or force of a joint's motor, in N·m or N.
 	MaxMotorTorque = 10_000_000 * fixed.One
+	// MaxCone bounds the cone of a cone-twist joint, in radians. Nearer to π, twist loses its meaning.
+	MaxCone = 5 * fixed.One / 2
+	// MaxSpringFrequency, in Hz, and MaxSpringDamping bound a joint's spring.
+	MaxSpringFrequency = 100 * fixed.One
+	MaxSpringDamping   = 100 * fixed.One
 	// MaxForce bounds a character's strength, and the force or torque that breaks a joint, in N or N·m.
 	MaxForce = 1_000_000_000 * fixed.One
 	// MaxCharacterSlope bounds the slope that a character walks on: 75°, in radians.

@@ -221,10 +221,18 @@ func (c *codec) joint(s *state, slot int32) {
 	c.slotOf(s, &j.a)
 	c.slotOf(s, &j.b)
 	coder.Int(&c.Coder, &j.kind)
-	c.Flags(&j.limited, &j.collide)
+	hasExtras := j.jointExtras != jointExtras{}
+	if c.Flags(&j.limited, &j.collide, &hasExtras); hasExtras {
+		c.nums(&j.cone, &j.spring.Frequency, &j.spring.Damping, &j.spring.Rest, &j.breakForce, &j.breakTorque)
+	}
 	c.pose(&j.frames[0])
 	c.pose(&j.frames[1])
-	c.nums(&j.min, &j.max, &j.motor.Speed, &j.motor.MaxTorque, &j.impulses.lower, &j.impulses.upper, &j.impulses.motor)
+	c.nums(&j.min, &j.max, &j.motor.Speed, &j.motor.MaxTorque)
+	for i := range j.impulses.axes {
+		if x := &j.impulses.axes[i]; i == mainAxis || j.kind == ConeTwistJoint {
+			c.nums(&x.lower, &x.upper, &x.motor)
+		}
+	}
 	for i := range j.impulses.block {
 		c.nums(&j.impulses.block[i])
 	}

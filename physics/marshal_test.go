@@ -18,6 +18,7 @@ import (
 func savedFairground(t testing.TB) []byte {
 	l := onEarth(t)
 	l.fairground()
+	l.workshop()
 	l.run(1.5)
 	return must(l.MarshalBinary())
 }

@@ -28,6 +28,8 @@ var pinnedScenes = []struct {
 	{"playground", 2, 120, lab.playground},
 	{"meddled", 1, 1, func(l lab) { l.fairground(); l.play(1, 300) }},
 	{"crowd", 2, 90, lab.crowd},
+	{"workshop", 2, 120, lab.workshop},
+	{"mayhem", 2, 1, func(l lab) { l.add(floor()); l.mayhem(1, 120) }},
 }
 
 func hashesOf(t *testing.T, revision, workers int) string {

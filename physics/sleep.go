@@ -159,8 +159,8 @@ func (w *World) sleepIslands() {
 			join(p.a, p.b)
 		}
 	}
-	for i := range w.constraints {
-		join(w.constraints[i].joint.a, w.constraints[i].joint.b)
+	for slot := range w.jointSlots.Used.All {
+		join(w.joints[slot].a, w.joints[slot].b)
 	}
 	for i := firstMover; i < len(islands); i++ {
 		if root(int32(i)) != 0 {

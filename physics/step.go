@@ -39,13 +39,11 @@ type stepper struct {
 	islands    []int32
 
 	schedule
-	cars             []car
-	constraints      []jointConstraint
-	jointBodies      []jointBody
-	jointBodyIndices []int32 // by body slot
-	walkers          []walker
-	footings         []footing
-	lockedMovers     []int32 // body slots
+	cars []car
+	jointSolver
+	walkers      []walker
+	footings     []footing
+	lockedMovers []int32 // body slots
 
 	queue, edges []int32
 }
@@ -113,6 +111,7 @@ func (w *World) Step() {
 	w.runOnPairs(w.jobs.review)
 	w.report()
 	w.settleCharacters()
+	w.finishJoints()
 	w.end()
 }
 
@@ -232,7 +231,7 @@ func (w *World) end() {
 		anyRested = anyRested || w.hands[i].anyRested
 	}
 	for _, slot := range w.gather(func(h *hand) []int32 { return h.lost }) {
-		w.events = append(w.events, Event{LeftWorld, Contact{A: w.idOf(slot)}})
+		w.events = append(w.events, Event{Kind: LeftWorld, Contact: Contact{A: w.idOf(slot)}})
 	}
 	if anyRested {
 		w.sleepIslands()

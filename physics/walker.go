@@ -131,7 +131,7 @@ func (w *World) editContacts(k *walker) {
 	b := &w.bodies[k.slot]
 	for _, pair := range w.sortedEdges(&w.pairGraph, k.slot) {
 		p, m := &w.pairs[pair], &w.manifolds[pair]
-		if p.points == 0 {
+		if p.points == 0 || p.spinning { // the contact of a fast spin is found anew in each substep
 			continue
 		}
 		p.slack = 0 // an edited contact cannot be reused

@@ -10,6 +10,7 @@ type Block struct {
 	Rows   [BlockRows]Row
 	Errors [BlockRows]fixed.Num
 	Count  int
+	link   *Link
 	// pinned counts the first rows if Pin made them. They are mostly zeros, so they go by the arms.
 	pinned int
 	arms   [2]fixed.Vec3
@@ -17,17 +18,17 @@ type Block struct {
 	factors [BlockRows][BlockRows]fixed.Num
 }
 
-// Reset removes all rows.
-func (b *Block) Reset() { b.Count, b.pinned = 0, 0 }
+// Reset empties the block for rows of a link.
+func (b *Block) Reset(l *Link) { b.link, b.Count, b.pinned = l, 0, 0 }
 
 // Pin gives an empty block the three rows that hold two points together, along the world's axes.
-func (b *Block) Pin(l *Link, armA, armB, apart fixed.Vec3) {
+func (b *Block) Pin(armA, armB, apart fixed.Vec3) {
 	b.pinned, b.arms = 3, [2]fixed.Vec3{armA.Neg(), armB}
 	x, y, z := &b.Rows[0], &b.Rows[1], &b.Rows[2]
 	x.direction, y.direction, z.direction = fixed.Vec3{X: fixed.One}, fixed.Vec3{Y: fixed.One}, fixed.Vec3{Z: fixed.One}
 	x.push, y.push, z.push = x.direction, y.direction, z.direction
 	for side, r := range b.arms {
-		g := &l.sides[side].inverseInertia
+		g := &b.link.sides[side].inverseInertia
 		x.lever[side], x.turn[side] = fixed.Vec3{Y: r.Z, Z: -r.Y}, g.Y.Scale(r.Z).Sub(g.Z.Scale(r.Y))
 		y.lever[side], y.turn[side] = fixed.Vec3{X: -r.Z, Z: r.X}, g.Z.Scale(r.X).Sub(g.X.Scale(r.Z))
 		z.lever[side], z.turn[side] = fixed.Vec3{X: r.Y, Y: -r.X}, g.X.Scale(r.Y).Sub(g.Y.Scale(r.X))
@@ -50,7 +51,7 @@ func (b *Block) factor(offBy fixed.Num) {
 	b.Count++
 	var scaled [BlockRows]fixed.Num
 	r := &b.Rows[i]
-	b.speeds(&scaled, r.push, &r.turn)
+	b.speeds(&scaled, b.link.parting(r.push), &r.turn)
 	own := scaled[i]
 	pivot := own
 	for j := range i {
@@ -62,6 +63,9 @@ func (b *Block) factor(offBy fixed.Num) {
 	}
 	// Rounding must not leave a pivot at or below zero.
 	b.factors[i][i] = max(pivot, own>>20+fixed.Epsilon)
+	if b.link.lockedOut(r, pivot) {
+		b.factors[i][i] = fixed.MaxNum // so the row gets no impulse
+	}
 }
 
 // speeds finds the speed along each row, given B's velocity against A's, and their spins.
@@ -76,13 +80,14 @@ func (b *Block) speeds(into *[BlockRows]fixed.Num, linear fixed.Vec3, spins *[2]
 	}
 }
 
-// Speeds finds the speed of a link's bodies along each row.
-func (b *Block) Speeds(l *Link, into *[BlockRows]fixed.Num) {
+// Speeds finds the speed of the link's bodies along each row.
+func (b *Block) Speeds(into *[BlockRows]fixed.Num) {
+	l := b.link
 	b.speeds(into, l.sides[1].linear.Sub(l.sides[0].linear), &[2]fixed.Vec3{l.sides[0].angular, l.sides[1].angular})
 }
 
 // Apply applies an impulse along each row.
-func (b *Block) Apply(l *Link, impulses *[BlockRows]fixed.Num) {
+func (b *Block) Apply(impulses *[BlockRows]fixed.Num) {
 	var push fixed.Vec3
 	if b.pinned > 0 {
 		push = fixed.Vec3{X: impulses[0], Y: impulses[1], Z: impulses[2]}
@@ -91,8 +96,8 @@ func (b *Block) Apply(l *Link, impulses *[BlockRows]fixed.Num) {
 		push = push.Add(b.Rows[i].push.Scale(impulses[i]))
 	}
 	for side, sign := range [2]fixed.Num{-1, 1} {
-		if s := &l.sides[side]; s.share != 0 {
-			s.linear = s.linear.Add(push.Scale(sign * s.share))
+		if s := &b.link.sides[side]; s.share != 0 {
+			s.linear = s.linear.Add(s.free(push.Scale(sign * s.share)))
 			for i, impulse := range impulses[:b.Count] {
 				s.angular = s.angular.Add(b.Rows[i].turn[side].Scale(impulse))
 			}
@@ -120,7 +125,7 @@ func (b *Block) Solve(x *[BlockRows]fixed.Num) {
 // then turns the door about its hinge, not about its centre of mass.
 func (b *Block) Loosen(r *Row) fixed.Num {
 	var answer [BlockRows]fixed.Num
-	b.speeds(&answer, r.push, &r.turn)
+	b.speeds(&answer, b.link.parting(r.push), &r.turn)
 	b.Solve(&answer)
 	for i := range b.Count {
 		r.push = r.push.Sub(b.Rows[i].push.Scale(answer[i]))
@@ -128,5 +133,5 @@ func (b *Block) Loosen(r *Row) fixed.Num {
 			r.turn[side] = r.turn[side].Sub(b.Rows[i].turn[side].Scale(answer[i]))
 		}
 	}
-	return r.Coupling(r)
+	return b.link.coupling(r)
 }

@@ -11,6 +11,7 @@ type Link struct {
 	// InverseMassSum is the sum of the inverse masses. It turns an impulse into the solver's unit.
 	InverseMassSum fixed.Num
 	sides          [2]linkSide
+	restricted     bool
 }
 
 type linkSide struct {
@@ -18,18 +19,38 @@ type linkSide struct {
 	share           fixed.Num
 	inverseInertia  fixed.Mat3 // scaled by the share
 	linear, angular fixed.Vec3
+	locked          Axes
 }
 
-// Set joins two bodies, of which at least one must yield.
-func (l *Link) Set(a, b Party) {
-	l.InverseMassSum = a.Mass.Inverse + b.Mass.Inverse
+// free returns a change of velocity without its parts along the body's locked axes.
+func (s *linkSide) free(v fixed.Vec3) fixed.Vec3 {
+	if s.locked == 0 {
+		return v
+	}
+	kept := s.locked.Drop(vec{X: int64(v.X), Y: int64(v.Y), Z: int64(v.Z)})
+	return fixed.Vec3{X: fixed.Num(kept.X), Y: fixed.Num(kept.Y), Z: fixed.Num(kept.Z)}
+}
+
+// parting returns the velocity of B against A that a push gives.
+func (l *Link) parting(push fixed.Vec3) fixed.Vec3 {
+	a, b := &l.sides[0], &l.sides[1]
+	if a.locked|b.locked == 0 {
+		return push
+	}
+	return a.free(push).Scale(a.share).Add(b.free(push).Scale(b.share))
+}
+
+// Set joins two bodies, of which at least one must yield. If restricted,
+// one may have locked axes. Call Turn next.
+func (l *Link) Set(a, b Party, restricted bool) {
+	l.InverseMassSum, l.restricted = a.Mass.Inverse+b.Mass.Inverse, restricted
 	for i, party := range [2]Party{a, b} {
 		l.sides[i].body, l.sides[i].share = party.Body, party.Mass.Inverse.Div(l.InverseMassSum)
+		l.sides[i].locked = party.Mass.Locked
 	}
-	l.Turn(&a.Mass.InverseInertia, &b.Mass.InverseInertia)
 }
 
-// Turn sets the bodies' inverse inertias anew.
+// Turn sets the bodies' inverse inertias.
 func (l *Link) Turn(a, b *InverseInertia) {
 	for i, g := range [2]*InverseInertia{a, b} {
 		s := &l.sides[i]
@@ -83,9 +104,33 @@ func (l *Link) row(direction, leverA, leverB fixed.Vec3) Row {
 	return r
 }
 
-// Coupling returns the speed along r that a unit impulse along other gives.
-func (r *Row) Coupling(other *Row) fixed.Num {
-	return r.direction.Dot(other.push) + r.lever[0].Dot(other.turn[0]) + r.lever[1].Dot(other.turn[1])
+// coupling returns the speed along a row that a unit impulse along it gives.
+func (l *Link) coupling(r *Row) fixed.Num {
+	return r.direction.Dot(l.parting(r.push)) + r.lever[0].Dot(r.turn[0]) + r.lever[1].Dot(r.turn[1])
+}
+
+// lockedOut reports whether a row's coupling is so far below what free bodies would have that locked axes hold it already.
+func (l *Link) lockedOut(r *Row, coupling fixed.Num) bool {
+	if !l.restricted {
+		return false
+	}
+	free := r.direction.LenSq()
+	for i := range l.sides {
+		g := &l.sides[i].inverseInertia
+		free += r.lever[i].LenSq().Mul(g.X.X + g.Y.Y + g.Z.Z)
+	}
+	return coupling <= free>>16
+}
+
+// Load is the sum of a joint's impulses on B. Angular is about the joint.
+type Load struct{ Linear, Angular fixed.Vec3 }
+
+// Add adds an impulse along a row.
+func (l *Load) Add(r *Row, impulse fixed.Num) {
+	l.Linear = l.Linear.Add(r.push.Scale(impulse))
+	if r.direction == (fixed.Vec3{}) {
+		l.Angular = l.Angular.Add(r.lever[1].Scale(impulse))
+	}
 }
 
 // Speed returns the speed along a row.
@@ -101,7 +146,7 @@ func (l *Link) Apply(r *Row, impulse fixed.Num) {
 	}
 	for i, sign := range [2]fixed.Num{-1, 1} {
 		if s := &l.sides[i]; s.share != 0 {
-			s.linear = s.linear.Add(r.push.Scale(sign * s.share.Mul(impulse)))
+			s.linear = s.linear.Add(s.free(r.push.Scale(sign * s.share.Mul(impulse))))
 			s.angular = s.angular.Add(r.turn[i].Scale(impulse))
 		}
 	}
