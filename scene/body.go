@@ -54,9 +54,15 @@ type Body struct {
 	NoGravity bool `json:"no_gravity"`
 	// NoSleep keeps the body awake.
 	NoSleep bool `json:"no_sleep"`
+	// LockPosition names the world's axes along which the body cannot move.
+	LockPosition string `json:"lock_position,omitzero" oneof:"x,y,z,xy,xz,yz,xyz"`
+	// LockRotation names the world's axes about which the body cannot turn.
+	LockRotation string `json:"lock_rotation,omitzero" oneof:"x,y,z,xy,xz,yz,xyz"`
 
 	// Vehicle makes a box or a hull a four-wheeled car that faces +z.
 	Vehicle *Vehicle `json:"vehicle"`
+	// Character makes a capsule stay upright and walk.
+	Character *Character `json:"character"`
 	// Joints tie the body to others.
 	Joints []Joint `json:"joints" count:"joints"`
 
@@ -92,6 +98,8 @@ type Shape struct {
 	Hull []geom.Vec3 `json:"hull" range:"offset" count:"hull"`
 	// Mesh is a surface of triangles, for static bodies.
 	Mesh *Surface `json:"mesh"`
+	// HeightField is terrain from a grid of heights, for static bodies.
+	HeightField *HeightField `json:"height_field"`
 }
 
 // CapsuleSize is the size of a capsule.
@@ -108,6 +116,14 @@ type Surface struct {
 	Vertices []geom.Vec3 `json:"vertices" is:"required" range:"offset" count:"vertices"`
 	// Triangles index the vertices from 0, anticlockwise as seen from outside.
 	Triangles [][3]int `json:"triangles" is:"required" range:"vertex" count:"triangles"`
+}
+
+// HeightField is a grid of heights, centred on the origin.
+type HeightField struct {
+	// Cell is the distance between heights, along x and along z.
+	Cell [2]float64 `json:"cell" is:"required" range:"edge"`
+	// Heights are rows that follow each other along z, and each run along x.
+	Heights [][]float64 `json:"heights" is:"required" range:"offset" count:"heights"`
 }
 
 // Part is one shape of several on a body. What it leaves out, it takes from the body.
@@ -160,6 +176,11 @@ func Hull(name string, points []geom.Vec3, mass float64) Body {
 // Mesh returns a static surface.
 func Mesh(name string, vertices []geom.Vec3, triangles [][3]int) Body {
 	return newBody(name, Shape{Mesh: &Surface{vertices, triangles}}, 0)
+}
+
+// Terrain returns a static height field with square cells.
+func Terrain(name string, cell float64, heights [][]float64) Body {
+	return newBody(name, Shape{HeightField: &HeightField{[2]float64{cell, cell}, heights}}, 0)
 }
 
 // Compound returns a body made of several parts.

@@ -151,7 +151,7 @@ func TestAFileCanSpellEveryFieldOfThePhysics(t *testing.T) {
 	noteSet(reflect.ValueOf(s.Config()), set)
 	// The sample's car has a mount height of 0.
 	s.Bodies[8].Vehicle.MountHeight = new(0.1)
-	for _, body := range s.Bodies {
+	for _, body := range append(s.Bodies, mustParse(t, string(read(t, "testdata/v1-revision2.json"))).Bodies...) {
 		def, _ := body.Def()
 		noteSet(reflect.ValueOf(def), set)
 		for _, joint := range body.Joints {
@@ -161,6 +161,15 @@ func TestAFileCanSpellEveryFieldOfThePhysics(t *testing.T) {
 	for name, given := range set {
 		if !given {
 			t.Errorf("nothing in the sample gives %s", name)
+		}
+	}
+}
+
+func TestWhatRevision2AddedWorksFromAFile(t *testing.T) {
+	states := simulate(t, mustParse(t, string(read(t, "testdata/v1-revision2.json"))), 300)
+	for name, want := range map[string]geom.Vec3{"walker": {-15, 0.9, -15}, "puck": {5, 0.5, 5}, "piston": {0, 5.752, 0}, "arm": {0.439, 8.760, 0}} {
+		if got := geom.Vec3(states[name].Position.Floats()); got.Dist(want) > 0.002 {
+			t.Errorf("the %s is at %v, want %v", name, got, want)
 		}
 	}
 }

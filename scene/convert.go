@@ -31,6 +31,8 @@ func (b *Body) def() (physics.BodyDef, error) {
 		Gyroscopic:     b.Gyroscopic,
 		NoGravity:      b.NoGravity || b.Point,
 		NoSleep:        b.NoSleep,
+		LockPosition:   axes(b.LockPosition),
+		LockRotation:   axes(b.LockRotation),
 	}
 	if b.Kinematic {
 		def.Kind = physics.Kinematic
@@ -46,7 +48,17 @@ func (b *Body) def() (physics.BodyDef, error) {
 	if b.Vehicle != nil {
 		def.Vehicle = b.Vehicle.def(b.chassis())
 	}
+	if b.Character != nil {
+		def.Character = b.Character.def()
+	}
 	return def, err
+}
+
+func axes(names string) (set physics.Axes) {
+	for _, name := range names {
+		set |= physics.AxisX << (name - 'x')
+	}
+	return set
 }
 
 func (b *Body) shapes() ([]physics.Shape, error) {
@@ -95,8 +107,22 @@ func (s *Shape) geometry() (geometry physics.Geometry, err error) {
 	case s.Mesh != nil:
 		geometry, err = physics.NewMesh(vecs(s.Mesh.Vertices), s.Mesh.Triangles)
 		err = strictjson.At(err, "mesh")
+	case s.HeightField != nil:
+		geometry, err = s.HeightField.mesh()
+		err = strictjson.At(err, "height_field")
 	}
 	return geometry, err
+}
+
+func (f *HeightField) mesh() (*physics.Mesh, error) {
+	heights := make([][]fixed.Num, len(f.Heights))
+	for z, row := range f.Heights {
+		heights[z] = make([]fixed.Num, len(row))
+		for x, height := range row {
+			heights[z][x] = fixed.FromFloat(height)
+		}
+	}
+	return physics.NewHeightField(heights, fixed.Vec2FromFloats(f.Cell))
 }
 
 func layerBits(layers []int, otherwise uint32) (bits uint32) {

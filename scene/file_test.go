@@ -163,14 +163,21 @@ func TestBadBodiesSayWhy(t *testing.T) {
 		`"shapes":[{"pos":[0,1,0]}]`:        `shapes[0]: it has no shape`,
 
 		triangle: `mesh: a mesh cannot move`,
-		strings.Replace(triangle, "0,1,2", "0,1,3", 1):           `mesh.triangles[0]: there is no vertex 3`,
-		`"point":true,"data":"` + strings.Repeat("é", 129) + `"`: `data: has 258 bytes: use 0 to 256 bytes`,
-		`"point":true,"name":"` + strings.Repeat("n", 65) + `"`:  `name: has 65 bytes`,
-		`"hull":[` + strings.Repeat("[0,0,0],", 99) + `[0,0,0]]`: `hull: has 100 points: use 4 to 64 points`,
-		joint(`"type":"distance"`):                               `joints[0]: a distance joint needs "limits"`,
-		joint(`"type":"ball","motor":{"max_torque":1}`):          `joints[0].motor: only a hinge has a motor`,
-		joint(`"type":"hinge","limits":[1,-1]`):                  `joints[0].limits: the least comes first`,
-		joint(`"type":"hinge","axis":[0,0,0]`):                   `joints[0].axis: it has no direction`,
+		strings.Replace(triangle, "0,1,2", "0,1,3", 1):                     `mesh.triangles[0]: there is no vertex 3`,
+		`"point":true,"data":"` + strings.Repeat("é", 129) + `"`:           `data: has 258 bytes: use 0 to 256 bytes`,
+		`"point":true,"name":"` + strings.Repeat("n", 65) + `"`:            `name: has 65 bytes`,
+		`"hull":[` + strings.Repeat("[0,0,0],", 99) + `[0,0,0]]`:           `hull: has 100 points: use 4 to 64 points`,
+		joint(`"type":"distance"`):                                         `joints[0]: a distance joint needs "limits"`,
+		joint(`"type":"ball","motor":{"max_torque":1}`):                    `joints[0].motor: only a hinge, a slider or a cone-twist joint has a motor`,
+		joint(`"type":"cone_twist"`):                                       `joints[0]: a cone-twist joint needs a "cone"`,
+		joint(`"type":"fixed","spring":{"frequency":1}`):                   `joints[0].spring: a ball or fixed joint has no spring`,
+		`"sphere":1,"character":{}`:                                        `character: a character needs a "capsule"`,
+		`"capsule":{"radius":1,"length":1},"character":{"max_slope":50}`:   `character.max_slope: 50 is out of range`,
+		`"sphere":1,"lock_rotation":"zx"`:                                  `lock_rotation: unknown value "zx"`,
+		`"height_field":{"cell":[1,1],"heights":[[0,0],[0,0]]}`:            `height_field: a height field cannot move`,
+		`"mass":0,"height_field":{"cell":[1,1],"heights":[[0,0],[0,0,0]]}`: `row 1 of a height field has 3 heights`,
+		joint(`"type":"hinge","limits":[1,-1]`):                            `joints[0].limits: the least comes first`,
+		joint(`"type":"hinge","axis":[0,0,0]`):                             `joints[0].axis: it has no direction`,
 	} {
 		if _, err := ParseBody([]byte("{" + fields + "}")); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.80s gives %v, want %q", fields, err, want)
@@ -224,6 +231,7 @@ func TestBodiesRoundTrip(t *testing.T) {
 
 func FuzzParse(f *testing.F) {
 	f.Add(read(f, "testdata/v1.json"))
+	f.Add(read(f, "testdata/v1-revision2.json"))
 	for content := range badFiles {
 		f.Add([]byte(content[:min(len(content), 200)]))
 	}

@@ -46,8 +46,8 @@ func (s *Surface) checkCorners() error {
 
 // given lists the fields that are set.
 func (s *Shape) given() (names []string) {
-	set := [...]bool{s.Box != geom.Vec3{}, s.Sphere != 0, s.Capsule != nil, len(s.Hull) > 0, s.Mesh != nil}
-	for i, name := range [...]string{"box", "sphere", "capsule", "hull", "mesh"} {
+	set := [...]bool{s.Box != geom.Vec3{}, s.Sphere != 0, s.Capsule != nil, len(s.Hull) > 0, s.Mesh != nil, s.HeightField != nil}
+	for i, name := range [...]string{"box", "sphere", "capsule", "hull", "mesh", "height_field"} {
 		if set[i] {
 			names = append(names, name)
 		}
@@ -60,7 +60,7 @@ func (s *Shape) checkCount(least int) error {
 	case len(given) > 1:
 		return fault(given[1], `there is a %s already: list several shapes under the body's "shapes"`, given[0])
 	case len(given) < least:
-		return errors.New(`it has no shape: give a "box", "sphere", "capsule", "hull" or "mesh"`)
+		return errors.New(`it has no shape: give a "box", "sphere", "capsule", "hull", "mesh" or "height_field"`)
 	}
 	return nil
 }
@@ -93,6 +93,10 @@ func (b *Body) checkShapes() error {
 		return fault("point", "a point has no shape")
 	case b.Mesh != nil && !b.Static():
 		return fault("mesh", `a mesh cannot move: set "mass" to 0, or use a "hull"`)
+	case b.HeightField != nil && !b.Static():
+		return fault("height_field", `a height field cannot move: set "mass" to 0`)
+	case b.Character != nil && (b.Capsule == nil || b.Sensor):
+		return fault("character", `a character needs a "capsule" that is not a sensor`)
 	case b.Vehicle != nil && b.chassis() == fixed.Vec3{}:
 		return fault("vehicle", `a vehicle needs a "box" or a "hull"`)
 	case b.Point || len(b.Shapes) > 0:
@@ -111,6 +115,8 @@ func (b *Body) checkMotion() error {
 		return fault("spin", static)
 	case b.Vehicle != nil && (b.Static() || b.Kinematic):
 		return fault("vehicle", "a vehicle needs a mass, and cannot be kinematic")
+	case b.Character != nil && (b.Static() || b.Kinematic):
+		return fault("character", "a character needs a mass, and cannot be kinematic")
 	case vec(b.Vel).Len() > physics.MaxSpeed:
 		return fault("vel", "it is faster than %v m/s", physics.MaxSpeed)
 	case vec(b.Spin).Len() > physics.MaxSpin:
@@ -121,19 +127,27 @@ func (b *Body) checkMotion() error {
 
 func (j *Joint) check() error {
 	turned := func(q geom.Quat) bool { return q != geom.Quat{} && q != geom.Identity() }
+	rigid := j.Type == BallJoint || j.Type == FixedJoint
+	axial := !rigid && j.Type != DistanceJoint
 	switch {
-	case j.Axis != nil && j.Type != HingeJoint:
-		return fault("axis", "only a hinge has an axis")
+	case j.Axis != nil && !axial:
+		return fault("axis", "only a hinge, a slider or a cone-twist joint has an axis")
 	case j.Axis != nil && vec(*j.Axis) == fixed.Vec3{}:
 		return fault("axis", "it has no direction")
 	case j.Axis != nil && (turned(j.Frame) || turned(j.ToFrame)):
 		return fault("axis", "give either an axis or frames")
-	case j.Motor != nil && j.Type != HingeJoint:
-		return fault("motor", "only a hinge has a motor")
+	case j.Motor != nil && !axial:
+		return fault("motor", "only a hinge, a slider or a cone-twist joint has a motor")
+	case j.Spring != nil && rigid:
+		return fault("spring", "a ball or fixed joint has no spring")
+	case j.Cone != 0 && j.Type != ConeTwistJoint:
+		return fault("cone", "only a cone-twist joint has a cone")
+	case j.Cone == 0 && j.Type == ConeTwistJoint:
+		return errors.New(`a cone-twist joint needs a "cone": how far it may swing, in radians`)
 	case j.Limits == nil && j.Type == DistanceJoint:
 		return errors.New(`a distance joint needs "limits": [2,2] for a rod of 2 m, [0,2] for a rope`)
-	case j.Limits != nil && j.Type != HingeJoint && j.Type != DistanceJoint:
-		return fault("limits", "only a hinge or a distance joint has limits")
+	case j.Limits != nil && rigid:
+		return fault("limits", "a ball or fixed joint has no limits")
 	case j.Limits != nil && j.Limits[0] > j.Limits[1]:
 		return fault("limits", "the least comes first")
 	}

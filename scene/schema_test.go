@@ -43,7 +43,7 @@ func TestSchemaIsInStep(t *testing.T) {
 // fieldComments returns the fields' doc comments, by "Struct.Field".
 func fieldComments(t *testing.T) map[string]string {
 	comments := make(map[string]string)
-	for _, name := range []string{"body.go", "file.go", "joint.go", "vehicle.go"} {
+	for _, name := range []string{"body.go", "file.go", "joint.go", "vehicle.go", "character.go"} {
 		source, err := parser.ParseFile(token.NewFileSet(), name, nil, parser.ParseComments)
 		if err != nil {
 			t.Fatal(err)
@@ -133,7 +133,8 @@ func objectSchema(t reflect.Type, comments map[string]string) node {
 // The manual and the sample must not fall behind the format either.
 func TestEveryFieldIsDocumentedAndSampled(t *testing.T) {
 	manual, sample := string(read(t, "../docs/scenes.md")), string(read(t, "testdata/v1.json"))+string(read(t, "testdata/v1-saved.json"))
-	for _, value := range []any{file{}, Body{}, Part{}, CapsuleSize{}, Surface{}, Vehicle{}, Joint{}, Motor{}} {
+	sample += string(read(t, "testdata/v1-revision2.json"))
+	for _, value := range []any{file{}, Body{}, Part{}, CapsuleSize{}, Surface{}, Vehicle{}, Joint{}, Motor{}, Spring{}, Character{}, HeightField{}} {
 		for _, field := range format.Layout(reflect.TypeOf(value)).Fields {
 			quoted := `"` + field.Name + `"`
 			if !strings.Contains(manual, "`"+field.Name+"`") && !strings.Contains(manual, quoted) || !strings.Contains(sample, quoted) {
