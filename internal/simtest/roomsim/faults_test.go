@@ -10,11 +10,14 @@ import (
 )
 
 func TestRoomsAgreeAfterRandomFaults(t *testing.T) {
-	const batches, seeds = 4, 50
-	for batch := range uint64(batches) {
+	batches, seeds := uint64(4), uint64(50)
+	if testing.Short() {
+		batches, seeds = 2, 3
+	}
+	for batch := range batches {
 		t.Run(fmt.Sprint(batch), func(t *testing.T) {
 			t.Parallel()
-			for seed := range uint64(seeds) {
+			for seed := range seeds {
 				if err := (roomsim.Trial{Seed: 1 + batch*seeds + seed}).Run(); err != nil {
 					t.Error(err)
 				}
@@ -24,9 +27,12 @@ func TestRoomsAgreeAfterRandomFaults(t *testing.T) {
 }
 
 func TestLargeAndOldRooms(t *testing.T) {
+	if testing.Short() {
+		t.Skip("slow")
+	}
+	// Every third seed has rules.
 	for _, trial := range []roomsim.Trial{
-		{Seed: 1, Peers: 25}, {Seed: 1, Peers: 50, Duration: 6 * time.Second}, {Seed: 1, Peers: 100, Duration: 3 * time.Second},
-		{Seed: 1, Wrap: true}, {Seed: 2, Wrap: true},
+		{Seed: 1, Peers: 100, Duration: 6 * time.Second}, {Seed: 3, Peers: 25}, {Seed: 1, Wrap: true}, {Seed: 3, Wrap: true},
 	} {
 		t.Run(fmt.Sprintf("peers=%d,wrap=%v", trial.Peers, trial.Wrap), func(t *testing.T) {
 			t.Parallel()
@@ -40,7 +46,7 @@ func TestLargeAndOldRooms(t *testing.T) {
 func TestATrialRepeatsExactly(t *testing.T) {
 	var logs [2]bytes.Buffer
 	for i := range logs {
-		if err := (roomsim.Trial{Seed: 7, Peers: 5, Log: &logs[i]}).Run(); err != nil {
+		if err := (roomsim.Trial{Seed: 6, Peers: 5, Log: &logs[i]}).Run(); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -34,6 +34,7 @@ func holdField(t *testing.T, config baton.Config, crates int, names string) (r r
 }
 
 func TestNineHundredCratesStayWithinTheBudget(t *testing.T) {
+	slow(t)
 	t.Parallel()
 	r, toss := holdField(t, baton.Config{}, 900, "ab")
 	a, b := r.Peers[0], r.Peers[1]
@@ -149,6 +150,7 @@ func TestAnObjectThatLeavesTheAreaLeavesNoGhost(t *testing.T) {
 }
 
 func TestALateJoinerGetsTenThousandObjectsNearestFirst(t *testing.T) {
+	slow(t)
 	t.Parallel()
 	r := room{roomsim.New(1, baton.Config{Scene: roomsim.Field(10_000, true)}), t}
 	r.Net.SetConditions(roomsim.WiFi)

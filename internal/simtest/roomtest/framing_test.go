@@ -36,6 +36,7 @@ func (r room) misled(edits ...func(*baton.Config)) *peer {
 }
 
 func TestAFalseWorldConvictsNobody(t *testing.T) {
+	slow(t)
 	const lowFloor = `{"box":[400,1,400],"mass":0,"pos":[0,-9,0]}`
 	lies := map[string]struct {
 		tell  func(cheat Liar)

@@ -217,6 +217,7 @@ func TestOnePeerCannotSpeedUpTheClock(t *testing.T) {
 }
 
 func TestPloughingThroughAHugePileRaisesNoAlarm(t *testing.T) {
+	slow(t)
 	t.Parallel()
 	bodies := []baton.Body{scene.Car("car")}
 	for i := range 900 {
@@ -234,6 +235,7 @@ func TestPloughingThroughAHugePileRaisesNoAlarm(t *testing.T) {
 }
 
 func TestTheDefaultsLetAWholeWorldChangeHands(t *testing.T) {
+	slow(t)
 	t.Parallel()
 	var bodies []baton.Body
 	for i := range 10_000 {

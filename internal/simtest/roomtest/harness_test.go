@@ -24,10 +24,25 @@ type room struct {
 	t *testing.T
 }
 
+func seedCount() uint64 {
+	if testing.Short() {
+		return 1
+	}
+	return uint64(*seeds)
+}
+
+// slow skips a test that takes a second or more, under -short.
+func slow(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("slow")
+	}
+}
+
 // eachSeed runs a scenario a few times. The seed is in the subtest's name.
 func eachSeed(t *testing.T, scenario func(t *testing.T, seed uint64)) {
 	t.Parallel()
-	for seed := range uint64(*seeds) {
+	for seed := range seedCount() {
 		t.Run(fmt.Sprint("seed=", seed+1), func(t *testing.T) { scenario(t, seed+1) })
 	}
 }

@@ -174,6 +174,11 @@ func besiege(t *testing.T, script []byte) {
 	h.Liar, h.room = liar(c), r
 	for acts := 0; len(h.script) > 0 && acts < maxActs; acts++ {
 		h.act()
+		// Measured now, since its leaving empties most of what it has filled.
+		for _, p := range []*peer{a, b} {
+			entries, objects := footprint(p.Session), len(slices.Collect(p.Objects()))
+			r.must(unless(entries <= 8*(objects+1)+acts, "%s keeps %d entries for %d objects after %d acts", p.Name(), entries, objects, acts))
+		}
 	}
 
 	r.Crash(c)
@@ -203,9 +208,33 @@ func randomScript(seed uint64) []byte {
 
 func TestASessionOutlastsAHostilePeer(t *testing.T) {
 	t.Parallel()
-	for seed := range uint64(10 * *seeds) {
+	for seed := range 10 * seedCount() {
 		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) { besiege(t, randomScript(seed)) })
 	}
+}
+
+func TestAFloodOfClaimsOnNothingIsKeptWithinItsLimit(t *testing.T) {
+	const limit, perPacket = 1 << 14, 40
+	r := gather(t, 1, onFloor(), "ab")
+	r.Net.SetConditions(roomsim.Good)
+	victim, cheat := r.Peers[0], liar(r.Peers[1])
+	var id authority.ObjectID
+	for id < 2*limit {
+		for range 10 {
+			cheat.Packet("", func(out *packet.Packet) []byte {
+				for range perPacket {
+					id++
+					out.Claims = append(out.Claims, packet.Claim{Object: id, Claim: authority.Claim{Rank: authority.Hosted, Owner: cheat.ID("b")}})
+				}
+				return nil
+			})
+		}
+		r.Step(roomsim.Frame)
+	}
+	entries := footprint(victim.Session)
+	r.must(unless(entries >= limit && entries < limit+100, "it keeps %d entries", entries))
+	r.Run(25 * time.Second)
+	r.must(unless(footprint(victim.Session) < 100, "it still keeps %d entries", footprint(victim.Session)))
 }
 
 func FuzzSession(f *testing.F) {

@@ -100,6 +100,7 @@ func TestStackStaysStillWhenItsOwnerChanges(t *testing.T) {
 }
 
 func TestMotionIsTheSameAfterDriftATickWrapAndTheTimekeepersDeath(t *testing.T) {
+	slow(t)
 	t.Parallel()
 	r := gather(t, 1, onFloor(scene.Car("car")), "abc")
 	r.Peer("b").Node.SetClock(0, 150e-6)

@@ -1,6 +1,7 @@
 package roomtest_test
 
 import (
+	"fmt"
 	"testing"
 	"time"
 
@@ -31,14 +32,18 @@ func TestOldPausesDoNotCostTheSeat(t *testing.T) {
 func TestAFrozenPeerDoesNotBlockBroadcasts(t *testing.T) {
 	r := gather(t, 1, onFloor(), "abc")
 	r.Net.SetConditions(roomsim.Good)
-	a := r.Peers[0]
+	a, b := r.Peers[0], r.Peers[1]
 	r.Peers[2].Frozen = true
-	for i := range 60 * 60 {
-		if err := a.Send("", make([]byte, 200)); err != nil {
-			r.Run(30 * time.Second)
-			t.Fatalf("after %d s: %v; 30 s later: %v; peers %v", i/60, err, a.Send("", nil), a.Peers())
-		}
+	const sent = 60 * 60 // far more than a link may queue
+	for i := range sent {
+		r.must(a.Send("", fmt.Appendf(nil, "%200d", i)))
 		r.Step(roomsim.Frame)
+	}
+	r.Run(time.Second)
+	got := b.Seen(baton.Message)
+	r.must(unless(len(got) == sent, "%d of %d messages arrived", len(got), sent))
+	for i, e := range got {
+		r.must(unless(string(e.Data) == fmt.Sprintf("%200d", i), "message %d is %q", i, e.Data))
 	}
 }
 

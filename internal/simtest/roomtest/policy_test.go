@@ -30,13 +30,18 @@ func TestReleaseCancelsARequest(t *testing.T) {
 	eachSeed(t, func(t *testing.T, seed uint64) {
 		box := crate("box", 0, 0.5, 0)
 		box.Policy = scene.Request
-		r := gather(t, seed, onFloor(box), "abc")
+		config, asked := onFloor(box), 0
+		config.Grant = func(*baton.Object, string) bool { asked++; return true }
+		r := gather(t, seed, config, "abc")
 		p := r.others(r.ownerOf("box"))[0]
 		r.must(p.Grab("box"))
 		r.Step(roomsim.Frame)
-		err := p.Release("box")
+		r.must(p.Release("box"))
 		r.Run(5 * time.Second)
-		r.must(unless(!p.Object("box").Held(), "still held after Release (%v)", err))
+		r.must(unless(asked == 1, "the owner was asked %d times", asked), unless(!p.Object("box").Held(), "still held after Release"))
+
+		r.must(p.Grab("box"))
+		r.owns(p, "box", true)
 	})
 }
 
@@ -50,8 +55,9 @@ func TestARequestOutlivesTheOwnerWhoWasAsked(t *testing.T) {
 		r.Crash(owner)
 		p := askers[0]
 		r.must(p.Grab("box"))
-		r.Run(15 * time.Second)
-		r.must(unless(p.Object("box").Held() || p.Seen(baton.Revoked) != nil, "neither granted nor refused"))
+		r.owns(p, "box", true)
+		r.Run(10 * time.Second)
+		r.must(unless(p.Object("box").Held() && p.Seen(baton.Revoked) == nil, "it lost the box again: %v", p.Seen(baton.Revoked)))
 	})
 }
 
