@@ -55,6 +55,9 @@ func (v Values) Number(key string) float64 {
 // All returns a copy of every value.
 func (v Values) All() map[string]json.RawMessage { return v.session.values.Values(v.player) }
 
+// Revision returns a number that rises whenever any value changes, the room's or a player's.
+func (v Values) Revision() uint64 { return v.session.values.Revision() }
+
 // Take asks to remove an object from the room as this peer's, as for loot. A
 // majority of the hosts grants it to one asker, and every peer gets [Taken].
 // If nobody has won it after 25 s, or it is despawned, this peer gets [Refused].

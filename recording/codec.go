@@ -51,6 +51,8 @@ type item struct {
 	motion       quantised
 	state        uint16
 	data         []byte
+	parent       string
+	grounded     bool
 }
 
 // The bits of the byte that begins a change to an item.
@@ -61,6 +63,8 @@ const (
 	hasOwner
 	hasState
 	hasData
+	isGrounded
+	hasParent
 )
 
 func bit(flag byte, set bool) byte {
@@ -70,12 +74,14 @@ func bit(flag byte, set bool) byte {
 	return 0
 }
 
-func (it *item) flags() byte { return bit(isHeld, it.held) | bit(isAsleep, it.asleep) }
+func (it *item) flags() byte {
+	return bit(isHeld, it.held) | bit(isAsleep, it.asleep) | bit(isGrounded, it.grounded)
+}
 
 // changeFrom returns the first byte of a change, which equals old.flags() if there is none.
 func (it *item) changeFrom(old *item) byte {
 	return it.flags() | bit(hasMotion, it.motion != old.motion) | bit(hasOwner, it.owner != old.owner) |
-		bit(hasState, it.state != old.state) | bit(hasData, !bytes.Equal(it.data, old.data))
+		bit(hasState, it.state != old.state) | bit(hasData, !bytes.Equal(it.data, old.data)) | bit(hasParent, it.parent != old.parent)
 }
 
 func (it *item) appendChange(b []byte, old *item) []byte {
@@ -95,12 +101,15 @@ func (it *item) appendChange(b []byte, old *item) []byte {
 	if change&hasData != 0 {
 		b = wire.AppendBytes(b, it.data)
 	}
+	if change&hasParent != 0 {
+		b = wire.AppendString(b, it.parent)
+	}
 	return b
 }
 
 func (it *item) readChange(r *wire.Reader) {
 	change := r.Byte()
-	it.held, it.asleep = change&isHeld != 0, change&isAsleep != 0
+	it.held, it.asleep, it.grounded = change&isHeld != 0, change&isAsleep != 0, change&isGrounded != 0
 	if change&hasMotion != 0 {
 		for i := range it.motion {
 			it.motion[i] += r.Varint()
@@ -115,13 +124,17 @@ func (it *item) readChange(r *wire.Reader) {
 	if change&hasData != 0 {
 		it.data = append([]byte(nil), r.Bytes(maxData)...)
 	}
+	if change&hasParent != 0 {
+		it.parent = r.String(maxName)
+	}
 }
 
 // room is a frame as a recording holds it, its items oldest first.
 type room struct {
-	time  time.Duration
-	peers []string
-	items []item
+	time   time.Duration
+	peers  []string
+	items  []item
+	values values
 }
 
 // appendFrame appends the way from old to r. The items of r must be those of old
@@ -157,13 +170,13 @@ func (r *room) appendFrame(b []byte, old *room, removed []int) []byte {
 		}
 		from++
 	}
-	return wire.AppendCount(b, 0)
+	return appendValues(wire.AppendCount(b, 0), r.values, old.values)
 }
 
 var errNoItem = errors.New("a frame names an object that does not exist")
 
 // readFrame applies what appendFrame wrote. It gets definitions from define.
-func (r *room) readFrame(in *wire.Reader, define func(source []byte) (*scene.Body, error)) error {
+func (r *room) readFrame(in *wire.Reader, version int, define func(source []byte) (*scene.Body, error)) error {
 	r.time = time.Duration(in.Uvarint())
 	if n := in.Count(maxPeers + 1); n > 0 {
 		r.peers = nil
@@ -184,6 +197,9 @@ func (r *room) readFrame(in *wire.Reader, define func(source []byte) (*scene.Bod
 			r.items = append(r.items, item{body: body})
 		}
 		r.items[i].readChange(in)
+	}
+	if version >= 2 {
+		r.values = readValues(in, r.values)
 	}
 	return in.Err()
 }

@@ -7,6 +7,7 @@
 package recording
 
 import (
+	"encoding/json"
 	"time"
 
 	"github.com/baton/baton/geom"
@@ -28,6 +29,9 @@ type Frame struct {
 	Time    time.Duration
 	Peers   []string
 	Objects []Object
+	// Values are the room's and the players', as JSON. A player's frames share
+	// the map, so do not change it.
+	Values map[ValueKey]json.RawMessage
 }
 
 // Object is one body in a frame.
@@ -40,4 +44,8 @@ type Object struct {
 	Motion       geom.Motion
 	State        uint16
 	Data         []byte
+	// Parent names what it is attached to, if anything.
+	Parent string
+	// Grounded says that it is a character, and stands on something.
+	Grounded bool
 }

@@ -6,8 +6,9 @@ import "time"
 const (
 	maxObjects = 1 << 17
 	maxPeers   = 1024
-	maxData    = 1 << 16 // bytes of one object's data
-	maxName    = 255     // bytes of a peer's name
+	maxValues  = 1 << 16
+	maxData    = 1 << 16 // bytes of one object's data, or of one value
+	maxName    = 255     // bytes of a name or a key
 )
 
 const (

@@ -2,10 +2,12 @@ package recording
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
 	"io"
+	"maps"
 	"math"
 	"os"
 	"slices"
@@ -72,14 +74,14 @@ func open(t fataler, file []byte) *Player {
 }
 
 func expect(t fataler, got, want Frame) {
-	if got.Time != want.Time || !slices.Equal(got.Peers, want.Peers) || len(got.Objects) != len(want.Objects) {
+	if got.Time != want.Time || !slices.Equal(got.Peers, want.Peers) || len(got.Objects) != len(want.Objects) || !maps.EqualFunc(got.Values, want.Values, sameJSON) {
 		t.Fatal(fmt.Sprintf("got %+v, want %+v", got, want))
 	}
 	for _, w := range want.Objects {
 		if !slices.ContainsFunc(got.Objects, func(g Object) bool {
 			a, b := g.Motion, w.Motion
 			return g.Body.Name == w.Body.Name && g.Body.Mass == w.Body.Mass && g.Owner == w.Owner && g.Held == w.Held &&
-				g.Asleep == w.Asleep && g.State == w.State && bytes.Equal(g.Data, w.Data) &&
+				g.Asleep == w.Asleep && g.Parent == w.Parent && g.Grounded == w.Grounded && g.State == w.State && bytes.Equal(g.Data, w.Data) &&
 				a.Pos.Dist(b.Pos)+a.Vel.Dist(b.Vel)+a.Spin.Dist(b.Spin)+a.Rot.Angle(b.Rot) < 3e-4
 		}) {
 			t.Fatal(fmt.Sprintf("at %v, %+v is not in %+v", want.Time, w, got.Objects))
@@ -96,21 +98,37 @@ func expectAll(t fataler, p *Player, frames []Frame) {
 	}
 }
 
-func TestSampleStillPlays(t *testing.T) {
+// gameStory adds what version 2 can hold.
+func gameStory() []Frame {
+	frames := story()
+	for i := range frames {
+		f := &frames[i]
+		f.Values = map[ValueKey]json.RawMessage{{Key: "round"}: fmt.Append(nil, i/100)}
+		if len(f.Objects) > 2 && i < 150 {
+			f.Objects[2].Parent, f.Objects[2].Grounded, f.Values[ValueKey{"b", "team"}] = "car", i%2 == 0, []byte(`{"red":true}`)
+		}
+	}
+	return frames
+}
+
+func TestSamplesStillPlay(t *testing.T) {
+	const newest = "testdata/states-v2.rec"
 	if *update {
-		if err := os.WriteFile(sample, write(t, story(), true), 0o600); err != nil {
+		if err := os.WriteFile(newest, write(t, gameStory(), true), 0o600); err != nil {
 			t.Fatal(err)
 		}
 	}
-	p, err := Open(sample)
-	if err != nil {
-		t.Fatal(err)
+	for path, frames := range map[string][]Frame{sample: story(), newest: gameStory()} {
+		p, err := Open(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer p.Close()
+		if first, last := p.Span(); first != time.Second || last != time.Second+239*frameTime || !p.Complete() || p.Inputs() {
+			t.Errorf("%s spans %v to %v", path, first, last)
+		}
+		expectAll(t, p, frames)
 	}
-	defer p.Close()
-	if first, last := p.Span(); first != time.Second || last != time.Second+239*frameTime || !p.Complete() || p.Inputs() {
-		t.Errorf("it spans %v to %v", first, last)
-	}
-	expectAll(t, p, story())
 }
 
 func TestAnyFramesPlayAndSeek(t *testing.T) {
@@ -126,13 +144,14 @@ func TestAnyFramesPlayAndSeek(t *testing.T) {
 			Motion: geom.Motion{Pos: geom.Vec3{1e6 * float64(rare("x")), 0.1, 0}, Rot: geom.Identity()},
 		}
 	})
+	values := rapid.MapOf(rapid.SampledFrom([]ValueKey{{"", "x"}, {"", "y"}, {"a", "x"}}), rapid.SampledFrom([]json.RawMessage{[]byte("1"), []byte("[]")}))
 	rapid.Check(t, func(t *rapid.T) {
 		frames := make([]Frame, rapid.IntRange(1, 30).Draw(t, "frames"))
 		var now time.Duration
 		for i := range frames {
 			now += rapid.SampledFrom([]time.Duration{1, frameTime, 3 * time.Second}).Draw(t, "gap")
 			frames[i] = Frame{now, []string{"a", "b"}[:rapid.IntRange(0, 2).Draw(t, "peers")],
-				rapid.SliceOfNDistinct(object, 0, 4, func(o Object) string { return o.Body.Name }).Draw(t, "objects")}
+				rapid.SliceOfNDistinct(object, 0, 4, func(o Object) string { return o.Body.Name }).Draw(t, "objects"), values.Draw(t, "values")}
 		}
 		p := open(t, write(t, frames, true))
 		expectAll(t, p, frames)

@@ -1,6 +1,8 @@
 package recording
 
 import (
+	"slices"
+
 	"github.com/baton/baton"
 	"github.com/baton/baton/scene"
 )
@@ -10,6 +12,7 @@ import (
 func (w *Writer) WriteSession(session *baton.Session) error {
 	// When two rooms merge, the clock may be put back. Frames may not.
 	f := Frame{Time: max(w.last.time, session.Time()), Peers: session.Peers(), Objects: w.objects[:0]}
+	f.Values = w.valuesOf(session, f.Peers)
 	for object := range session.Objects() {
 		if w.bodies[object] == nil {
 			w.bodies[object] = new(object.Body())
@@ -30,11 +33,31 @@ func (w *Writer) WriteSession(session *baton.Session) error {
 	return w.Write(f)
 }
 
+// valuesOf returns the values of the room and of those in it. It copies them only after a change.
+func (c *sessionCache) valuesOf(session *baton.Session, peers []string) values {
+	revision := session.Values().Revision()
+	if session != c.session || revision != c.revision || !slices.Equal(peers, c.peers) {
+		c.session, c.revision, c.peers, c.values = session, revision, peers, values{}
+		for _, player := range append([]string{""}, peers...) {
+			for key, value := range session.PlayerValues(player).All() {
+				c.values[ValueKey{player, key}] = value
+			}
+		}
+	}
+	return c.values
+}
+
 // sessionCache is what WriteSession keeps from one frame to the next.
 type sessionCache struct {
 	// bodies keeps each object's description at one address, as Write asks.
 	bodies  map[*baton.Object]*scene.Body
 	objects []Object
+
+	// The values are as of these.
+	session  *baton.Session
+	revision uint64
+	peers    []string
+	values   values
 }
 
 func newSessionCache() sessionCache {

@@ -73,7 +73,7 @@ func (p *states) advance() error {
 		}
 	}
 	c, before := p.file.Chunks[p.chunk-1], p.room.time
-	err := p.room.readFrame(&p.frames, p.define)
+	err := p.room.readFrame(&p.frames, p.file.Version, p.define)
 	if t := p.room.time; err == nil && (t < before || int64(t) < c.First || int64(t) > c.Last) {
 		err = errors.New("a frame's time is out of order")
 	}
@@ -116,9 +116,9 @@ func (p *states) define(source []byte) (*scene.Body, error) {
 }
 
 func (p *states) frame() Frame {
-	f := Frame{p.room.time, slices.Clone(p.room.peers), make([]Object, len(p.room.items))}
+	f := Frame{p.room.time, slices.Clone(p.room.peers), make([]Object, len(p.room.items)), p.room.values}
 	for i, it := range p.room.items {
-		f.Objects[i] = Object{it.body, it.owner, it.held, it.asleep, it.motion.motion(), it.state, it.data}
+		f.Objects[i] = Object{it.body, it.owner, it.held, it.asleep, it.motion.motion(), it.state, it.data, it.parent, it.grounded}
 	}
 	return f
 }

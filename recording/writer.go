@@ -75,7 +75,11 @@ func (w *Writer) follow(f Frame) (next room, removed []int, err error) {
 	if err := w.check(f); err != nil {
 		return room{}, nil, err
 	}
-	next = room{f.Time, slices.Clone(f.Peers), w.spare[:0]}
+	values, err := keepValues(f.Values, w.last.values)
+	if err != nil {
+		return room{}, nil, err
+	}
+	next = room{f.Time, slices.Clone(f.Peers), w.spare[:0], values}
 	for i, old := range w.last.items {
 		at, ok := w.index[old.body.Name]
 		if !ok {
@@ -129,14 +133,17 @@ func (w *Writer) check(f Frame) error {
 
 // newItem converts an object, and shares what it can with its earlier self.
 func newItem(o Object, old item) (item, error) {
-	it := item{body: o.Body, source: old.source, owner: o.Owner, held: o.Held, asleep: o.Asleep, state: o.State, data: old.data}
+	it := item{
+		body: o.Body, source: old.source, owner: o.Owner, held: o.Held, asleep: o.Asleep, state: o.State, data: old.data,
+		parent: o.Parent, grounded: o.Grounded,
+	}
 	if !bytes.Equal(o.Data, old.data) {
 		it.data = bytes.Clone(o.Data)
 	}
 	var err error
 	it.motion, err = quantise(o.Motion)
-	if len(o.Data) > maxData || len(o.Owner) > maxName {
-		err = fmt.Errorf("the limits are %d bytes of data and %d of an owner's name", maxData, maxName)
+	if len(o.Data) > maxData || len(o.Owner) > maxName || len(o.Parent) > maxName {
+		err = fmt.Errorf("the limits are %d bytes of data and %d of an owner's or a parent's name", maxData, maxName)
 	}
 	if err == nil && o.Body != old.body {
 		it.source, err = o.Body.MarshalJSON()

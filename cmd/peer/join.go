@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"net"
 	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/baton/baton"
@@ -37,6 +38,7 @@ type joinCommand struct {
 	UploadLimit int      `group:"Network" placeholder:"KBITS" help:"The most that it sends to all others together, in the state mode."`
 
 	Fitness   float64       `group:"State mode" default:"0.5" help:"How good a host this peer is, 0 to 1."`
+	Save      string        `group:"State mode" placeholder:"FILE" help:"Keep the room in this scene file, and resume from it instead of --scene if it exists."`
 	SendRate  float64       `group:"State mode" default:"20" help:"Snapshots a second."`
 	Smoothing string        `group:"State mode" default:"interpolate" enum:"interpolate,predict" help:"Show remote objects slightly in the past, or at the present (${enum})."`
 	Delay     time.Duration `group:"State mode" placeholder:"D" help:"Pin how far in the past interpolate shows them, such as 100ms. The default adapts."`
@@ -62,6 +64,10 @@ func (c *joinCommand) Validate() error {
 		return errors.New("--delay needs --smoothing interpolate: predict shows the present")
 	case c.Rules != ruleFlags{} && c.Mode.SendsInputs():
 		return errors.New("the rules against cheats need --mode state: the input modes compare hashes instead")
+	case c.Save != "" && c.Mode.SendsInputs():
+		return errors.New("--save needs --mode state: in an input mode, use --record")
+	case c.Save != "" && c.Record != "" && filepath.Clean(c.Save) == filepath.Clean(c.Record):
+		return errors.New("--save and --record name the same file")
 	case c.Spectate && !c.Mode.SendsInputs():
 		return errors.New("--spectate needs an input mode, such as --mode rollback")
 	case c.InputDelay != 0 && !c.Mode.SendsInputs():
@@ -121,6 +127,10 @@ func (c *joinCommand) options() (headless.Options, error) {
 	if err != nil {
 		return headless.Options{}, err
 	}
+	save, err := headless.OpenSaveFile(c.Save)
+	if err != nil {
+		return headless.Options{}, fmt.Errorf("--save: %w", err)
+	}
 	world, err := c.scene()
 	options := headless.Options{
 		URL: c.URL,
@@ -141,6 +151,7 @@ func (c *joinCommand) options() (headless.Options, error) {
 		SyncTest:     c.SyncTest,
 		Link:         c.Link.conditions(),
 		Record:       headless.NewRecorder(c.Record),
+		Save:         save,
 	}
 	if c.Smoothing == "predict" {
 		options.Session.Smoothing = baton.Predict

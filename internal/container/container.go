@@ -8,8 +8,9 @@ import (
 	"hash/crc32"
 )
 
-// Version is the version of the format that this package writes.
-const Version = 1
+// Version is the newest version of the format. Version 2 changed only the frames
+// of states, so inputs are still written as version 1, which older programs read.
+const Version = 2
 
 const (
 	magic = "BATONREC"

@@ -12,6 +12,8 @@ import (
 // File is an indexed recording.
 type File struct {
 	Header
+	// Version is that of the format that it was written in.
+	Version int
 	// Chunks lists the Key, Jump and Delta chunks up to the end, a cut or damage.
 	Chunks []Chunk
 	// Complete is true if the writer was closed and nothing is missing.
@@ -62,8 +64,9 @@ func (f *File) checkPrefix(size int64) error {
 	if string(r.Take(len(magic))) != magic {
 		return fmt.Errorf("%w: it does not begin with %q", ErrNotRecording, magic)
 	}
-	if version := r.Uint16(); version != Version {
-		return fmt.Errorf("%w %d: this program reads version %d", ErrVersion, version, Version)
+	f.Version = int(r.Uint16())
+	if f.Version < 1 || f.Version > Version {
+		return fmt.Errorf("%w %d: this program reads versions 1 to %d", ErrVersion, f.Version, Version)
 	}
 	return nil
 }

@@ -26,7 +26,11 @@ func NewWriter(out io.Writer, h Header) (*Writer, error) {
 		return nil, fmt.Errorf("a recording's label or game version has %d bytes, and the limit is %d", size, MaxLabel)
 	}
 	w := &Writer{out: out}
-	w.put(wire.AppendUint16([]byte(magic), Version))
+	version := uint16(Version)
+	if h.Kind == Inputs {
+		version = 1
+	}
+	w.put(wire.AppendUint16([]byte(magic), version))
 	payload := wire.AppendCount([]byte{byte(h.Kind)}, h.TickRate)
 	if err := w.chunk(header, 0, 0, wire.AppendString(wire.AppendString(payload, h.Label), h.GameVersion)); err != nil {
 		return nil, err

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/baton/baton"
 	"github.com/baton/baton/geom"
 	"github.com/baton/baton/internal/peer/protocol"
 	"github.com/baton/baton/rollback"
@@ -186,8 +187,11 @@ var errStateModeOnly = fmt.Errorf("only --mode %s has this op: here every peer s
 func (r *inputRoom) Grab(string) error                 { return errStateModeOnly }
 func (r *inputRoom) Release(string) error              { return errStateModeOnly }
 func (r *inputRoom) Set(string, protocol.Change) error { return errStateModeOnly }
+func (r *inputRoom) Save() error                       { return errStateModeOnly }
 func (r *inputRoom) Remove(string) error               { return errStateModeOnly }
 func (r *inputRoom) Focus(geom.Vec3) error             { return errStateModeOnly }
+
+func (r *inputRoom) StateSession() (*baton.Session, error) { return nil, errStateModeOnly }
 
 func (r *inputRoom) State(s *protocol.State, names []string, now time.Time) {
 	r.state(s, names)

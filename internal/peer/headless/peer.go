@@ -53,6 +53,8 @@ type Options struct {
 	Link netsim.Conditions
 	// Record, if set, makes a recording.
 	Record *Recorder
+	// Save, if set, keeps a room of the state mode. What it holds replaces the Scene.
+	Save *SaveFile
 }
 
 // Peer is one member of a room. It takes part while its Run runs.

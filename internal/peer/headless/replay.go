@@ -140,6 +140,9 @@ func (r *replay) printChanges(before, after recording.Frame) {
 			r.print(protocol.Left(peer))
 		}
 	}
+	for _, key := range after.ChangedValues(before) {
+		r.print(protocol.Value(key.Player, key.Key, after.Values[key], ""))
+	}
 	gone := make(map[string]*recording.Object, len(before.Objects))
 	for i, object := range before.Objects {
 		gone[object.Body.Name] = &before.Objects[i]
@@ -173,7 +176,17 @@ func (r *replay) summarise(first recording.Frame) {
 
 // FrameState returns a recorded frame as a state of its moving objects.
 func FrameState(frame recording.Frame) protocol.State {
-	state := protocol.State{Time: frame.Time, Clock: frame.Time, Peers: frame.Peers}
+	state := protocol.State{Time: frame.Time, Clock: frame.Time, Peers: frame.Peers, Values: protocol.Values{}, Players: map[string]protocol.Values{}}
+	for key, value := range frame.Values {
+		values := state.Values
+		if key.Player != "" {
+			if state.Players[key.Player] == nil {
+				state.Players[key.Player] = protocol.Values{}
+			}
+			values = state.Players[key.Player]
+		}
+		values[key.Key] = value
+	}
 	for _, o := range frame.Objects {
 		if !o.Body.Static() {
 			state.Objects = append(state.Objects, protocol.Object{

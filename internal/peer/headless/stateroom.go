@@ -1,7 +1,9 @@
 package headless
 
 import (
+	"cmp"
 	"fmt"
+	"log/slog"
 	"sync/atomic"
 	"time"
 
@@ -16,13 +18,18 @@ type stateRoom struct {
 	*baton.Session
 	observer     protocol.Observer // of the Update that is running
 	removeCheats bool
-	recorder     *Recorder   // or nil
+	recorder     *Recorder // or nil
+	saves        saves
 	leaving      atomic.Bool // the recorder reads it for other rooms
 }
 
 func openState(network transport.Transport, options Options) (_ protocol.Room, err error) {
 	room, config := &stateRoom{removeCheats: options.RemoveCheats, recorder: options.Record}, options.Session
 	config.OnTick = room.ticked
+	if file := options.Save; file != nil {
+		room.saves = saves{file: file, log: cmp.Or(options.Mesh.Logger, slog.New(slog.DiscardHandler))}
+		config.Scene = cmp.Or(file.Scene, config.Scene)
+	}
 	room.Session, err = baton.NewSession(network, config)
 	return room, err
 }
@@ -37,21 +44,26 @@ func (r *stateRoom) ticked() {
 	}
 }
 
-func (r *stateRoom) Leave() {
-	r.leaving.Store(true)
-	r.Session.Leave()
-}
+func (r *stateRoom) StateSession() (*baton.Session, error) { return r.Session, nil }
 
 func (r *stateRoom) Update(now time.Time, observer protocol.Observer) error {
 	r.observer = observer
 	for _, event := range r.Session.Update(now) {
-		if translated, ok := r.translate(event); ok {
+		switch translated, ok := r.translate(event); {
+		case event.Kind == baton.Saved:
+			r.takeSaved(event, now)
+		case r.saves.resumesNothing(event):
+			if err := r.saves.setAside(); err != nil {
+				return err
+			}
+		case ok:
 			observer.Event(translated)
 		}
 		if event.Kind == baton.Convicted && r.removeCheats {
 			_ = r.Remove(event.Peer) // refused only if it is this peer, or one that it never met
 		}
 	}
+	r.keep(now)
 	return r.Err()
 }
 
@@ -79,6 +91,16 @@ func (r *stateRoom) translate(e baton.Event) (protocol.Event, bool) {
 		return protocol.Convicted(e.Peer, e.Object, evidenceOf(e.Evidence), e.Evidence.Voters), true
 	case baton.Removed:
 		return protocol.Removed(e.Peer, e.Evidence.Voters), true
+	case baton.ValueChanged:
+		return protocol.Value(e.Player, e.Key, e.Data, e.Peer), true
+	case baton.Taken:
+		return protocol.Taken(e.Object, e.Peer, e.Data), true
+	case baton.Refused:
+		return protocol.Refused(e.Object, e.Err), true
+	case baton.Asked:
+		return protocol.Asked(e.Peer, e.Question, e.Data), true
+	case baton.Answered:
+		return protocol.Answered(e.Peer, e.Question, e.Data, e.Err), true
 	default:
 		if e.Err == nil {
 			return protocol.Event{}, false
@@ -119,6 +141,12 @@ func (r *stateRoom) Set(name string, change protocol.Change) error {
 
 func (r *stateRoom) State(s *protocol.State, names []string, now time.Time) {
 	*s = protocol.State{Time: r.Time(), Clock: r.Clock(now), Peers: r.Peers(), Hosts: r.Hosts(), Objects: s.Objects[:0]}
+	s.Values, s.Players = r.Values().All(), map[string]protocol.Values{}
+	for _, peer := range s.Peers {
+		if values := r.PlayerValues(peer).All(); len(values) > 0 {
+			s.Players[peer] = values
+		}
+	}
 	add := func(o *baton.Object) {
 		state := o.State()
 		shown, shownTime := o.ShownAt(s.Time)

@@ -8,8 +8,9 @@ import (
 
 // Event is any event but a state.
 type Event struct {
-	Kind   string
-	fields []field
+	Kind     string
+	fields   []field
+	question uint64 // that it answers
 }
 
 type field struct {
@@ -17,7 +18,15 @@ type field struct {
 	value any
 }
 
-func event(kind string, fields ...field) Event { return Event{kind, fields} }
+func event(kind string, fields ...field) Event { return Event{Kind: kind, fields: fields} }
+
+// with adds a field, unless its text is empty.
+func (e Event) with(name, text string) Event {
+	if text != "" {
+		e.fields = append(e.fields, field{name, text})
+	}
+	return e
+}
 
 // The kinds that callers tell apart.
 const (
@@ -28,6 +37,7 @@ const (
 	KindDespawned = "despawned"
 	KindRevoked   = "revoked"
 	KindRestored  = "restored"
+	KindTaken     = "taken"
 )
 
 // Ready says that the peer has the room's clock and world, and takes ops.
@@ -83,11 +93,7 @@ func Notice(kind, peer string, tick uint64) Event {
 
 // Error reports a fault. The op is empty if there was none.
 func Error(op string, err error) Event {
-	e := event(KindError, field{"message", err.Error()})
-	if op != "" {
-		e.fields = append(e.fields, field{"op", op})
-	}
-	return e
+	return event(KindError, field{"message", err.Error()}).with("op", op)
 }
 
 // IsFault reports whether the event is an error that no op caused.
@@ -123,7 +129,7 @@ func (e Event) String() string {
 	text.WriteString(e.Kind)
 	for _, f := range e.fields {
 		switch f.value.(type) {
-		case string, []string, map[string]string:
+		case string, []string, map[string]string, json.RawMessage:
 			fmt.Fprintf(&text, " %s=%q", f.name, f.value)
 		default:
 			fmt.Fprintf(&text, " %s=%v", f.name, f.value)

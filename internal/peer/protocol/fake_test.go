@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/baton/baton"
 	"github.com/baton/baton/geom"
 	"github.com/baton/baton/scene"
 	"github.com/baton/baton/signaling"
@@ -81,17 +83,19 @@ func (r *fakeRoom) note(op, object string, rest ...any) error {
 	return nil
 }
 
-func (r *fakeRoom) Spawn(b scene.Body) error            { return r.note("spawn", b.Name, b.Sphere) }
-func (r *fakeRoom) Despawn(o string) error              { return r.note("despawn", o) }
-func (r *fakeRoom) Enter(o string) error                { return r.note("enter", o) }
-func (r *fakeRoom) Exit(o string) error                 { return r.note("exit", o) }
-func (r *fakeRoom) Grab(o string) error                 { return r.note("grab", o) }
-func (r *fakeRoom) Release(o string) error              { return r.note("release", o) }
-func (r *fakeRoom) Drive(o string, c Controls) error    { return r.note("drive", o, c) }
-func (r *fakeRoom) Impulse(o string, v geom.Vec3) error { return r.note("impulse", o, v) }
-func (r *fakeRoom) Remove(peer string) error            { return r.note("remove", peer) }
-func (r *fakeRoom) Focus(v geom.Vec3) error             { return r.note("focus", "on", v) }
-func (r *fakeRoom) Send(to string, data []byte) error   { return r.note("send", to, string(data)) }
+func (r *fakeRoom) Spawn(b scene.Body) error              { return r.note("spawn", b.Name, b.Sphere) }
+func (r *fakeRoom) Save() error                           { return r.note("save", "") }
+func (r *fakeRoom) StateSession() (*baton.Session, error) { return nil, errors.ErrUnsupported }
+func (r *fakeRoom) Despawn(o string) error                { return r.note("despawn", o) }
+func (r *fakeRoom) Enter(o string) error                  { return r.note("enter", o) }
+func (r *fakeRoom) Exit(o string) error                   { return r.note("exit", o) }
+func (r *fakeRoom) Grab(o string) error                   { return r.note("grab", o) }
+func (r *fakeRoom) Release(o string) error                { return r.note("release", o) }
+func (r *fakeRoom) Drive(o string, c Controls) error      { return r.note("drive", o, c) }
+func (r *fakeRoom) Impulse(o string, v geom.Vec3) error   { return r.note("impulse", o, v) }
+func (r *fakeRoom) Remove(peer string) error              { return r.note("remove", peer) }
+func (r *fakeRoom) Focus(v geom.Vec3) error               { return r.note("focus", "on", v) }
+func (r *fakeRoom) Send(to string, data []byte) error     { return r.note("send", to, string(data)) }
 
 func (r *fakeRoom) Set(o string, change Change) error {
 	motion, word, data := geom.Motion{Vel: geom.Vec3{9, 9, 9}}, uint16(9), []byte("old")

@@ -6,6 +6,7 @@ package protocol
 import (
 	"time"
 
+	"github.com/baton/baton"
 	"github.com/baton/baton/geom"
 	"github.com/baton/baton/scene"
 )
@@ -49,6 +50,9 @@ type Actor interface {
 	Focus(pos geom.Vec3) error
 	Send(to string, data []byte) error
 	Remove(peer string) error
+	Save() error
+	// StateSession returns the session for the ops that only the state mode has.
+	StateSession() (*baton.Session, error)
 }
 
 // Observer hears what happens in an Update.

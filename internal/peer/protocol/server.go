@@ -2,6 +2,7 @@ package protocol
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"sync"
@@ -31,18 +32,21 @@ type Server struct {
 	unnamed   int           // spawns that were given a name
 	lastTick  time.Duration // its time on the room clock
 	scratch   State
+	// questionIDs are the ids of the ask ops that have no answer yet.
+	questionIDs map[uint64]json.RawMessage
 }
 
 // NewServer returns a server that owns the room. Nothing happens until Run.
 func NewServer(room Room, lobby Lobby) *Server {
 	return &Server{
-		ready:     make(chan struct{}),
-		gone:      make(chan struct{}),
-		room:      room,
-		lobby:     lobby,
-		lastRoom:  lobby.Room(),
-		clients:   make(map[*Client]struct{}),
-		observers: make(map[Observer]struct{}),
+		ready:       make(chan struct{}),
+		gone:        make(chan struct{}),
+		room:        room,
+		lobby:       lobby,
+		lastRoom:    lobby.Room(),
+		clients:     make(map[*Client]struct{}),
+		observers:   make(map[Observer]struct{}),
+		questionIDs: make(map[uint64]json.RawMessage),
 	}
 }
 
@@ -177,6 +181,7 @@ func (o observer) Event(event Event) {
 		close(o.ready)
 		event = o.readyEvent()
 	}
+	event = o.withQuestionID(event)
 	for client := range o.clients {
 		client.send(event)
 	}

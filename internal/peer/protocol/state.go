@@ -1,7 +1,10 @@
 package protocol
 
 import (
+	"encoding/json"
+	"maps"
 	"math"
+	"slices"
 	"strconv"
 	"time"
 
@@ -15,7 +18,14 @@ type State struct {
 	Time, Clock  time.Duration
 	Peers, Hosts []string
 	Objects      []Object
+	// Values are the room's, and Players has those of each peer that has any.
+	// The input modes have neither.
+	Values  Values
+	Players map[string]Values
 }
+
+// Values are JSON values by key.
+type Values = map[string]json.RawMessage
 
 // Object is one object's logic state, and what a game would draw.
 type Object struct {
@@ -45,6 +55,12 @@ func (s *State) appendRest(b []byte) []byte {
 	b = appendNumber(append(b, `,"time":`...), s.Time.Seconds())
 	b = appendList(append(b, `,"peers":`...), s.Peers, strictjson.AppendText)
 	b = appendList(append(b, `,"hosts":`...), s.Hosts, strictjson.AppendText)
+	if s.Values != nil {
+		b = appendValues(append(b, `,"values":`...), s.Values)
+	}
+	if len(s.Players) > 0 {
+		b = appendMap(append(b, `,"players":`...), s.Players, appendValues)
+	}
 	b = appendList(append(b, `,"objects":`...), s.Objects, appendObject)
 	return append(b, "}\n"...)
 }
@@ -81,6 +97,21 @@ func appendList[T any](b []byte, items []T, appendItem func([]byte, T) []byte) [
 		b = appendItem(b, item)
 	}
 	return append(b, ']')
+}
+
+func appendValues(b []byte, values Values) []byte {
+	return appendMap(b, values, func(b []byte, value json.RawMessage) []byte { return append(b, value...) })
+}
+
+func appendMap[T any](b []byte, items map[string]T, appendItem func([]byte, T) []byte) []byte {
+	b = append(b, '{')
+	for i, key := range slices.Sorted(maps.Keys(items)) {
+		if i > 0 {
+			b = append(b, ',')
+		}
+		b = appendItem(append(strictjson.AppendText(b, key), ':'), items[key])
+	}
+	return append(b, '}')
 }
 
 // appendNumber rounds to six decimals, and leaves out trailing zeros.

@@ -36,6 +36,10 @@ func (f *feed) Event(event protocol.Event) {
 	switch event.Kind {
 	case protocol.KindReady, protocol.KindSpawned, protocol.KindDespawned, protocol.KindRestored:
 		f.recast = true
+	case protocol.KindTaken:
+		if event.Text("peer") == f.peer.Name || !f.inDemo {
+			f.notices.add(fmt.Sprintf("%s took %s", event.Text("peer"), event.Text("object")))
+		}
 	case protocol.KindError, protocol.KindRevoked:
 		if !f.inDemo || !event.IsFault() {
 			f.notices.add(fmt.Sprintf("%s: %s", f.peer.Name, event.Text("message")))

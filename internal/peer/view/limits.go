@@ -47,3 +47,6 @@ var ranges = map[string]strictjson.Range{
 	"screens": {Max: maxScreens, Unit: "screens"},
 	"name":    {Max: scene.MaxName, Unit: "bytes"},
 }
+
+// A screen lists maxValues values, each cut to maxValueText characters.
+const maxValues, maxValueText = 12, 60

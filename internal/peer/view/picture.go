@@ -3,7 +3,10 @@ package view
 import (
 	"encoding/binary"
 	"encoding/json"
+	"fmt"
+	"maps"
 	"math"
+	"slices"
 
 	"github.com/baton/baton/geom"
 	"github.com/baton/baton/internal/peer/protocol"
@@ -42,6 +45,8 @@ type screen struct {
 	// Cast is there when the bodies have changed since this page's last picture.
 	Cast   *castChange `json:"cast,omitempty"`
 	Sample *sample     `json:"sample,omitempty"`
+	// Values are the first few of the room's and the players', each as a label and its JSON.
+	Values [][2]string `json:"values,omitempty"`
 	// Moving counts the objects in poses.
 	Moving int `json:"moving"`
 
@@ -64,6 +69,10 @@ func newScreen(peer string, state *protocol.State) *screen {
 		Peer: peer, Time: state.Time.Seconds(), Clock: state.Clock.Seconds(), Peers: state.Peers, Hosts: state.Hosts,
 		Moving: len(state.Objects), poses: make([]byte, 0, len(state.Objects)*poseSize),
 	}
+	s.addValues("", state.Values)
+	for _, player := range state.Peers {
+		s.addValues(player+": ", state.Players[player])
+	}
 	places := make(map[string]int)
 	for i := range state.Objects {
 		o := &state.Objects[i]
@@ -76,6 +85,15 @@ func newScreen(peer string, state *protocol.State) *screen {
 		s.add(float64(place), flag(o.Held, flagHeld)+flag(o.Asleep, flagAsleep)+flag(o.Stale, flagStale))
 	}
 	return s
+}
+
+func (s *screen) addValues(prefix string, values protocol.Values) {
+	if len(s.Values) == maxValues {
+		return
+	}
+	for _, key := range slices.Sorted(maps.Keys(values))[:min(len(values), maxValues-len(s.Values))] {
+		s.Values = append(s.Values, [2]string{prefix + key, fmt.Sprintf("%.*s", maxValueText, values[key])})
+	}
 }
 
 func (s *screen) addPose(pose geom.Pose) {

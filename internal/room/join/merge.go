@@ -123,8 +123,12 @@ func (j *Join) enterRoom(welcome packet.Welcome, roomTime time.Duration, arrived
 	if ready && welcome.Setting.Scene == 0 {
 		welcome.Setting = j.world.Setting
 	}
+	otherScene := welcome.Setting.Scene != j.world.Setting.Scene
 	if err := j.establish(welcome.Rules, j.referee.TrueSetting(welcome.Setting)); err != nil {
 		return err
+	}
+	if otherScene {
+		j.values.Unload()
 	}
 	j.roster.Room = welcome.Room
 	if !ready || roomTime > j.clock.Room() {

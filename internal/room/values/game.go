@@ -25,12 +25,33 @@ func (s *Store) Value(player, name string) json.RawMessage {
 // Values returns all of a player's values, or of the room's.
 func (s *Store) Values(player string) map[string]json.RawMessage {
 	values := map[string]json.RawMessage{}
-	for e := range s.live() {
-		if e.Object == 0 && e.Player == player {
-			values[e.Name] = bytesOf(e.value)
-		}
+	for name, e := range s.byPlayer[player] {
+		values[name] = bytesOf(e.value)
 	}
 	return values
+}
+
+// Revision counts the changes of the game's values.
+func (s *Store) Revision() uint64 { return s.revision }
+
+func (s *Store) index(e *entry) {
+	if e.Object != 0 {
+		return
+	}
+	if s.byPlayer[e.Player] == nil {
+		s.byPlayer[e.Player] = map[string]*entry{}
+	}
+	s.byPlayer[e.Player][e.Name] = e
+}
+
+func (s *Store) unindex(e *entry) {
+	if e.Object != 0 {
+		return
+	}
+	delete(s.byPlayer[e.Player], e.Name)
+	if len(s.byPlayer[e.Player]) == 0 {
+		delete(s.byPlayer, e.Player)
+	}
 }
 
 // Put sets a value to the JSON of anything. Null deletes it.
@@ -106,6 +127,20 @@ func (s *Store) Load(values map[string]json.RawMessage) error {
 	return nil
 }
 
+// Unload takes a scene's values out again, for a peer that moves to a room with
+// another scene. A saved score would otherwise count on top of its own additions.
+func (s *Store) Unload() {
+	for _, name := range slices.Sorted(maps.Keys(s.byPlayer[""])) {
+		if e := s.byPlayer[""][name]; e.Author == 0 && e.Value != "" {
+			s.remove(e)
+			e.Value = ""
+			e.value, e.hash = valueOf(&e.Register), s.hash(&e.Register)
+			s.insert(e)
+			s.report(e, "")
+		}
+	}
+}
+
 // encode returns compact JSON, or nothing for null.
 func encode(name string, value any) (string, error) {
 	var buffer bytes.Buffer
@@ -136,5 +171,7 @@ func wellFormed(r *packet.Register) bool {
 	if r.Object != 0 {
 		return r.Player == "" && len(r.Shares) == 0 && (r.Name != "" || r.Value != "")
 	}
-	return checkText(r.Name) == nil && (r.Value == "" || json.Valid([]byte(r.Value)) && utf8.ValidString(r.Value))
+	// Compact JSON has no line breaks, which the line protocol relies on.
+	text, err := encode(r.Name, json.RawMessage(cmp.Or(r.Value, "null")))
+	return err == nil && text == r.Value
 }

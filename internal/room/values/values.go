@@ -34,15 +34,18 @@ type Store struct {
 	links  presence.PerLink[exchange]
 
 	contents
-	sweptAt clock.Uptime
-	scratch []byte
+	revision uint64
+	sweptAt  clock.Uptime
+	scratch  []byte
 }
 
 type contents struct {
 	entries    map[packet.Key]*entry
 	buckets    [packet.Buckets][]*entry // those that have a value
 	tombstones list.List                // the others, oldest first
-	checksums  packet.Checksums
+	// byPlayer has the game's values. The room's are under the empty name.
+	byPlayer  map[string]map[string]*entry
+	checksums packet.Checksums
 	// game and objects are what the two kinds of register take up.
 	game, objects usage
 	changed       []*entry // objects' registers that Changes has yet to report
@@ -74,7 +77,9 @@ func New(c *clock.Clock, w *world.World, roster *presence.Roster, events *event.
 }
 
 // Clear empties the store of a peer that is not ready yet.
-func (s *Store) Clear() { s.contents = contents{entries: map[packet.Key]*entry{}} }
+func (s *Store) Clear() {
+	s.contents = contents{entries: map[packet.Key]*entry{}, byPlayer: map[string]map[string]*entry{}}
+}
 
 // Change is the present content of an object's register.
 type Change struct {
@@ -238,6 +243,7 @@ func (s *Store) insert(e *entry) {
 	if e.value != "" {
 		s.buckets[e.bucket] = append(s.buckets[e.bucket], e)
 		s.count(e, 1)
+		s.index(e)
 		return
 	}
 	e.tombstone, e.absent = s.tombstones.PushBack(e), false
@@ -258,6 +264,7 @@ func (s *Store) remove(e *entry) {
 	i := slices.Index(s.buckets[e.bucket], e)
 	s.buckets[e.bucket] = slices.Delete(s.buckets[e.bucket], i, i+1)
 	s.count(e, -1)
+	s.unindex(e)
 }
 
 // count adds a register to the totals, or with a sign of -1 takes it out.
@@ -279,6 +286,7 @@ func (s *Store) noteChange(e *entry) {
 }
 
 func (s *Store) report(e *entry, by string) {
+	s.revision++
 	s.events.Add(event.Event{Kind: event.ValueChanged, Peer: by, Player: e.Player, Key: e.Name, Data: bytesOf(e.value)})
 }
 

@@ -53,6 +53,7 @@ export class Screen {
     this.peer = peer;
     this.world.take(snapshot);
     this.#showLegend(snapshot);
+    this.#showValues(snapshot);
 
     const member = members.find(({ name }) => name === peer);
     if (!member) return;
@@ -83,6 +84,15 @@ export class Screen {
       setText(find(row, ".name", HTMLElement), owner || "nobody");
       setText(find(row, ".role", HTMLElement), hosts.includes(owner) ? "host" : owner && !peers.includes(owner) ? "gone" : "");
       setText(find(row, ".count", HTMLElement), String(count));
+    });
+  }
+
+  /** @param {Snapshot} snapshot */
+  #showValues({ values = [] }) {
+    find(this.element, ".values", HTMLElement).hidden = values.length === 0;
+    setChildren(find(this.element, ".values ul", HTMLElement), "value", values, (row, [label, value]) => {
+      setText(find(row, ".name", HTMLElement), label);
+      setText(find(row, ".value", HTMLElement), value);
     });
   }
 

@@ -32,6 +32,7 @@
  * @property {string[]} [owners]
  * @property {CastChange} [cast]
  * @property {Sample} [sample]
+ * @property {[string, string][]} [values] labels and their JSON
  * @property {number} moving
  * @property {Float32Array} poses
  */
