@@ -68,6 +68,10 @@ type Body struct {
 
 	// Policy says who may take the object from its owner.
 	Policy Policy `json:"policy,omitzero" oneof:"free,request,locked"`
+	// Pushable lets others push the object although it is locked.
+	Pushable bool `json:"pushable"`
+	// Parent names the object that this one starts attached to, where it is.
+	Parent string `json:"parent,omitzero" count:"name"`
 	// Transient makes the object leave the room with its owner.
 	Transient bool `json:"transient"`
 	// State is 16 bits for the game's own use, as they start.

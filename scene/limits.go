@@ -22,6 +22,8 @@ const (
 	MaxData = 256
 	// MaxJoints is the most joints that one body lists.
 	MaxJoints = 16
+	// MaxSeats is the most seats in a vehicle.
+	MaxSeats = 16
 )
 
 var (
@@ -71,6 +73,7 @@ var ranges = map[string]strictjson.Range{
 	"joints":    {Max: MaxJoints, Unit: "joints"},
 	"layers":    {Min: 1, Max: 32, Unit: "layers"},
 	"name":      {Min: 1, Max: MaxName, Unit: "bytes"},
+	"seats":     {Max: MaxSeats, Unit: "seats"},
 	"shapes":    {Max: physics.MaxShapes, Unit: "shapes"},
 	"triangles": {Min: 1, Max: physics.MaxMeshTriangles, Unit: "triangles"},
 	"vertices":  {Min: 3, Max: physics.MaxMeshTriangles, Unit: "vertices"},

@@ -75,6 +75,9 @@ func (b *Body) check() error {
 	if strings.ContainsFunc(b.Name, unicode.IsControl) {
 		return fault("name", "%q has a control character", b.Name)
 	}
+	if b.Parent != "" && b.Parent == b.Name {
+		return fault("parent", "a body cannot be attached to itself")
+	}
 	for i, joint := range b.Joints {
 		if joint.To == b.Name {
 			return strictjson.At(errors.New("a body cannot be joined to itself"), "joints", i, "to")
@@ -113,6 +116,8 @@ func (b *Body) checkMotion() error {
 		return fault("vel", static)
 	case b.Static() && b.Spin != geom.Vec3{}:
 		return fault("spin", static)
+	case b.Static() && b.Parent != "":
+		return fault("parent", static)
 	case b.Vehicle != nil && (b.Static() || b.Kinematic):
 		return fault("vehicle", "a vehicle needs a mass, and cannot be kinematic")
 	case b.Character != nil && (b.Static() || b.Kinematic):
@@ -166,6 +171,9 @@ func (f *file) check() error {
 		}
 		places[name] = i
 	}
+	if err := f.checkParents(places); err != nil {
+		return err
+	}
 	for i := range f.Bodies {
 		for j, joint := range f.Bodies[i].Joints {
 			if err := f.checkTarget(i, joint.To, places); err != nil {
@@ -174,6 +182,26 @@ func (f *file) check() error {
 			if err := joint.checkAnchors(&f.Bodies[i], &f.Bodies[places[joint.To]]); err != nil {
 				return strictjson.At(err, "bodies", i, "joints", j)
 			}
+		}
+	}
+	return nil
+}
+
+// checkParents follows each chain of parents once, to find one that is missing or leads in a circle.
+func (f *file) checkParents(places map[string]int) error {
+	reachedFrom := make([]int, len(f.Bodies)) // 1 more than the body whose chain first passed
+	for start := range f.Bodies {
+		for i := start; reachedFrom[i] == 0 && f.Bodies[i].Parent != ""; {
+			reachedFrom[i] = start + 1
+			name := f.Bodies[i].Parent
+			parent, exists := places[name]
+			switch {
+			case !exists:
+				return strictjson.At(fmt.Errorf("no body is named %q", name), "bodies", i, "parent")
+			case reachedFrom[parent] == start+1:
+				return strictjson.At(fmt.Errorf("%q is itself carried by this body", name), "bodies", i, "parent")
+			}
+			i = parent
 		}
 	}
 	return nil

@@ -2,6 +2,7 @@ package scene
 
 import (
 	"github.com/baton/baton/fixed"
+	"github.com/baton/baton/geom"
 	"github.com/baton/baton/physics"
 )
 
@@ -34,6 +35,8 @@ type Vehicle struct {
 	MaxSteer *float64 `json:"max_steer" range:"steer"`
 	// Grip is the tyres' coefficient of friction.
 	Grip *float64 `json:"grip" range:"friction"`
+	// Seats are the passengers' places, in the body's frame.
+	Seats *[]geom.Vec3 `json:"seats" range:"anchor" count:"seats"`
 }
 
 // chassis returns the size of a box, or of the box about the origin that holds a hull. Other shapes give zero.
