@@ -104,6 +104,15 @@ func (q quat) inverseRotate(v vec) vec {
 	return v.add(twice.scale(q.w, unitBits)).add(twice.cross(q.axis()).shr(unitBits))
 }
 
+// quotient returns a/b. Many processors divide floats several times faster, and
+// for so small an a the result is the same.
+func quotient(a, b int64) int64 {
+	if uint64(a+1<<51) < 1<<52 {
+		return int64(float64(a) / float64(b))
+	}
+	return a / b
+}
+
 // isqrt returns the square root rounded down, for v up to 2⁶². The float is only
 // a first guess.
 func isqrt(v int64) int64 {

@@ -257,7 +257,7 @@ func (e *Encoder) expire() {
 // Delivered reports whether the receiver has acked that state of the slot and
 // no other was sent since. The slot then need not be sent.
 func (e *Encoder) Delivered(slot uint16, s *State) bool {
-	t := e.tracks[slot]
+	t := e.tracks[uint32(slot)]
 	if t == nil {
 		return false
 	}
@@ -274,7 +274,7 @@ func (e *Encoder) Delivered(slot uint16, s *State) bool {
 // snapshots is acked. The slot counts as not delivered, and may be sent again
 // at any time.
 func (e *Encoder) Forget(slot uint16) {
-	if at, found := slices.BinarySearch(e.forgotten, slot); !found && e.tracks[slot] != nil {
+	if at, found := slices.BinarySearch(e.forgotten, slot); !found && e.tracks[uint32(slot)] != nil {
 		e.forgotten = slices.Insert(e.forgotten, at, slot)
 	}
 }
@@ -283,7 +283,7 @@ func (e *Encoder) Forget(slot uint16) {
 func (e *Encoder) remember(slot uint16) {
 	if at, found := slices.BinarySearch(e.forgotten, slot); found {
 		e.forgotten = slices.Delete(e.forgotten, at, at+1)
-		if t := e.tracks[slot]; t != nil {
+		if t := e.tracks[uint32(slot)]; t != nil {
 			t.doubt = e.next
 		}
 	}

@@ -60,7 +60,7 @@ func (c *codec) observe(m *memo, height int64, steady bool) {
 	case steady && m.tip < flat || -rise<<fraction > size.reach()/4:
 		m.floor = height - size.reach()*int64(m.tip)>>(tipBits+fraction)
 	case m.tip > tipped && rise > 0 && !m.coasting:
-		size.vote(rise << (tipBits + fraction) / int64(m.tip))
+		size.vote(quotient(rise<<(tipBits+fraction), int64(m.tip)))
 	}
 }
 

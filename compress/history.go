@@ -47,10 +47,10 @@ type packet struct {
 // amounts, but each packet tells the Decoder which acks the Encoder had, so
 // they agree on the baselines.
 type history struct {
-	depth   int // how many of a slot's records prediction uses
-	tracks  map[uint16]*track
-	packets []*packet // ascending
-	held    int       // records in all tracks
+	depth   int               // how many of a slot's records prediction uses
+	tracks  map[uint32]*track // by slot; maps are fastest with keys of this size
+	packets []*packet         // ascending
+	held    int               // records in all tracks
 
 	spareRecords pool[record]
 	spareTracks  pool[track]
@@ -129,7 +129,7 @@ func (h *history) keep(p *packet) {
 		if r.track == nil {
 			r.track = h.spareTracks.get()
 			*r.track = track{}
-			h.tracks[r.slot] = r.track
+			h.tracks[uint32(r.slot)] = r.track
 		}
 		link := &r.track.newest
 		for *link != nil && (*link).seq > r.seq {
@@ -200,7 +200,7 @@ func (h *history) unlink(r *record) {
 	if r.newer != nil {
 		r.newer.older = r.older
 	} else if r.track.newest = r.older; r.older == nil {
-		delete(h.tracks, r.slot)
+		delete(h.tracks, uint32(r.slot))
 		h.spareTracks.put(r.track)
 	}
 	h.held--

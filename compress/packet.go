@@ -45,7 +45,7 @@ func newCodec(f Format) (codec, error) {
 		return codec{}, err
 	}
 	u := newUnits(f)
-	return codec{history: history{depth: u.depth(), tracks: map[uint16]*track{}}, bounds: f.bounds(), units: u}, nil
+	return codec{history: history{depth: u.depth(), tracks: map[uint32]*track{}}, bounds: f.bounds(), units: u}, nil
 }
 
 // runKind tells what a run of slots is. A packet is a header and a series of runs.
@@ -167,7 +167,7 @@ var errTooManyEntries = fmt.Errorf("%w: it has more than %d objects", ErrMalform
 
 // recall looks up the slot that is to be coded next.
 func (c *codec) recall(slot uint16) {
-	c.track = c.tracks[slot]
+	c.track = c.tracks[uint32(slot)]
 	c.past = c.baselines(c.past[:0], c.track, c.packet.seq)
 	c.lively = liveliness(c.past)
 }

@@ -34,7 +34,7 @@ func (c *codec) codeRates(r *record, m *member, ticks int64, pull vec, height, l
 	vel, spin := vecOf(&base.state.Vel).shl(fraction), vecOf(&base.state.Spin).shl(fraction)
 	var velTrend, spinTrend vec
 	if older := c.past[len(c.past)-1]; older != base {
-		stretch := min(ticks<<rateBits/max(u.ticks(older, base), 1), 2<<rateBits)
+		stretch := min(quotient(ticks<<rateBits, max(u.ticks(older, base), 1)), 2<<rateBits)
 		velTrend = vel.sub(vecOf(&older.state.Vel).shl(fraction)).scale(stretch, rateBits)
 		spinTrend = spin.sub(vecOf(&older.state.Spin).shl(fraction)).scale(stretch, rateBits)
 	}

@@ -80,7 +80,7 @@ func (c *codec) codeVector(value vec) (coded, miss vec) {
 			if component > 0 {
 				// The added length keeps a short guide from magnifying noise.
 				g := f.guides[i][axis] >> 2
-				late[i] = int32(g * along[i] / (abs(length[i]+g*g>>5) | 1))
+				late[i] = int32(quotient(g*along[i], abs(length[i]+g*g>>5)|1))
 			}
 		}
 		extra[2], extra[3] = last, beforeLast
@@ -90,7 +90,7 @@ func (c *codec) codeVector(value vec) (coded, miss vec) {
 			// This axis makes up its part of the distance that is left.
 			p := &planes[i]
 			n := p.normal.at(axis)
-			pull := n << (frameBits + 12) / max(freedom[i], 1)
+			pull := quotient(n<<(frameBits+12), max(freedom[i], 1))
 			late[2+i] = int32(p.origin.at(axis) + pull*p.distance>>12)
 			share := min(max(pull*n*prior.Levels>>(frameBits+12), 0), prior.Levels-1)
 			if extra[4+i] = int32(share); p.firm && component > 0 && share > firmest {

@@ -19,7 +19,10 @@ func (m Motion) Pose() Pose { return Pose{m.Pos, m.Rot} }
 
 // Advance returns m some seconds later, at constant velocity and spin.
 func (m Motion) Advance(seconds float64) Motion {
-	m.Pos = m.Pos.Add(m.Vel.Scale(seconds))
-	m.Rot = Rotation(m.Spin.Scale(seconds)).Mul(m.Rot)
+	for i := range m.Pos {
+		m.Pos[i] += m.Vel[i] * seconds
+	}
+	q := rotation(m.Spin[0]*seconds, m.Spin[1]*seconds, m.Spin[2]*seconds).mul(m.Rot.fields())
+	m.Rot[0], m.Rot[1], m.Rot[2], m.Rot[3] = q.x, q.y, q.z, q.w
 	return m
 }

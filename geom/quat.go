@@ -9,14 +9,31 @@ type Quat [4]float64
 func Identity() Quat { return Quat{0, 0, 0, 1} }
 
 // Rotation returns the turn about v by v's length in radians.
-func Rotation(v Vec3) Quat {
-	angle := v.Len()
+func Rotation(v Vec3) Quat { return rotation(v[0], v[1], v[2]).array() }
+
+// quat is a Quat that the compiler keeps in registers, which it never does with an array.
+type quat struct{ x, y, z, w float64 }
+
+func (q *Quat) fields() quat { return quat{q[0], q[1], q[2], q[3]} }
+func (q quat) array() Quat   { return Quat{q.x, q.y, q.z, q.w} }
+
+func rotation(x, y, z float64) quat {
+	angle := math.Sqrt(x*x + y*y + z*z)
 	if angle == 0 {
-		return Identity()
+		return quat{w: 1}
 	}
 	sin, cos := math.Sincos(angle / 2)
-	axis := v.Scale(sin / angle)
-	return Quat{axis[0], axis[1], axis[2], cos}
+	scale := sin / angle
+	return quat{x * scale, y * scale, z * scale, cos}
+}
+
+func (q quat) mul(r quat) quat {
+	return quat{
+		q.w*r.x + q.x*r.w + q.y*r.z - q.z*r.y,
+		q.w*r.y - q.x*r.z + q.y*r.w + q.z*r.x,
+		q.w*r.z + q.x*r.y - q.y*r.x + q.z*r.w,
+		q.w*r.w - q.x*r.x - q.y*r.y - q.z*r.z,
+	}
 }
 
 // Vector is the inverse of Rotation. It takes the short way, so its length is
@@ -31,14 +48,7 @@ func (q Quat) Vector() Vec3 {
 }
 
 // Mul returns the rotation r followed by q.
-func (q Quat) Mul(r Quat) Quat {
-	return Quat{
-		q[3]*r[0] + q[0]*r[3] + q[1]*r[2] - q[2]*r[1],
-		q[3]*r[1] - q[0]*r[2] + q[1]*r[3] + q[2]*r[0],
-		q[3]*r[2] + q[0]*r[1] - q[1]*r[0] + q[2]*r[3],
-		q[3]*r[3] - q[0]*r[0] - q[1]*r[1] - q[2]*r[2],
-	}
-}
+func (q Quat) Mul(r Quat) Quat { return q.fields().mul(r.fields()).array() }
 
 // Inverse returns the rotation that undoes q.
 func (q Quat) Inverse() Quat { return Quat{-q[0], -q[1], -q[2], q[3]} }
@@ -54,9 +64,8 @@ func (q Quat) Normalize() Quat {
 
 // Rotate returns v turned by q.
 func (q Quat) Rotate(v Vec3) Vec3 {
-	axis := Vec3{q[0], q[1], q[2]}
-	twice := axis.Cross(v).Scale(2)
-	return v.Add(twice.Scale(q[3])).Add(axis.Cross(twice))
+	x, y, z := 2*(q[1]*v[2]-q[2]*v[1]), 2*(q[2]*v[0]-q[0]*v[2]), 2*(q[0]*v[1]-q[1]*v[0])
+	return Vec3{v[0] + x*q[3] + (q[1]*z - q[2]*y), v[1] + y*q[3] + (q[2]*x - q[0]*z), v[2] + z*q[3] + (q[0]*y - q[1]*x)}
 }
 
 // Angle returns the smallest turn between q and r, in radians.

@@ -27,10 +27,13 @@ func (v Vec3) Cross(w Vec3) Vec3 {
 }
 
 // Len returns the length.
-func (v Vec3) Len() float64 { return math.Sqrt(v.Dot(v)) }
+func (v Vec3) Len() float64 { return math.Sqrt(v[0]*v[0] + v[1]*v[1] + v[2]*v[2]) }
 
 // Dist returns the distance between two points.
-func (v Vec3) Dist(w Vec3) float64 { return v.Sub(w).Len() }
+func (v Vec3) Dist(w Vec3) float64 {
+	x, y, z := v[0]-w[0], v[1]-w[1], v[2]-w[2]
+	return math.Sqrt(x*x + y*y + z*z)
+}
 
 // Lerp returns the point that is the share t of the way from v to w.
 func (v Vec3) Lerp(w Vec3, t float64) Vec3 { return v.Add(w.Sub(v).Scale(t)) }

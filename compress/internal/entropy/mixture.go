@@ -52,7 +52,14 @@ type curve struct {
 // a wide bell. Its square, doubled, is the others'.
 func tail(distance int64, width uint64) uint64 {
 	d := uint64(max(distance, -distance))
-	return width * width << (massBits - 1) / (width*width + (width+d)*d)
+	whole, parts := width*width<<(massBits-1), width*width+(width+d)*d
+	// Many processors divide floats several times faster. Both are exact as
+	// floats, so the quotient can only have been rounded up.
+	share := uint64(int64(float64(int64(whole)) / float64(int64(parts))))
+	if share*parts > whole {
+		share--
+	}
+	return share
 }
 
 // below turns the tail at a signed distance into the share below that point.
