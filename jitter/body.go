@@ -69,8 +69,8 @@ func (b *Body) obstacle(from, to geom.Pose) (surface, bool) {
 	// The line ends at the shape's front, and at its bottom if that sinks, so
 	// that it also finds a floor approached at a shallow angle or by turning.
 	end := to.Pos
-	if way := to.Pos.Sub(from.Pos); way.Len() >= shortestCast {
-		ahead := way.Scale(1 / way.Len())
+	if length := to.Pos.Dist(from.Pos); length >= shortestCast {
+		ahead := to.Pos.Sub(from.Pos).Scale(1 / length)
 		end = end.Add(ahead.Scale(b.reach(to.Rot, ahead)))
 	}
 	if bottom := b.bottom(to); bottom < b.bottom(from)-shortestCast {

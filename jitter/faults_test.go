@@ -169,3 +169,16 @@ func TestPrecisionIsTheSameFarFromTheOrigin(t *testing.T) {
 		atMost(t, "difference", there[i].Pos.Sub(far).Dist(here.Pos), 1e-6)
 	}
 }
+
+func TestALateSampleLeavesTheNewerOnesOfItsSource(t *testing.T) {
+	early, late := jitter.Sample{Time: time.Second}, jitter.Sample{Time: 2 * time.Second}
+	for source, want := range map[uint64]time.Duration{7: late.Time, 8: early.Time, 0: early.Time} {
+		var track jitter.Track
+		track.AddFrom(late.Time, late, 7)
+		track.Follow(late.Time, jitter.NewPlayout(0))
+		track.AddFrom(late.Time, early, source)
+		if newest, _ := track.Newest(); newest.Time != want {
+			t.Errorf("after a late sample from %d, the newest is of %v", source, newest.Time)
+		}
+	}
+}

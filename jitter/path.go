@@ -43,11 +43,11 @@ func (p point) drawn() geom.Motion {
 type path struct {
 	knots []knot // in order of time
 
-	// Both are worked out when first needed, and kept.
+	// The trend and the curve are worked out when first needed, and kept.
+	fitted, curved bool
+	curveEnd       time.Duration
 	trend          trend // at the newest knot, if fitted
 	curve          curve // into the knot at curveEnd, if curved
-	curveEnd       time.Duration
-	fitted, curved bool
 }
 
 func (p *path) clear() { *p = path{knots: p.knots[:0]} }
@@ -95,23 +95,33 @@ func (p *path) restsSince(moment time.Duration) bool {
 	})
 }
 
-// insert adds k, in place of all that other runs said of its time and later.
-func (p *path) insert(k knot) {
-	k.Rot = k.Rot.Normalize()
+// insert adds a sample, in place of all that other runs said of its time and later.
+func (p *path) insert(sample *Sample, run uint8) {
+	from := p.after(sample.Time - 1)
+	to := from
+	for to < len(p.knots) && (p.knots[to].Time == sample.Time || p.knots[to].run != run) {
+		to++
+	}
+	if from == len(p.knots) {
+		p.knots = append(p.knots, knot{})
+	} else {
+		p.knots = slices.Replace(p.knots, from, to, knot{})
+	}
+	k := &p.knots[from]
+	k.Sample, k.run = *sample, run
+	k.Rot = sample.Rot.Normalize()
 	if k.Asleep {
 		k.Vel, k.Spin = geom.Vec3{}, geom.Vec3{}
 	}
-	from := p.after(k.Time - 1)
-	to := from
-	for to < len(p.knots) && (p.knots[to].Time == k.Time || p.knots[to].run != k.run) {
-		to++
-	}
-	p.knots = slices.Replace(p.knots, from, to, k)
 	if from+1 < len(p.knots) {
 		p.knots[from+1].judged = false
 	}
 	p.fitted, p.curved = false, p.curved && k.Time > p.curveEnd
 }
+
+// crowded reports whether the path should be trimmed. Waiting until it would
+// have to grow saves moving the knots each time.
+func (p *path) crowded() bool { return len(p.knots) >= min(cap(p.knots), maxSamples) }
 
 // trim drops the knots that neither the path from the oldest moment on nor the
 // trend depends on.
@@ -137,16 +147,27 @@ func spacing(knots []knot) float64 {
 
 func gap(a, b *knot) float64 { return float64(b.Time-a.Time) / float64(time.Second) }
 
-func (p *path) at(moment time.Duration, body *Body) point {
-	i := p.after(moment)
-	switch {
+func (p *path) at(moment time.Duration, body *Body) (here point) {
+	p.read(&here, moment, body)
+	return here
+}
+
+// read is at without the copies, which cost as much as a simple guess does.
+func (p *path) read(into *point, moment time.Duration, body *Body) {
+	switch i := p.after(moment); {
 	case len(p.knots) == 0:
-		return point{Motion: geom.Motion{Rot: geom.Identity()}}
+		*into = point{Motion: geom.Motion{Rot: geom.Identity()}}
 	case i == 0:
-		return point{p.knots[0].Motion, 0, p.knots[0].Teleports}
+		*into = point{p.knots[0].Motion, 0, p.knots[0].Teleports}
 	case i == len(p.knots) || !p.joined(i):
-		return p.beyond(i-1, moment, body)
+		p.beyond(into, i-1, moment, body)
+	default:
+		*into = p.before(i, moment, body)
 	}
+}
+
+// before interpolates on the curve into knot i.
+func (p *path) before(i int, moment time.Duration, body *Body) point {
 	a, b := &p.knots[i-1], &p.knots[i]
 	if !p.curved || p.curveEnd != b.Time {
 		p.curve, p.curveEnd, p.curved = newCurve(p.knots[:i+1]), b.Time, true
@@ -164,10 +185,11 @@ func (p *path) at(moment time.Duration, body *Body) point {
 }
 
 // beyond extrapolates from knot i as if it were the newest.
-func (p *path) beyond(i int, moment time.Duration, body *Body) point {
+func (p *path) beyond(into *point, i int, moment time.Duration, body *Body) {
 	from := &p.knots[i]
 	if from.Asleep || moment == from.Time {
-		return from.point()
+		*into = from.point()
+		return
 	}
 	course := &p.trend
 	if i < len(p.knots)-1 {
@@ -176,6 +198,10 @@ func (p *path) beyond(i int, moment time.Duration, body *Body) point {
 	} else if !p.fitted {
 		p.trend, p.fitted = fitTrend(p.knots, body.Gravity), true
 	}
-	seconds, pace := course.limit((moment - from.Time).Seconds())
-	return point{body.deflect(from.Motion, course.advance(from.Motion, seconds), seconds), pace, from.Teleports}
+	seconds, pace := course.limit(float64(moment-from.Time) / float64(time.Second))
+	into.pace, into.teleports = pace, from.Teleports
+	course.advance(&into.Motion, &from.Motion, seconds)
+	if body.Scenery != nil {
+		into.Motion = body.deflect(from.Motion, into.Motion, seconds)
+	}
 }

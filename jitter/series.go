@@ -1,10 +1,6 @@
 package jitter
 
-import (
-	"math"
-
-	"github.com/baton/baton/geom"
-)
+import "math"
 
 const (
 	// bendTime is for how many seconds a series' rate keeps changing. Nobody
@@ -20,7 +16,7 @@ const (
 type series [3]float64
 
 // at returns the change so far, and its rate.
-func (s series) at(seconds float64) (change, rate float64) {
+func (s *series) at(seconds float64) (change, rate float64) {
 	t := min(seconds, bendTime)
 	rate = s[0] + t*(s[1]+t*s[2]/2)
 	return t*(s[0]+t*(s[1]/2+t*s[2]/6)) + rate*(seconds-t), rate
@@ -28,7 +24,7 @@ func (s series) at(seconds float64) (change, rate float64) {
 
 // reaches returns when the change first falls to a negative level, or infinity
 // if that takes longer than the horizon.
-func (s series) reaches(level, horizon float64) float64 {
+func (s *series) reaches(level, horizon float64) float64 {
 	const step = 0.25 // seconds
 	if s[0] >= 0 && s[1] >= 0 && s[2] >= 0 {
 		return math.Inf(1)
@@ -99,7 +95,7 @@ func (h *history) fit(p prior) series {
 		n--
 	}
 	switch {
-	case h.n == 0:
+	case h.value == [trendKnots]float64{}:
 		return series{}
 	case n == 0 && h.n > 1: // sent rarely: trust only what repeats
 		return series{agreed(h.rate(1), h.rate(2))}
@@ -115,23 +111,23 @@ func (h *history) fit(p prior) series {
 // regress fits the last n gaps by least squares, with the higher derivatives
 // drawn towards zero as the prior says.
 func (h *history) regress(n int, p prior) (s series, plausible bool) {
-	normal := [3]geom.Vec3{{}, {1: 1 / (p.second * p.second)}, {2: 1 / (p.third * p.third)}}
-	var moment geom.Vec3
-	var squares float64
+	// The normal equations, whose matrix is symmetric.
+	var aa, ab, ac, bc, ay, by, cy, yy float64
+	bb, cc := 1/(p.second*p.second), 1/(p.third*p.third)
 	for i := 1; i <= n; i++ {
 		t, y := h.time[i], h.value[i]
-		basis := geom.Vec3{t, t * t / 2, t * t * t / 6}
-		unmodelled := p.fourth * t * t * t * t / 24
+		a, b, c := t, t*t*(1.0/2), t*t*t*(1.0/6)
+		unmodelled := p.fourth * t * t * t * t * (1.0 / 24)
 		weight := 1 / (p.noise*p.noise - p.wander*p.wander*t + unmodelled*unmodelled)
-		for row := range normal {
-			normal[row] = normal[row].Add(basis.Scale(weight * basis[row]))
-		}
-		moment = moment.Add(basis.Scale(weight * y))
-		squares += weight * y * y
+		aa, ab, ac, ay = aa+weight*a*a, ab+weight*a*b, ac+weight*a*c, ay+weight*a*y
+		bb, bc, by = bb+weight*b*b, bc+weight*b*c, by+weight*b*y
+		cc, cy, yy = cc+weight*c*c, cy+weight*c*y, yy+weight*y*y
 	}
 	// Cramer's rule.
-	a, b, c := normal[1].Cross(normal[2]), normal[2].Cross(normal[0]), normal[0].Cross(normal[1])
-	solution := geom.Vec3{a.Dot(moment), b.Dot(moment), c.Dot(moment)}.Scale(1 / normal[0].Dot(a))
-	misfit := squares - solution.Dot(moment)
-	return series(solution), math.Abs(misfit) < worstMisfit*float64(n)
+	maa, mab, mac := bb*cc-bc*bc, ac*bc-ab*cc, ab*bc-ac*bb
+	mbb, mbc, mcc := aa*cc-ac*ac, ab*ac-aa*bc, aa*bb-ab*ab
+	scale := 1 / (aa*maa + ab*mab + ac*mac)
+	s = series{(maa*ay + mab*by + mac*cy) * scale, (mab*ay + mbb*by + mbc*cy) * scale, (mac*ay + mbc*by + mcc*cy) * scale}
+	misfit := yy - s[0]*ay - s[1]*by - s[2]*cy
+	return s, math.Abs(misfit) < worstMisfit*float64(n)
 }

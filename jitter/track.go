@@ -45,10 +45,11 @@ type Track struct {
 	Body Body
 
 	received  path
-	simulated *path // used instead for showing, while it has samples
-	restarted bool  // the simulation was given a new state since its last step
-	stepping  bool  // the simulation is never restarted
-	owner     uint8 // counts changes of owner
+	simulated *path  // used instead for showing, while it has samples
+	restarted bool   // the simulation was given a new state since its last step
+	stepping  bool   // the simulation is never restarted
+	owner     uint8  // counts changes of owner
+	source    uint64 // of the sample added last
 
 	playout  *Playout
 	borrowed *Playout // used instead, if not nil
@@ -68,18 +69,33 @@ type frame struct {
 // Add takes a sample that arrived at the time now. Samples may come in any
 // order, and one replaces an earlier one of the same time. A sample is dropped
 // if it is not finite or is over 2 s in the future.
-func (t *Track) Add(now time.Duration, sample Sample) {
+func (t *Track) Add(now time.Duration, sample Sample) { t.add(now, &sample, 0) }
+
+// AddFrom is Add for a sample whose source is known, such as one spell of one
+// owner's. Zero is no source. A late sample never replaces newer ones of its own
+// source, even if [Track.Follow] has been called between them.
+func (t *Track) AddFrom(now time.Duration, sample Sample, source uint64) {
+	if source != 0 && source == t.source {
+		t.owner = t.received.newest().run
+	}
+	t.add(now, &sample, source)
+}
+
+func (t *Track) add(now time.Duration, sample *Sample, source uint64) {
 	if !sample.valid() || sample.Time-now > maxAhead {
 		return
 	}
-	previous, _ := t.Newest()
-	t.received.insert(knot{Sample: sample, run: t.owner})
-	t.received.trim(t.oldestNeeded(now))
+	teleported := t.simulated != nil && sample.Teleports != t.received.newest().Teleports
+	t.source = source
+	t.received.insert(sample, t.owner)
+	if t.received.crowded() {
+		t.received.trim(t.oldestNeeded(now))
+	}
 	t.revised = t.revised || !t.received.settled(t.last.moment)
 
-	if newest := t.received.newest(); newest.Time == sample.Time && t.simulated != nil {
+	if t.simulated != nil && t.received.newest().Time == sample.Time {
 		t.restarted = !t.stepping
-		if sample.Asleep && !t.stepping || sample.Teleports != previous.Teleports {
+		if sample.Asleep && !t.stepping || teleported {
 			t.stopSimulating()
 		}
 	}
@@ -112,12 +128,14 @@ func (t *Track) addStep(sample Sample) {
 		t.simulated.knots = append(t.simulated.knots, t.received.knots...)
 		t.restarted = true
 	}
-	step := knot{Sample: sample, run: t.simulated.newest().run}
+	run := t.simulated.newest().run
 	if t.restarted {
-		step.run++
+		run++
 	}
-	t.simulated.insert(step)
-	t.simulated.trim(t.oldestNeeded(sample.Time))
+	t.simulated.insert(&sample, run)
+	if t.simulated.crowded() {
+		t.simulated.trim(t.oldestNeeded(sample.Time))
+	}
 	t.restarted, t.revised = false, true
 }
 
@@ -168,14 +186,19 @@ func (t *Track) Reset() {
 
 // Newest returns the latest sample, if there is one.
 func (t *Track) Newest() (Sample, bool) {
-	return t.received.newest().Sample, len(t.received.knots) > 0
+	if n := len(t.received.knots); n > 0 {
+		return t.received.knots[n-1].Sample, true
+	}
+	return Sample{}, false
 }
 
 // Predict returns the best guess of the true state at a time, for the game's
 // logic. Once the data is too old the pose stands still, but keeps its
 // velocity for whoever takes the object over.
 func (t *Track) Predict(at time.Duration) geom.Motion {
-	return t.received.at(at, &t.Body).Motion
+	var guess point
+	t.received.read(&guess, at, &t.Body)
+	return guess.Motion
 }
 
 // Shown returns the pose to draw at the time now, and the moment that it
@@ -223,7 +246,9 @@ func (t *Track) absorbSeams(shown *path, now, moment time.Duration) {
 	for i := max(shown.after(t.last.moment), 1); i < len(shown.knots) && shown.knots[i].Time <= moment; i++ {
 		if next := &shown.knots[i]; !shown.joined(i) {
 			crossed := max(now-(moment-next.Time), t.last.now)
-			t.correct(crossed, next.Time, shown.beyond(i-1, next.Time, &t.Body), next.point())
+			var guess point
+			shown.beyond(&guess, i-1, next.Time, &t.Body)
+			t.correct(crossed, next.Time, guess, next.point())
 		}
 	}
 }

@@ -57,9 +57,10 @@ func fitTrend(knots []knot, gravity float64) trend {
 		if a.run != b.run {
 			continue // two simulations' velocities differ without any force
 		}
-		speeds.prepend(gap(a, b), groundSpeed(b.Vel)-groundSpeed(a.Vel))
+		seconds := gap(a, b)
+		speeds.prepend(seconds, groundSpeed(b.Vel)-groundSpeed(a.Vel))
 		if turning = turning && groundSpeed(a.Vel) > slowestTurn; turning {
-			headings.prepend(gap(a, b), turnBetween(a.Vel, b.Vel))
+			headings.prepend(seconds, turnBetween(a.Vel, b.Vel))
 		}
 	}
 	if speed == 0 {
@@ -143,47 +144,50 @@ func (t *trend) limit(passed float64) (seconds, pace float64) {
 	return t.reach + glided - glided*glided/(2*glideTime), 1 - glided/glideTime
 }
 
-// advance returns the motion some seconds after the knot's.
-func (t *trend) advance(from geom.Motion, seconds float64) geom.Motion {
-	to := from.Advance(seconds)
+// advance sets to to the motion some seconds after the knot's.
+func (t *trend) advance(to, from *geom.Motion, seconds float64) {
+	*to = from.Advance(seconds)
 	to.Pos[1] += t.lift * seconds * seconds / 2
 	to.Vel[1] += t.lift * seconds
 	if t.speed == (series{}) && t.heading == (series{}) {
-		return to
+		return
 	}
 
 	moving := min(seconds, t.stop)
-	way, vel := t.travel(from.Vel, moving), t.groundVelocity(from.Vel, moving)
-	to.Pos[0], to.Pos[2] = from.Pos[0]+way[0], from.Pos[2]+way[2]
-	to.Vel[0], to.Vel[2] = vel[0], vel[2]
+	start := groundSpeed(from.Vel)
+	ahead, left := t.travel(start, moving)
+	x, z := from.Vel[0], from.Vel[2]
+	to.Pos[0], to.Pos[2] = from.Pos[0]+x*ahead+z*left, from.Pos[2]+z*ahead-x*left
+	ahead, left = t.groundVelocity(start, moving)
+	to.Vel[0], to.Vel[2] = x*ahead+z*left, z*ahead-x*left
 	if t.steered {
 		turn, rate := t.heading.at(moving)
 		to.Rot = geom.Rotation(geom.Vec3{1: turn - t.heading[0]*moving}).Mul(to.Rot)
 		to.Spin[1] += rate - t.heading[0]
 	}
-	return to
 }
 
-func (t *trend) groundVelocity(start geom.Vec3, seconds float64) geom.Vec3 {
+// groundVelocity returns the velocity along and across that at the knot, in
+// multiples of the speed there.
+func (t *trend) groundVelocity(speed, seconds float64) (ahead, left float64) {
 	gain, _ := t.speed.at(seconds)
 	turn, _ := t.heading.at(seconds)
 	sin, cos := math.Sincos(turn)
-	scale := max(1+gain/groundSpeed(start), 0)
-	return geom.Vec3{scale * (start[0]*cos + start[2]*sin), 0, scale * (start[2]*cos - start[0]*sin)}
+	scale := max(1+gain/speed, 0)
+	return scale * cos, scale * sin
 }
 
 // travel integrates the ground velocity by two-point Gauss quadrature.
-func (t *trend) travel(start geom.Vec3, seconds float64) geom.Vec3 {
+func (t *trend) travel(speed, seconds float64) (ahead, left float64) {
 	const (
 		piece = 0.2                // seconds
 		node  = 0.2886751345948129 // 1/√12
 	)
-	var way geom.Vec3
 	for from := 0.0; from < seconds; from += piece {
 		length := min(piece, seconds-from)
-		early := t.groundVelocity(start, from+length*(0.5-node))
-		late := t.groundVelocity(start, from+length*(0.5+node))
-		way = way.Add(early.Add(late).Scale(length / 2))
+		earlyAhead, earlyLeft := t.groundVelocity(speed, from+length*(0.5-node))
+		lateAhead, lateLeft := t.groundVelocity(speed, from+length*(0.5+node))
+		ahead, left = ahead+(earlyAhead+lateAhead)*length/2, left+(earlyLeft+lateLeft)*length/2
 	}
-	return way
+	return ahead, left
 }

@@ -129,11 +129,7 @@ func (r *Replicas) take(o *world.Object, state packet.Stamped, owner authority.P
 	track.Body.Gravity = r.sim.GravityOn(o)
 	// After a stall, the ticks that catch up need the samples of their own time.
 	now := max(r.clock.Time(), r.clock.Frame()-longestReplay)
-	track.Add(now, sample)
-	// On a timeline that the track has only just taken up, a late sample replaces the newer ones.
-	if newest, _ := track.Newest(); state.Tick < c.heard.Tick && newest.Time == sample.Time {
-		track.Add(now, r.sampleOf(c.heard))
-	}
+	track.AddFrom(now, sample, state.Tag)
 }
 
 func (r *Replicas) sampleOf(state packet.Stamped) jitter.Sample {

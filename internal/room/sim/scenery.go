@@ -15,7 +15,10 @@ import (
 // out of the static bodies.
 func (s *Sim) Add(o *world.Object) error {
 	body := &o.Body
-	solid := jitter.Body{Scenery: scenery{s, o}, Restitution: body.Restitution, Friction: body.Friction}
+	solid := jitter.Body{Restitution: body.Restitution, Friction: body.Friction}
+	if s.engine.HasScenery() && isSolid(body) {
+		solid.Scenery = scenery{s, o}
+	}
 	if body.Vehicle != nil {
 		solid.Friction = 0 // it lands on its wheels
 	}
@@ -49,7 +52,7 @@ type scenery struct {
 }
 
 func (sc scenery) Cast(from, to geom.Vec3) (point, normal geom.Vec3, hit bool) {
-	if sc.of.Gone || !isSolid(&sc.of.Body) {
+	if sc.of.Gone {
 		return point, normal, false
 	}
 	return sc.sim.engine.CastStatic(sc.of, from, to)
