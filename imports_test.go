@@ -38,7 +38,7 @@ var mayImport = map[string]string{
 }
 
 // belowRoom is what a session and its parts are built on.
-const belowRoom = "authority compress fixed geom internal/link internal/wire jitter physics scene transport"
+const belowRoom = "authority compress fixed geom internal/container internal/link internal/wire jitter physics scene transport"
 
 // parts are the packages of internal/room, lowest first. Each may import only those before it.
 var parts = strings.Fields(`packet check event audit clock world verdict presence values hosts ownership interest backbone

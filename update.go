@@ -156,8 +156,7 @@ func (s *Session) tend() {
 	}
 	s.owners.PressRequests()
 	s.interest.Update()
-	s.join.FetchScenery()
-	s.lifecycle.AskForMissing()
+	s.join.CatchUp()
 	s.streams.ExpireEarly()
 	s.spread.WatchDigests()
 	s.values.Tend()

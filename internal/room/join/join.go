@@ -40,6 +40,9 @@ const (
 	donorWait = 500 * time.Millisecond
 	// foundAfter is how long it waits among peers that have no world to give.
 	foundAfter = 4 * time.Second
+	// Records come in bursts, so a newcomer adds only so many objects in a frame.
+	// It keeps up with more donors by adding more.
+	leastPace, pacePerDonor, mostPace = 224, 64, 480
 )
 
 // Join is a session's way into its room.
@@ -77,6 +80,7 @@ type Join struct {
 	round     uint64
 	fetching  bool
 	donors    []*presence.Peer // who have not finished
+	pace      int              // objects added in a frame
 }
 
 // greeting is what has passed between this peer and another.
@@ -93,7 +97,7 @@ func New(c *clock.Clock, w *world.World, roster *presence.Roster, v *values.Stor
 ) *Join {
 	return &Join{
 		clock: c, world: w, roster: roster, values: v, hosts: h, owners: owners, interest: in, display: d, sim: s,
-		replicas: replicas, streams: streams, spread: out, referee: ref, lifecycle: life, events: events,
+		replicas: replicas, streams: streams, spread: out, referee: ref, lifecycle: life, events: events, pace: leastPace,
 		links: presence.NewPerLink[greeting](roster), clocks: presence.NewPerPeer[peerClock](roster),
 	}
 }
@@ -148,6 +152,7 @@ func (j *Join) establish(rules packet.Rules, setting packet.Setting) error {
 
 // Step takes the next step towards being ready.
 func (j *Join) Step() {
+	j.lifecycle.TakeWaiting(j.pace)
 	var able []*presence.Peer
 	for _, p := range j.roster.Members() {
 		if j.roster.InRoom(p) && p.Welcome.Room == j.roster.Room && j.clock.Wall().Sub(p.Link.LastHeard()) < hosts.SeatTimeout {
@@ -161,7 +166,9 @@ func (j *Join) Step() {
 	nobodyHere := len(j.roster.Members()) == 0 && j.roster.Room == 0
 	switch {
 	case j.fetching && len(j.donors) == 0:
-		j.becomeReady()
+		if !j.lifecycle.Waiting() {
+			j.becomeReady()
+		}
 	case len(able) > 0 && !j.fetching:
 		j.fetch(able)
 	case len(able) == 0 && (nobodyHere || j.clock.Since(j.hopeAt) > j.foundingDelay()):
@@ -205,6 +212,7 @@ func (j *Join) fetch(able []*presence.Peer) {
 		return
 	}
 	j.round, j.fetching, j.donors = j.round+1, true, able
+	j.pace = min(leastPace+pacePerDonor*(len(able)-1), mostPace)
 	rest := packet.Fetch{Round: j.round, Others: true, Near: j.interest.Focus()}
 	for _, p := range able {
 		j.links.Of(p).asked = j.round

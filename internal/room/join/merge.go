@@ -148,11 +148,18 @@ func (j *Join) enterRoom(welcome packet.Welcome, roomTime time.Duration, arrived
 	return nil
 }
 
-// FetchScenery asks one peer after another for the static objects.
-func (j *Join) FetchScenery() {
-	if !j.hosts.AwaitingScenery() || j.clock.Since(j.hopeAt) < time.Second {
-		return
+// CatchUp asks for the objects that this peer lacks. In a new room, the static ones
+// come first, or what stands on them would fall.
+func (j *Join) CatchUp() {
+	if !j.hosts.AwaitingScenery() {
+		j.lifecycle.AskForMissing()
+	} else if j.clock.Since(j.hopeAt) >= time.Second {
+		j.fetchScenery()
 	}
+}
+
+// fetchScenery asks the next peer for the static objects.
+func (j *Join) fetchScenery() {
 	j.round++
 	members := j.roster.Members()
 	for i := range members {

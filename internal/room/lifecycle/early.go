@@ -81,9 +81,6 @@ func (l *Lifecycle) TakeClaim(p *presence.Peer, claim *packet.Claim) bool {
 // claims that have waited too long.
 func (l *Lifecycle) AskForMissing() {
 	var wants map[*presence.Peer]packet.Want
-	// Static objects come first, or what stands on them would fall.
-	static := func(early *earlyClaim) bool { return early.Owner == 0 }
-	lacksScenery := slices.ContainsFunc(l.early.list, static)
 	l.early.list = slices.DeleteFunc(l.early.list, func(early *earlyClaim) bool {
 		if l.early.byID[early.Object] != early {
 			return true
@@ -92,7 +89,7 @@ func (l *Lifecycle) AskForMissing() {
 			l.early.take(early.Object)
 			return true
 		}
-		if !l.clock.Before(early.wantAt) && static(early) == lacksScenery && len(wants[early.witness]) < packet.MaxIDs {
+		if !l.clock.Before(early.wantAt) && len(wants[early.witness]) < packet.MaxIDs {
 			if wants == nil {
 				wants = map[*presence.Peer]packet.Want{}
 			}

@@ -3,6 +3,7 @@
 package lifecycle
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/baton/baton/authority"
@@ -36,7 +37,8 @@ type Lifecycle struct {
 	referee  *referee.Referee
 	events   *event.Queue
 
-	early earlyClaims
+	early   earlyClaims
+	waiting []batch // that a newcomer has yet to add
 }
 
 // New returns a Lifecycle over the parts that hold objects.
@@ -66,14 +68,13 @@ func (l *Lifecycle) Spawn(body scene.Body) error {
 	if err != nil {
 		return err
 	}
-	o, err := l.create(body, packet.Birth{Time: l.world.NextBirth(l.clock.Time()), Spawner: l.roster.Self, Seal: packet.SealOf(description)})
+	o, err := l.create(body, description, packet.Birth{Time: l.world.NextBirth(l.clock.Time()), Spawner: l.roster.Self, Seal: packet.SealOf(description)})
 	if err != nil {
 		if o != nil {
 			l.discard(o)
 		}
 		return err
 	}
-	o.Description = description
 	l.referee.NoteSpawn(o, nil)
 	l.events.Add(event.Event{Kind: event.Spawned, Object: o.Name()})
 	l.introduce(o)
@@ -82,11 +83,15 @@ func (l *Lifecycle) Spawn(body scene.Body) error {
 
 // LoadScene adds those of a scene's bodies that the room has never had.
 func (l *Lifecycle) LoadScene(bodies []scene.Body) {
+	shared := map[string]string{} // one copy of each description
 	for _, body := range bodies {
 		if l.world.ByName(body.Name) != nil || l.world.Despawned(packet.Birth{}.ID(body.Name)) {
 			continue
 		}
-		o, err := l.create(body, packet.Birth{})
+		description, _ := world.Describe(body) // the scene was checked on joining
+		description = cmp.Or(shared[description], description)
+		shared[description] = description
+		o, err := l.create(body, description, packet.Birth{})
 		if o != nil {
 			l.introduce(o)
 		}
@@ -98,11 +103,12 @@ func (l *Lifecycle) LoadScene(bodies []scene.Body) {
 
 // create adds an unclaimed object whose name is free. If the engine refuses the
 // body, the object is returned too, and exists without one.
-func (l *Lifecycle) create(body scene.Body, birth packet.Birth) (*world.Object, error) {
+func (l *Lifecycle) create(body scene.Body, description string, birth packet.Birth) (*world.Object, error) {
 	o, err := l.world.Insert(body, birth)
 	if err != nil {
 		return nil, err
 	}
+	o.Description = description
 	l.owners.Add(o)
 	if err := l.sim.Add(o); err != nil {
 		return o, fmt.Errorf("the engine refuses %q: %w", body.Name, err)
@@ -164,5 +170,5 @@ func (l *Lifecycle) Clear() {
 		l.discard(o)
 	}
 	l.world.Reset()
-	l.early = earlyClaims{}
+	l.early, l.waiting = earlyClaims{}, nil
 }

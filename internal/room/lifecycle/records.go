@@ -3,6 +3,7 @@ package lifecycle
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/baton/baton/authority"
 	"github.com/baton/baton/internal/room/check"
@@ -13,8 +14,50 @@ import (
 	"github.com/baton/baton/scene"
 )
 
-// TakeRecords creates the objects that a peer introduces, or brings them up to date.
+// maxWaiting is how many batches a newcomer keeps. Beyond it, the oldest is taken at once.
+const maxWaiting = 16
+
+// batch is records that one peer has sent.
+type batch struct {
+	from    *presence.Peer
+	records packet.Records
+}
+
+// TakeRecords creates the objects that a peer introduces, or brings them up to
+// date. A peer that is not ready leaves that to [Lifecycle.TakeWaiting].
 func (l *Lifecycle) TakeRecords(p *presence.Peer, records packet.Records) {
+	if l.roster.Ready {
+		l.take(p, records)
+		return
+	}
+	l.waiting = append(l.waiting, batch{p, records})
+	if len(l.waiting) > maxWaiting {
+		l.takeOldest(packet.MaxRecords)
+	}
+}
+
+// TakeWaiting takes at most so many of a newcomer's records.
+func (l *Lifecycle) TakeWaiting(most int) {
+	for left := most; left > 0 && l.Waiting(); {
+		left -= l.takeOldest(left)
+	}
+}
+
+// Waiting reports whether any records have yet to be taken.
+func (l *Lifecycle) Waiting() bool { return len(l.waiting) > 0 }
+
+func (l *Lifecycle) takeOldest(most int) (taken int) {
+	oldest := &l.waiting[0]
+	taken = min(most, len(oldest.records))
+	l.take(oldest.from, oldest.records[:taken])
+	oldest.records = oldest.records[taken:]
+	if len(oldest.records) == 0 {
+		l.waiting = slices.Delete(l.waiting, 0, 1)
+	}
+	return taken
+}
+
+func (l *Lifecycle) take(p *presence.Peer, records packet.Records) {
 	bodies := map[string]scene.Body{} // many records share a description
 	for i := range records {
 		record := &records[i]
@@ -63,11 +106,10 @@ func (l *Lifecycle) arrive(p *presence.Peer, record *packet.Record, bodies map[s
 		l.replace(rival, record.Birth.Spawner)
 	}
 
-	o, err := l.create(body, record.Birth)
+	o, err := l.create(body, record.Body, record.Birth)
 	if o == nil {
 		return err
 	}
-	o.Description = record.Body
 	l.referee.NoteSpawn(o, p)
 	l.events.Add(event.Event{Kind: event.Spawned, Object: o.Name()})
 	early := l.early.take(o.ID)

@@ -22,54 +22,98 @@ func (w *Ownership) Handled() []*world.Object { return w.handled }
 // backlog is how many claims a peer has yet to ack.
 func (w *Ownership) Tend(backlog func(*presence.Peer) int) iter.Seq[*world.Object] {
 	return func(yield func(*world.Object) bool) {
-		w.handled, w.owners = w.handled[:0], w.owners[:0]
-		w.unnamed = w.unnamed[:0]
-		for o := range w.world.All {
-			if w.objects.Of(o).eventDue {
+		w.unnamed = slices.DeleteFunc(w.unnamed, func(o *world.Object) bool {
+			r := w.objects.Of(o)
+			if r.eventDue && !o.Gone {
 				w.announce(o)
 			}
-			w.reclaim(o)
-			switch {
-			case o.Static:
-			case o.Mine:
-				w.tendOwn(o, backlog)
-			default:
-				if !slices.Contains(w.owners, o.Claim.Owner) {
-					w.owners = append(w.owners, o.Claim.Owner)
-				}
-				if silence := w.roster.Silence(o.Claim.Owner); silence >= authority.LooseTimeout {
-					if w.tendOrphan(o, silence) {
-						yield(o)
-					}
+			return !r.eventDue || o.Gone
+		})
+		w.tendMarked(backlog)
+
+		w.owners = w.world.AppendOwners(w.owners[:0])
+		w.roster.WatchOwners(w.owners)
+		for _, owner := range w.owners {
+			silence := w.roster.Silence(owner)
+			if owner == w.roster.Self || silence < authority.LooseTimeout {
+				continue
+			}
+			for o := range w.world.OwnedBy(owner) {
+				abandoned := w.tendOrphan(o, silence)
+				if abandoned && !yield(o) {
+					return
 				}
 			}
 		}
-		w.roster.WatchOwners(w.owners)
 	}
 }
 
-func (w *Ownership) tendOwn(o *world.Object, backlog func(*presence.Peer) int) {
-	leader := leaderOf(o)
-	if leader == o {
-		w.takeGroup(o)
-	} else if !leader.Mine && w.roster.Reachable(leader.Claim.Owner) != nil {
-		if claim, ok := member(o).Cede(leader.Claim, w.ClaimAge(o)); ok {
-			w.giveUp(o, claim)
+// tendMarked looks at the objects that are untended, each with its group. They
+// stay so until nothing but a change to them, or to the hosts, could make them move on.
+func (w *Ownership) tendMarked(backlog func(*presence.Peer) int) {
+	if w.hosts.Owner().HostsAge == 0 {
+		for o := range w.world.OwnedBy(w.roster.Self) {
+			w.world.MarkUntended(o)
 		}
 	}
-	if o.Mine && !o.Loose() {
-		w.handled = append(w.handled, o)
+	w.handled = w.handled[:0]
+	var grouped world.SlotSet // tended already, with another member
+	for o := range w.world.Untended {
+		switch {
+		case o.Static:
+			w.world.MarkTended(o)
+		case len(o.Joined) == 0:
+			w.tendGroup([]*world.Object{o}, backlog)
+		case !grouped.Has(o.Slot):
+			group := o.Group()
+			for _, other := range group {
+				grouped.Add(other.Slot)
+			}
+			w.tendGroup(group, backlog)
+		}
 	}
-	if leader != o || w.roster.Alone() || w.clock.Before(o.GuessUntil) || !w.hosts.Owner().HandsOver(w.facts(o)) {
+}
+
+func (w *Ownership) tendGroup(group []*world.Object, backlog func(*presence.Peer) int) {
+	for _, o := range group {
+		w.world.MarkTended(o)
+		w.reclaim(o)
+	}
+	leader := leaderOf(group[0])
+	if leader.Mine {
+		w.takeGroup(leader)
+		w.handOver(leader, backlog)
+	}
+	for _, o := range group {
+		if o.Mine && !leader.Mine && w.roster.Reachable(leader.Claim.Owner) != nil {
+			if claim, ok := member(o).Cede(leader.Claim, w.ClaimAge(o)); ok {
+				w.giveUp(o, claim)
+			}
+		}
+		handled := o.Mine && !o.Loose()
+		if handled {
+			w.handled = append(w.handled, o)
+		}
+		if handled || o.Mine && !w.hostedHere(leader) || o.LockedTo(w.roster.Self) {
+			w.world.MarkUntended(o)
+		}
+	}
+}
+
+// hostedHere reports whether this peer has an object as the host of its place.
+func (w *Ownership) hostedHere(o *world.Object) bool {
+	return o.Mine && o.Claim.Rank == authority.Hosted && w.hosts.Of(o.State.Pos) == w.roster.Self
+}
+
+// handOver gives a group to the host of its leader's place, if it is time.
+func (w *Ownership) handOver(leader *world.Object, backlog func(*presence.Peer) int) {
+	if w.hostedHere(leader) || w.roster.Alone() || w.clock.Before(leader.GuessUntil) || !w.hosts.Owner().HandsOver(w.facts(leader)) {
 		return
 	}
-	host := w.hosts.Of(o.State.Pos)
-	if host == w.roster.Self {
-		if o.Claim.Rank != authority.Hosted {
-			w.passGroup(o, host)
-		}
-	} else if p := w.roster.Reachable(host); p != nil && (backlog(p) <= maxGiftBacklog || w.roster.Leaving) {
-		w.passGroup(o, host)
+	host := w.hosts.Of(leader.State.Pos)
+	p := w.roster.Reachable(host)
+	if host == w.roster.Self || p != nil && (backlog(p) <= maxGiftBacklog || w.roster.Leaving) {
+		w.passGroup(leader, host)
 	}
 }
 

@@ -161,6 +161,7 @@ func TestRecordsRoundTrip(t *testing.T) {
 		for i := range records {
 			records[i] = Record{Name: rapid.StringN(0, 16, maxName).Draw(t, "name"), Body: rapid.StringOfN(rapid.RuneFrom([]rune("ab")), 0, 2, 2).Draw(t, "body"), State: state}
 			records[i].State.Pos[1] = rapid.Int64().Draw(t, "y")
+			records[i].State.Rot.Largest, records[i].State.Word = rapid.Uint8Max(3).Draw(t, "largest"), rapid.Uint16Max(1).Draw(t, "word")
 		}
 		if back, err := Decode(Encode(records)); err != nil || !reflect.DeepEqual(back, records) {
 			t.Fatalf("%v, %+v", err, back)
@@ -185,7 +186,7 @@ func FuzzParse(f *testing.F) {
 	for _, m := range messages {
 		f.Add(Encode(m))
 	}
-	f.Add(Encode(Records{{Name: "big", Body: strings.Repeat("x", 2*worthDeflating)}}))
+	f.Add(Encode(Records{{Name: "big", Body: strings.Repeat("x", 2*300)}}))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		if frames, _, err := ParseBundle(nil, data); err == nil && len(frames) > max(len(data), 1) {
 			t.Fatalf("%d frames in %d bytes", len(frames), len(data))

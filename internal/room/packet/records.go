@@ -3,15 +3,14 @@ package packet
 import (
 	"bytes"
 	"cmp"
-	"compress/flate"
 	"crypto/sha256"
 	"encoding/binary"
 	"fmt"
-	"io"
-	"sync"
+	"slices"
 	"time"
 
 	"github.com/baton/baton/authority"
+	"github.com/baton/baton/internal/container"
 	"github.com/baton/baton/internal/wire"
 )
 
@@ -77,18 +76,21 @@ const (
 	columns = poses + 2*poseNumbers
 )
 
-// worthDeflating is the size below which the compressor's tables cost more than they save.
-const worthDeflating = 300
-
-var deflaters = sync.Pool{New: func() any {
-	w, _ := flate.NewWriter(nil, flate.DefaultCompression) // only a bad level fails
-	return w
-}}
+// poseColumn returns the first of the two columns for the nth number of a pose.
+// A rotation's are ordered so that any turn about one axis leaves the same two at zero.
+func poseColumn(pose *[poseNumbers]int64, n int) int {
+	const largest = 3 // the number that says which component is left out
+	if n > largest {
+		n = [4][3]int{{4, 5, 6}, {4, 6, 5}, {5, 6, 4}, {6, 5, 4}}[pose[largest]&3][n-largest-1]
+	}
+	return poses + 2*n
+}
 
 func (m Records) append(b []byte) []byte {
 	var column [columns][]byte
 	bodyIndex := map[string]int{}
 	previous := &Record{}
+	var scratch, lastOrigin, lastDetails []byte
 	for i := range m {
 		record := &m[i]
 		index, known := bodyIndex[record.Body]
@@ -98,49 +100,52 @@ func (m Records) append(b []byte) []byte {
 		}
 		shared := sharedPrefix(previous.Name, record.Name)
 		column[names] = wire.AppendString(wire.AppendCount(column[names], shared), record.Name[shared:])
-		origin := wire.AppendUvarint(wire.AppendCount(column[origins], index), uint64(record.Birth.Time))
-		origin = wire.AppendUint64(origin, uint64(record.Birth.Spawner))
-		column[origins] = appendClaim(origin, record.Claim, Ends{})
-		for n, number := range poseOf(&record.State.State, &previous.State.State) {
-			low, high := &column[poses+2*n], &column[poses+2*n+1]
-			*low, *high = append(*low, byte(number)), wire.AppendVarint(*high, number>>8)
+		scratch = wire.AppendUvarint(wire.AppendCount(scratch[:0], index), uint64(record.Birth.Time))
+		scratch = appendClaim(wire.AppendUint64(scratch, uint64(record.Birth.Spawner)), record.Claim, Ends{})
+		column[origins] = appendChange(column[origins], scratch, &lastOrigin)
+		scratch = appendDetails(scratch[:0], &record.State)
+		column[details] = appendChange(column[details], scratch, &lastDetails)
+		pose := poseOf(&record.State.State, &previous.State.State)
+		for n, number := range pose {
+			at := poseColumn(&pose, n)
+			column[at], column[at+1] = append(column[at], byte(number)), wire.AppendVarint(column[at+1], number>>8)
 		}
-		column[details] = appendDetails(column[details], &record.State)
 		previous = record
 	}
-	return appendColumns(wire.AppendCount(append(b, kindRecords), len(m)), column)
+	for i, c := range column {
+		// The reader adds a zero for each record, so a column of them costs nothing.
+		column[i] = wire.AppendBytes(nil, c[:max(len(bytes.TrimRight(c, "\x00")), len(c)-len(m))])
+	}
+	return container.Deflate(wire.AppendCount(append(b, kindRecords), len(m)), column[:]...)
 }
 
-func appendColumns(b []byte, column [columns][]byte) []byte {
-	size := 0
-	for i, c := range column {
-		column[i] = wire.AppendBytes(nil, c)
-		size += len(c)
+// appendChange appends a field, or an empty one if it is the same as the last.
+func appendChange(b, field []byte, last *[]byte) []byte {
+	if bytes.Equal(field, *last) {
+		return wire.AppendBytes(b, nil)
 	}
-	if size < worthDeflating {
-		return append(appendBool(b, false), bytes.Join(column[:], nil)...)
+	*last = append((*last)[:0], field...)
+	return wire.AppendBytes(b, field)
+}
+
+func readChange(r *wire.Reader, last *[]byte) []byte {
+	if field := r.Bytes(maxInflated); len(field) > 0 {
+		*last = field
 	}
-	out := bytes.NewBuffer(appendBool(b, true))
-	w := deflaters.Get().(*flate.Writer)
-	defer deflaters.Put(w)
-	w.Reset(out)
-	// Writing to a buffer cannot fail. A flush gives each column its own code table.
-	for _, c := range column {
-		_, _ = w.Write(c)
-		_ = w.Flush()
-	}
-	_ = w.Close()
-	return out.Bytes()
+	return *last
 }
 
 func readRecords(r *wire.Reader) Records {
 	records := make(Records, r.Count(MaxRecords))
-	column := readColumns(r)
+	column := readColumns(r, len(records))
 	var known []string
 	var seals []Seal
+	var lastOrigin, lastDetails []byte
 	previous := &Record{}
 	for i := range records {
-		record, origin := &records[i], column[origins]
+		record := &records[i]
+		origin := wire.NewReader(readChange(column[origins], &lastOrigin))
+		detail := wire.NewReader(readChange(column[details], &lastDetails))
 		index := origin.Count(len(known))
 		if index == 0 {
 			body := column[bodies].String(MaxBody)
@@ -157,9 +162,14 @@ func readRecords(r *wire.Reader) Records {
 		record.Claim = readClaim(origin, Ends{})
 		var pose [poseNumbers]int64
 		for n := range pose {
-			pose[n] = int64(column[poses+2*n].Byte()) | column[poses+2*n+1].Varint()<<8
+			at := poseColumn(&pose, n)
+			pose[n] = int64(column[at].Byte()) | column[at+1].Varint()<<8
 		}
-		record.State = readDetails(column[details], pose, &previous.State.State)
+		record.State = readDetails(detail, pose, &previous.State.State)
+		if err := cmp.Or(origin.Err(), detail.Err()); err != nil {
+			r.Fail(err)
+			return nil
+		}
 		previous = record
 	}
 	for _, c := range column {
@@ -170,17 +180,14 @@ func readRecords(r *wire.Reader) Records {
 	return records
 }
 
-func readColumns(r *wire.Reader) (column [columns]*wire.Reader) {
-	deflated, data := r.Byte() != 0, r.Rest()
-	if deflated {
-		var err error
-		if data, err = io.ReadAll(io.LimitReader(flate.NewReader(bytes.NewReader(data)), maxInflated)); err != nil {
-			r.Fail(fmt.Errorf("%w: %w", ErrMalformed, err))
-		}
+func readColumns(r *wire.Reader, records int) (column [columns]*wire.Reader) {
+	data, err := container.InflateAtMost(r.Rest(), maxInflated)
+	if err != nil {
+		r.Fail(fmt.Errorf("%w: %w", ErrMalformed, err))
 	}
 	all := wire.NewReader(data)
 	for i := range column {
-		column[i] = wire.NewReader(all.Bytes(maxInflated))
+		column[i] = wire.NewReader(append(slices.Clip(all.Bytes(maxInflated)), make([]byte, records)...))
 	}
 	if all.Err() != nil {
 		r.Fail(all.Err())

@@ -19,7 +19,8 @@ const lookAhead = 0.1
 // that another peer sent a state out of range, and the body then stays as it was.
 type builtin struct {
 	world  *physics.World
-	bodies []engineBody // by slot
+	bodies []engineBody               // by slot
+	defs   map[string]physics.BodyDef // by description
 	// solveAll keeps every followed body dynamic, as prediction needs.
 	solveAll bool
 	near     neighbourhood
@@ -47,7 +48,7 @@ func (b *builtin) slotOf(id physics.BodyID) int { return int(b.world.UserData(id
 
 func (b *builtin) Add(o *world.Object) error {
 	b.bodies = world.Grown(b.bodies, o.Slot)
-	def, err := o.Body.Def()
+	def, err := b.defOf(o)
 	if err != nil {
 		return err
 	}
@@ -68,6 +69,23 @@ func (b *builtin) Add(o *world.Object) error {
 		}
 	}
 	return nil
+}
+
+// defOf returns an object's body for package physics. Converting one is slow, and most are like another.
+func (b *builtin) defOf(o *world.Object) (physics.BodyDef, error) {
+	const maxDefs, maxDescription = 256, 4 << 10
+	if def, ok := b.defs[o.Description]; ok {
+		def.State = fixedState(&o.State)
+		return def, nil
+	}
+	def, err := o.Body.Def()
+	if err == nil && !o.Static && o.Description != "" && len(o.Description) <= maxDescription {
+		if b.defs == nil || len(b.defs) == maxDefs {
+			b.defs = map[string]physics.BodyDef{}
+		}
+		b.defs[o.Description] = def
+	}
+	return def, err
 }
 
 func (b *builtin) join(o, to *world.Object) error {
@@ -93,11 +111,14 @@ func (b *builtin) Place(o *world.Object) {
 }
 
 func (b *builtin) set(o *world.Object) {
-	s := &o.State
-	_ = b.world.SetState(b.bodies[o.Slot].id, physics.State{
+	_ = b.world.SetState(b.bodies[o.Slot].id, fixedState(&o.State))
+}
+
+func fixedState(s *world.State) physics.State {
+	return physics.State{
 		Position: fixed.Vec3FromFloats(s.Pos), Rotation: fixed.QuatFromFloats(s.Rot),
 		Velocity: fixed.Vec3FromFloats(s.Vel), Spin: fixed.Vec3FromFloats(s.Spin), Asleep: s.Asleep,
-	})
+	}
 }
 
 func (b *builtin) carry(o *world.Object, carried bool) {

@@ -219,6 +219,7 @@ func (s *Sim) Pushed(o *world.Object, impulse, twist geom.Vec3) geom.Motion {
 
 // MarkChanged notes that an owned object has something new to say.
 func (s *Sim) MarkChanged(o *world.Object) {
+	s.world.MarkUntended(o)
 	if r := s.objects.Of(o); !r.changed {
 		r.changed, s.changed = true, append(s.changed, o)
 	}

@@ -74,25 +74,34 @@ func (s *Spread) AnswerWant(p *presence.Peer, want packet.Want) {
 
 // AnswerFetch sends a share of the world, nearest first.
 func (s *Spread) AnswerFetch(p *presence.Peer, fetch packet.Fetch) {
-	type placed struct {
-		object   *world.Object
-		distance float32
-	}
-	var wanted []placed
-	for o := range s.world.All {
-		if slices.Contains(fetch.Owners, o.Claim.Owner) != fetch.Others {
+	owners := append(s.world.AppendOwners(nil), 0)
+	var keys []int64 // a distance in millimetres, above a slot
+	for _, owner := range owners {
+		if slices.Contains(fetch.Owners, owner) == fetch.Others {
+			continue
+		}
+		keys = slices.Grow(keys, s.world.CountOwnedBy(owner))
+		for o := range s.world.OwnedBy(owner) {
 			distance := patchOf(o.State.Pos).Dist(fetch.Near)
 			if o.Static {
 				distance -= patchSize + o.Reach // a floor is near wherever it is
 			}
-			wanted = append(wanted, placed{o, float32(distance)})
+			keys = append(keys, int64(distance*1000)<<16|int64(o.Slot))
 		}
 	}
-	slices.SortFunc(wanted, func(a, b placed) int { return cmp.Compare(a.distance, b.distance) })
-	for _, w := range wanted {
-		s.SendRecord(p, w.object)
+	slices.Sort(keys)
+
+	out := s.links.Of(p)
+	// SendRecord's test for repeats is slow, and only a repeated fetch needs it.
+	repeated := len(out.records) > 0
+	out.records, out.fetch = slices.Grow(out.records, len(keys)), fetch
+	for _, key := range keys {
+		if o := s.world.At(int(uint16(key))); repeated {
+			s.SendRecord(p, o)
+		} else {
+			out.records = append(out.records, o)
+		}
 	}
-	s.links.Of(p).fetch = fetch
 }
 
 // patchOf returns a point that stands for all those round it. It lies off centre,
@@ -134,25 +143,33 @@ func (s *Spread) Flush(p *presence.Peer) {
 }
 
 func (s *Spread) nextBatch(p *presence.Peer) packet.Records {
-	var batch packet.Records
+	var objects []*world.Object
 	out, seen, size := s.links.Of(p), map[string]bool{}, 0
-	for len(out.records) > 0 && len(batch) < packet.MaxRecords && size < maxBatch {
+	most := packet.MaxRecords
+	if p.Link.Backlog(link.Bulk) == 0 {
+		most /= 2 // the first follows a fetch in the same frame, and is awaited
+	}
+	for len(out.records) > 0 && len(objects) < most && size < maxBatch {
 		o := out.records[0]
 		out.records, out.objects.Of(o).recordDue = out.records[1:], false
-		if o.Description == "" {
-			o.Description, _ = world.Describe(o.Body) // a scene's bodies were checked on joining
-		}
 		if o.Gone {
 			continue
 		}
 		if !seen[o.Description] {
 			seen[o.Description], size = true, size+len(o.Description)
 		}
-		batch = append(batch, s.recordOf(p, o))
+		objects = append(objects, o)
 	}
-	slices.SortFunc(batch, func(a, b packet.Record) int {
-		return cmp.Or(cmp.Compare(len(a.Name), len(b.Name)), cmp.Compare(a.Name, b.Name))
+	slices.SortFunc(objects, func(a, b *world.Object) int {
+		if longer := len(a.Name()) - len(b.Name()); longer != 0 {
+			return longer
+		}
+		return cmp.Compare(a.Name(), b.Name())
 	})
+	batch := make(packet.Records, len(objects))
+	for i, o := range objects {
+		batch[i] = s.recordOf(p, o)
+	}
 	return batch
 }
 

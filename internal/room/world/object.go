@@ -44,7 +44,7 @@ type Object struct {
 	ID     authority.ObjectID
 	Birth  packet.Birth
 	Body   scene.Body
-	// Description is the body as records spell it. It is empty until first needed.
+	// Description is the body as records spell it.
 	Description string
 }
 
