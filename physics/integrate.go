@@ -100,6 +100,7 @@ func (w *World) finish(part int) {
 	h := &w.hands[part]
 	h.rebounded, h.lost, h.anyRested = h.rebounded[:0], h.lost[:0], false
 	for stint := range w.heaps.For(part) {
+		w.fetchBodies(h, stint.From, stint.To)
 		for index := stint.From; index < stint.To; index++ {
 			w.finishBody(h, index)
 		}

@@ -164,7 +164,7 @@ func (w *World) reviewPairs(h *hand, slots []int32) {
 			p.flags |= overlapping
 		}
 		// A contact that was solved was checked as it was stored.
-		if p.points == 0 || !a.dynamic && !b.dynamic {
+		if p.points == 0 && p.flags != 0 || p.points > 0 && !a.dynamic && !b.dynamic {
 			w.checkTouching(h, slot)
 		}
 	}

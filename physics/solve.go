@@ -18,6 +18,9 @@ const (
 	overflow = colours
 )
 
+// bundleGrain is how many bundles a thread prepares at a time.
+const bundleGrain = 8
+
 // schedule is the order in which a step's contacts are solved.
 type schedule struct {
 	taken   []uint32 // by solver index: the colours that a body has contacts of
@@ -174,6 +177,7 @@ func (w *World) prepare(part int) {
 	h := &w.hands[part]
 	h.bouncy, h.riders = h.bouncy[:0], h.riders[:0]
 	for stint := range w.heaps.For(part) {
+		w.fetchContacts(h, stint.From, stint.To)
 		for i := stint.From; i < stint.To; i++ {
 			w.prepareBundle(h, i, int32(firstSpare+stint.Owner))
 		}
@@ -233,19 +237,23 @@ func (w *World) store(part int) {
 	h := &w.hands[part]
 	h.changed = h.changed[:0]
 	from, to := w.bundlesOf(part)
-	for lane := from * solver.Lanes; lane < to*solver.Lanes; lane++ {
-		if slot := w.lanes[lane]; slot >= 0 {
-			w.bundles[lane/solver.Lanes].Store(lane%solver.Lanes, &w.manifolds[slot].Manifold)
-			w.checkTouching(h, slot)
+	for i := from; i < to; i++ {
+		if (i-from)%bundleGrain == 0 {
+			w.fetchContacts(h, i, min(i+bundleGrain, to))
+		}
+		for lane, slot := range w.lanes[i*solver.Lanes:][:solver.Lanes] {
+			if slot >= 0 {
+				w.bundles[i].Store(lane, &w.manifolds[slot].Manifold)
+				w.checkTouching(h, slot)
+			}
 		}
 	}
 }
 
 // solve runs the substeps. Contacts go last in each pass, so they have the last word.
 func (w *World) solve() {
-	const grain = 8 // bundles
 	w.arrange()
-	w.heaps.Deal(w.parts, grain, w.bundlesOf)
+	w.heaps.Deal(w.parts, bundleGrain, w.bundlesOf)
 	w.run(w.jobs.prepare)
 	w.listBouncy()
 	w.listSpinners()

@@ -70,6 +70,7 @@ type hand struct {
 
 	from, to  int // its solver indices
 	anyRested bool
+	fetched   int32 // keeps the reads in fetch.go from being optimised away
 	skipped   int64 // of a cast
 
 	found, edges, triangles []int32

@@ -80,9 +80,8 @@ func bestBoxEdges(half vec, b *box, floor int64) (alongA, alongB int, gap int64)
 				continue
 			}
 			sine := d.Sub(qmath.Along(i, d.At(i))).Len()
-			if sine > minEdgeSine && scaled.At(i)/sine > floor {
-				floor = scaled.At(i) / sine
-				alongA, alongB, gap = i, j, floor
+			if apart := qmath.Div(scaled.At(i), max(sine, minEdgeSine)); sine > minEdgeSine && apart > floor {
+				alongA, alongB, gap, floor = i, j, apart, apart
 			}
 		}
 	}

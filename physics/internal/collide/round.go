@@ -32,7 +32,7 @@ func nearest(a, b *segment) (onA, onB vec) {
 	cosine, alongA, alongB := a.direction.Dot(b.direction), a.direction.Dot(between), b.direction.Dot(between)
 	var s int64
 	if sine2 := qmath.Unit - qmath.Mul(cosine, cosine); sine2 > parallel && a.length > 0 {
-		s = a.clamp((alongB*cosine - alongA<<qmath.RatioBits) / sine2)
+		s = a.clamp(qmath.Div(alongB*cosine-alongA<<qmath.RatioBits, sine2))
 	}
 	t := b.clamp(qmath.Mul(s, cosine) + alongB)
 	return a.at(a.clamp(qmath.Mul(t, cosine) - alongA)), b.at(t)

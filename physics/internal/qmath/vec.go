@@ -45,7 +45,20 @@ func Fraction(part, whole int64) int64 {
 		return Unit
 	}
 	excess := max(bits.Len64(uint64(whole))-33, 0)
-	return (part >> excess << RatioBits) / (whole >> excess)
+	return Div(part>>excess<<RatioBits, whole>>excess)
+}
+
+// ShortDiv returns n ÷ d, for n within ±2⁵³ and d not zero. Such a float64 quotient truncates to the
+// exact one on every machine. It is several times quicker on many, and needs no call in WebAssembly.
+func ShortDiv(n, d int64) int64 { return int64(float64(n) / float64(d)) }
+
+// Div returns n ÷ d, for any n, and d above zero. It is exact for quotients within ±2⁵⁰.
+func Div(n, d int64) int64 {
+	sign := n >> 63
+	n = n ^ sign - sign
+	q := ShortDiv(n, d) // off by at most 1
+	rest := n - q*d
+	return (q + rest>>63 - (d-1-rest)>>63) ^ sign - sign
 }
 
 // Abs returns the magnitude of x.
@@ -209,6 +222,6 @@ func (v Vec) Perpendicular() Vec {
 	if v.Y < 0 {
 		v = v.Neg()
 	}
-	k := v.X << RatioBits / (Unit + v.Y&(2*Unit-1))
+	k := Div(v.X<<RatioBits, Unit+v.Y&(2*Unit-1))
 	return Vec{Unit - Mul(v.X, k), -v.X, -Mul(v.Z, k)}
 }

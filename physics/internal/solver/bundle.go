@@ -30,8 +30,8 @@ type wide [Lanes]twin
 // row is one direction in which a contact pushes. Twins hold A's and B's numbers unless noted.
 type row struct {
 	lever [3]wide // the speed along the row for each unit of spin
-	turn  [3]wide // the spin gained for each unit of impulse
 	mass  wide    // negated ratios: a is rigid, b is soft
+	turn  [3]wide // the spin gained for each unit of impulse
 	state wide    // a is the impulse, b the Gap
 }
 
@@ -48,9 +48,9 @@ type Bundle struct {
 	friction wide    // a is the coefficient, b the load
 	normal   [3]wide // in a
 	tangents [3]wide // a is the first, b the second
-	twist    row
 	slides   [2]row
 	pushes   [collide.MaxPoints]row
+	twist    row
 	rebound  [Lanes][collide.MaxPoints]int32
 }
 
@@ -66,7 +66,10 @@ type Party struct {
 func (u *Bundle) Reset(points, spare int32) {
 	u.points, u.bouncy = points, false
 	u.read = [2][Lanes]int32{}
-	u.write = [2][Lanes]int32{{spare, spare, spare, spare}, {spare, spare, spare, spare}}
+	for side := range u.write {
+		w := &u.write[side]
+		w[0], w[1], w[2], w[3] = spare, spare, spare, spare
+	}
 }
 
 // lane is the making of one contact's rows.
@@ -80,7 +83,7 @@ type lane struct {
 func (u *Bundle) Set(index int, m *Manifold, a, b Party, tuning *Tuning) {
 	l := lane{index: index % Lanes, firmness: tuning.firmness}
 	index = l.index
-	shareA := int64(a.Mass.Inverse) << qmath.MeasureBits / int64(a.Mass.Inverse+b.Mass.Inverse)
+	shareA := qmath.Div(int64(a.Mass.Inverse)<<qmath.MeasureBits, int64(a.Mass.Inverse+b.Mass.Inverse))
 	shareB := qmath.Metre - shareA
 	l.a.setScaled(&a.Mass.InverseInertia, shareA)
 	l.b.setScaled(&b.Mass.InverseInertia, shareB)
@@ -151,7 +154,14 @@ func (u *Bundle) Part(index int) {
 }
 
 // at returns the velocity of a point of the body.
-func (t *Twist) at(anchor vec) vec { return t.Linear().Add(t.Angular().CrossMeasure(anchor)) }
+func (t *Twist) at(anchor vec) vec {
+	x, y, z := t.parts[0], t.parts[1], t.parts[2]
+	return vec{
+		X: int64(x.a) + (int64(y.b)*anchor.Z-int64(z.b)*anchor.Y+halfMeasure)>>qmath.MeasureBits,
+		Y: int64(y.a) + (int64(z.b)*anchor.X-int64(x.b)*anchor.Z+halfMeasure)>>qmath.MeasureBits,
+		Z: int64(z.a) + (int64(x.b)*anchor.Y-int64(y.b)*anchor.X+halfMeasure)>>qmath.MeasureBits,
+	}
+}
 
 // coarse turns ratios into measures.
 func coarse(v vec) vec {
@@ -183,32 +193,36 @@ func setLane(w *[3]wide, index int, a, b vec) {
 
 // fill sets a row from the levers of A and B. yield is what the row gives
 // without turning anything: 1 if it pushes, 0 if it only twists.
+//
+// Most of the time of Set is spent here, so it is written out, with no call.
 func (l *lane) fill(r *row, a, b vec, yield int64) {
-	i := l.index % Lanes
+	const round = 1 << InertiaBits >> 1
+	if r == nil {
+		return // or the compiler's own test would read the row, and wait for memory that is only to be written
+	}
+	i := l.index & (Lanes - 1)
+	a = a.Neg()
+	setLane(&r.lever, i, a, b)
 	yield <<= qmath.MeasureBits
-	yield += l.a.respond(r, i, 0, a.Neg())
-	yield += l.b.respond(r, i, 1, b)
+
+	g := &l.a
+	x := (g.XX*a.X + g.XY*a.Y + g.XZ*a.Z + round) >> InertiaBits
+	y := (g.XY*a.X + g.YY*a.Y + g.YZ*a.Z + round) >> InertiaBits
+	z := (g.XZ*a.X + g.YZ*a.Y + g.ZZ*a.Z + round) >> InertiaBits
+	r.turn[0][i].a, r.turn[1][i].a, r.turn[2][i].a = int32(x), int32(y), int32(z)
+	yield += x*a.X + y*a.Y + z*a.Z
+
+	g = &l.b
+	x = (g.XX*b.X + g.XY*b.Y + g.XZ*b.Z + round) >> InertiaBits
+	y = (g.XY*b.X + g.YY*b.Y + g.YZ*b.Z + round) >> InertiaBits
+	z = (g.XZ*b.X + g.YZ*b.Y + g.ZZ*b.Z + round) >> InertiaBits
+	r.turn[0][i].b, r.turn[1][i].b, r.turn[2][i].b = int32(x), int32(y), int32(z)
+	yield += x*b.X + y*b.Y + z*b.Z
+
 	// A row that yields very little is solved a bit at a time, so that its mass fits.
 	const leastYield = qmath.Metre/2 + 1
-	mass := -(qmath.Unit << qmath.MeasureBits) / max(yield>>qmath.MeasureBits, leastYield)
+	mass := -qmath.ShortDiv(qmath.Unit<<qmath.MeasureBits, max(yield>>qmath.MeasureBits, leastYield))
 	r.mass[i] = twin{int32(mass), int32(qmath.Mul(mass, l.firmness))}
-}
-
-// respond sets one side of a row, and returns how much that body yields by turning.
-func (g *InverseInertia) respond(r *row, i, side int, lever vec) int64 {
-	const round = 1 << InertiaBits >> 1
-	x := (g.XX*lever.X + g.XY*lever.Y + g.XZ*lever.Z + round) >> InertiaBits
-	y := (g.XY*lever.X + g.YY*lever.Y + g.YZ*lever.Z + round) >> InertiaBits
-	z := (g.XZ*lever.X + g.YZ*lever.Y + g.ZZ*lever.Z + round) >> InertiaBits
-	i &= Lanes - 1
-	if side == 0 {
-		r.lever[0][i].a, r.lever[1][i].a, r.lever[2][i].a = int32(lever.X), int32(lever.Y), int32(lever.Z)
-		r.turn[0][i].a, r.turn[1][i].a, r.turn[2][i].a = int32(x), int32(y), int32(z)
-	} else {
-		r.lever[0][i].b, r.lever[1][i].b, r.lever[2][i].b = int32(lever.X), int32(lever.Y), int32(lever.Z)
-		r.turn[0][i].b, r.turn[1][i].b, r.turn[2][i].b = int32(x), int32(y), int32(z)
-	}
-	return x*lever.X + y*lever.Y + z*lever.Z
 }
 
 func (r *row) clear(index int) {

@@ -108,10 +108,10 @@ func (m *Manifold) placeFriction(points []collide.Point) {
 	for i := range points {
 		centre, total = centre.Add(points[i].Position.Times(weight(&points[i]))), total+weight(&points[i])
 	}
-	centre = centre.Over(total)
+	centre = vec{X: qmath.ShortDiv(centre.X, total), Y: qmath.ShortDiv(centre.Y, total), Z: qmath.ShortDiv(centre.Z, total)}
 	for i := range points {
 		spread += points[i].Position.Sub(centre).Bound() * weight(&points[i])
 	}
 	// Weight is spread over the patch, not carried by its corners.
-	m.Centre, m.Spread = centre.Pack(), int32(spread*2/(3*total))
+	m.Centre, m.Spread = centre.Pack(), int32(qmath.ShortDiv(spread*2, 3*total))
 }

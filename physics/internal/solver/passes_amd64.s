@@ -55,6 +55,12 @@ TEXT ·warmAVX2(SB), 0, $960-32
 	VMOVDQA Y9, 896(R12)
 
 bundle:
+	PREFETCHT0 (Bundle_read+Bundle__size+0)(SI)
+	PREFETCHT0 (Bundle_read+Bundle__size+64)(SI)
+	PREFETCHT0 (Bundle_read+Bundle__size+128)(SI)
+	PREFETCHT0 (Bundle_read+Bundle__size+192)(SI)
+	PREFETCHT0 (Bundle_read+Bundle__size+256)(SI)
+	PREFETCHT0 (Bundle_read+Bundle__size+320)(SI)
 	MOVL (Bundle_read+0)(SI), R8
 	SHLQ $6, R8
 	MOVL (Bundle_read+4)(SI), R9
@@ -124,6 +130,8 @@ bundle:
 point:
 	VMOVDQU (row_state+0)(BX), Y15
 	VMOVDQU (row_state+0)(BX), Y9
+	PREFETCHT0 (row_turn+Bundle__size+0)(BX)
+	PREFETCHT0 (row_turn+Bundle__size+64)(BX)
 	VPMULDQ (row_turn+0)(BX), Y9, Y10
 	VPADDQ Y10, Y0, Y0
 	VMOVSHDUP (row_turn+0)(BX), Y10
@@ -155,6 +163,8 @@ point:
 	CMPL (Bundle_points+0)(SI), $1
 	JEQ slide
 	VMOVDQU (Bundle_twist+row_state+0)(SI), Y9
+	PREFETCHT0 (Bundle_twist+row_turn+Bundle__size+0)(SI)
+	PREFETCHT0 (Bundle_twist+row_turn+Bundle__size+64)(SI)
 	VPMULDQ (Bundle_twist+row_turn+0)(SI), Y9, Y10
 	VPADDQ Y10, Y0, Y0
 	VMOVSHDUP (Bundle_twist+row_turn+0)(SI), Y10
@@ -173,6 +183,8 @@ point:
 
 slide:
 	VMOVDQU (Bundle_slides+row_state+0)(SI), Y9
+	PREFETCHT0 (Bundle_slides+row_turn+Bundle__size+0)(SI)
+	PREFETCHT0 (Bundle_slides+row_turn+Bundle__size+64)(SI)
 	VPMULDQ (Bundle_slides+row_turn+0)(SI), Y9, Y10
 	VPADDQ Y10, Y0, Y0
 	VMOVSHDUP (Bundle_slides+row_turn+0)(SI), Y10
@@ -198,6 +210,8 @@ slide:
 	VPADDQ 544(R12), Y10, Y10
 	VMOVDQA Y10, 544(R12)
 	VMOVDQU (Bundle_slides+row__size+row_state+0)(SI), Y9
+	PREFETCHT0 (Bundle_slides+row__size+row_turn+Bundle__size+0)(SI)
+	PREFETCHT0 (Bundle_slides+row__size+row_turn+Bundle__size+64)(SI)
 	VPMULDQ (Bundle_slides+row__size+row_turn+0)(SI), Y9, Y10
 	VPADDQ Y10, Y0, Y0
 	VMOVSHDUP (Bundle_slides+row__size+row_turn+0)(SI), Y10
@@ -366,6 +380,12 @@ TEXT ·solveAVX2(SB), 0, $960-32
 	VMOVDQA Y9, 896(R12)
 
 bundle:
+	PREFETCHT0 (Bundle_read+Bundle__size+0)(SI)
+	PREFETCHT0 (Bundle_read+Bundle__size+64)(SI)
+	PREFETCHT0 (Bundle_read+Bundle__size+128)(SI)
+	PREFETCHT0 (Bundle_read+Bundle__size+192)(SI)
+	PREFETCHT0 (Bundle_read+Bundle__size+256)(SI)
+	PREFETCHT0 (Bundle_read+Bundle__size+320)(SI)
 	MOVL (Bundle_read+0)(SI), R8
 	SHLQ $6, R8
 	MOVL (Bundle_read+4)(SI), R9
@@ -462,6 +482,8 @@ point:
 	VPMULDQ 896(R12), Y15, Y8
 	VPSRLQ $30, Y8, Y8
 	VPANDN Y8, Y12, Y8
+	PREFETCHT0 (row_lever+Bundle__size+0)(BX)
+	PREFETCHT0 (row_lever+Bundle__size+64)(BX)
 	VPSRLQ $20, Y0, Y11
 	VPMULDQ (row_lever+0)(BX), Y11, Y9
 	VPSRLQ $20, Y3, Y11
@@ -498,6 +520,8 @@ point:
 	VPADDD Y9, Y15, Y10
 	VPBLENDD $0x55, Y10, Y15, Y15
 	VMOVDQU Y15, (row_state+0)(BX)
+	PREFETCHT0 (row_turn+Bundle__size+0)(BX)
+	PREFETCHT0 (row_turn+Bundle__size+64)(BX)
 	VPMULDQ (row_turn+0)(BX), Y9, Y10
 	VPADDQ Y10, Y0, Y0
 	VMOVSHDUP (row_turn+0)(BX), Y10
@@ -669,6 +693,12 @@ TEXT ·relaxAVX2(SB), 0, $960-32
 	VMOVDQA Y9, 896(R12)
 
 bundle:
+	PREFETCHT0 (Bundle_read+Bundle__size+0)(SI)
+	PREFETCHT0 (Bundle_read+Bundle__size+64)(SI)
+	PREFETCHT0 (Bundle_read+Bundle__size+128)(SI)
+	PREFETCHT0 (Bundle_read+Bundle__size+192)(SI)
+	PREFETCHT0 (Bundle_read+Bundle__size+256)(SI)
+	PREFETCHT0 (Bundle_read+Bundle__size+320)(SI)
 	MOVL (Bundle_read+0)(SI), R8
 	SHLQ $6, R8
 	MOVL (Bundle_read+4)(SI), R9
@@ -820,6 +850,8 @@ point:
 	VPMAXSD 704(R12), Y13, Y13
 	VPMINSD 800(R12), Y13, Y13
 	VPSLLD $const_gapShift, Y13, Y13
+	PREFETCHT0 (row_lever+Bundle__size+0)(BX)
+	PREFETCHT0 (row_lever+Bundle__size+64)(BX)
 	VPSRLQ $20, Y0, Y11
 	VPMULDQ (row_lever+0)(BX), Y11, Y9
 	VPSRLQ $20, Y3, Y11
@@ -855,6 +887,8 @@ point:
 	VPADDD Y9, Y15, Y10
 	VPBLENDD $0x55, Y10, Y15, Y15
 	VMOVDQU Y15, (row_state+0)(BX)
+	PREFETCHT0 (row_turn+Bundle__size+0)(BX)
+	PREFETCHT0 (row_turn+Bundle__size+64)(BX)
 	VPMULDQ (row_turn+0)(BX), Y9, Y10
 	VPADDQ Y10, Y0, Y0
 	VMOVSHDUP (row_turn+0)(BX), Y10
@@ -900,6 +934,8 @@ point:
 	CMPL (Bundle_points+0)(SI), $1
 	JEQ slide
 	VMOVDQU (Bundle_twist+row_state+0)(SI), Y15
+	PREFETCHT0 (Bundle_twist+row_lever+Bundle__size+0)(SI)
+	PREFETCHT0 (Bundle_twist+row_lever+Bundle__size+64)(SI)
 	VPSRLQ $20, Y0, Y11
 	VPMULDQ (Bundle_twist+row_lever+0)(SI), Y11, Y9
 	VPSRLQ $20, Y3, Y11
@@ -934,6 +970,8 @@ point:
 	VPADDD Y9, Y15, Y10
 	VPBLENDD $0x55, Y10, Y15, Y15
 	VMOVDQU Y15, (Bundle_twist+row_state+0)(SI)
+	PREFETCHT0 (Bundle_twist+row_turn+Bundle__size+0)(SI)
+	PREFETCHT0 (Bundle_twist+row_turn+Bundle__size+64)(SI)
 	VPMULDQ (Bundle_twist+row_turn+0)(SI), Y9, Y10
 	VPADDQ Y10, Y0, Y0
 	VMOVSHDUP (Bundle_twist+row_turn+0)(SI), Y10
@@ -961,6 +999,8 @@ slide:
 	VPADDQ Y9, Y6, Y6
 	VPADDQ Y10, Y6, Y6
 	VMOVDQU (Bundle_slides+row_state+0)(SI), Y15
+	PREFETCHT0 (Bundle_slides+row_lever+Bundle__size+0)(SI)
+	PREFETCHT0 (Bundle_slides+row_lever+Bundle__size+64)(SI)
 	VPSRLQ $20, Y0, Y11
 	VPMULDQ (Bundle_slides+row_lever+0)(SI), Y11, Y9
 	VPSRLQ $20, Y3, Y11
@@ -995,6 +1035,8 @@ slide:
 	VPADDD Y9, Y15, Y10
 	VPBLENDD $0x55, Y10, Y15, Y15
 	VMOVDQU Y15, (Bundle_slides+row_state+0)(SI)
+	PREFETCHT0 (Bundle_slides+row_turn+Bundle__size+0)(SI)
+	PREFETCHT0 (Bundle_slides+row_turn+Bundle__size+64)(SI)
 	VPMULDQ (Bundle_slides+row_turn+0)(SI), Y9, Y10
 	VPADDQ Y10, Y0, Y0
 	VMOVSHDUP (Bundle_slides+row_turn+0)(SI), Y10
@@ -1032,6 +1074,8 @@ slide:
 	VPADDQ Y9, Y6, Y6
 	VPADDQ Y10, Y6, Y6
 	VMOVDQU (Bundle_slides+row__size+row_state+0)(SI), Y15
+	PREFETCHT0 (Bundle_slides+row__size+row_lever+Bundle__size+0)(SI)
+	PREFETCHT0 (Bundle_slides+row__size+row_lever+Bundle__size+64)(SI)
 	VPSRLQ $20, Y0, Y11
 	VPMULDQ (Bundle_slides+row__size+row_lever+0)(SI), Y11, Y9
 	VPSRLQ $20, Y3, Y11
@@ -1066,6 +1110,8 @@ slide:
 	VPADDD Y9, Y15, Y10
 	VPBLENDD $0x55, Y10, Y15, Y15
 	VMOVDQU Y15, (Bundle_slides+row__size+row_state+0)(SI)
+	PREFETCHT0 (Bundle_slides+row__size+row_turn+Bundle__size+0)(SI)
+	PREFETCHT0 (Bundle_slides+row__size+row_turn+Bundle__size+64)(SI)
 	VPMULDQ (Bundle_slides+row__size+row_turn+0)(SI), Y9, Y10
 	VPADDQ Y10, Y0, Y0
 	VMOVSHDUP (Bundle_slides+row__size+row_turn+0)(SI), Y10

@@ -63,11 +63,10 @@ func (r *Rider) Advance() {
 }
 
 func (r *Rider) add(to *[3]wide, v vec) {
-	for axis := range to {
-		if t := &to[axis][r.lane]; r.side == 0 {
-			t.a += int32(v.At(axis))
-		} else {
-			t.b += int32(v.At(axis))
-		}
+	x, y, z := &to[0][r.lane], &to[1][r.lane], &to[2][r.lane]
+	if r.side == 0 {
+		x.a, y.a, z.a = x.a+int32(v.X), y.a+int32(v.Y), z.a+int32(v.Z)
+	} else {
+		x.b, y.b, z.b = x.b+int32(v.X), y.b+int32(v.Y), z.b+int32(v.Z)
 	}
 }

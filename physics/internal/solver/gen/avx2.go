@@ -68,6 +68,14 @@ var (
 	sliding  = [2]place{{"Bundle_slides+row_", bundle}, {"Bundle_slides+row__size+row_", bundle}}
 )
 
+// prefetch asks for some cache lines of the same place in the next bundle.
+// A large world's bundles are not in the cache, and the processor does not foresee their gaps.
+func (k *kernel) prefetch(p place, field string, lines int) {
+	for line := range lines {
+		k.op("PREFETCHT0", p.field(field+"+Bundle__size", 2*line))
+	}
+}
+
 type kernel struct{ strings.Builder }
 
 func (k *kernel) op(name string, operands ...string) {
@@ -96,6 +104,7 @@ func (k *kernel) function(name string, work func()) {
 		k.op("VMOVDQA", "Y9", slot(slotHalfMeasure+i))
 	}
 	k.label("bundle")
+	k.prefetch(header, "read", 6)
 	work()
 	k.scatter()
 	k.op("ADDQ", "$Bundle__size", bundle)
@@ -220,6 +229,7 @@ func (k *kernel) parting(field string, side int) {
 
 // speed sets Y9 to the speed along a row. It spares Y13 to Y15.
 func (k *kernel) speed(r place, start string) {
+	k.prefetch(r, "lever", 2)
 	for axis := range 3 {
 		into := "Y10"
 		if axis == 0 {
@@ -248,6 +258,7 @@ func (k *kernel) toStop(mass string) {
 
 // turn applies the angular part of the impulse in Y9.
 func (k *kernel) turn(r place) {
+	k.prefetch(r, "turn", 2)
 	for axis := range 3 {
 		for side := range 2 {
 			k.multiply(r.field("turn", axis), side, "Y9", "Y10")
