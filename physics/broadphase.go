@@ -255,9 +255,13 @@ func (s *state) inPairOrder(a, b int32) (int32, int32) {
 // boundsInMesh returns a box, in the space of a static body's mesh, that holds the given bounds.
 func boundsInMesh(owner *body, mesh *part, bounds *bvh.Box) bvh.Box {
 	frame := qmath.Frame{Origin: qmath.Measures(owner.position), Rotation: owner.rotation}.Mul(mesh.frame)
-	into := frame.Rotation.Inverse().Mat()
 	low, high := bounds.Corners()
-	middle, half := into.Apply(low.Add(high).Shr(1).Sub(frame.Origin)), into.Extent(high.Sub(low).Shr(1)).Add(qmath.Splat(contactMargin/2))
+	middle, half := low.Add(high).Shr(1).Sub(frame.Origin), high.Sub(low).Shr(1)
+	if frame.Rotation != qmath.Identity {
+		into := frame.Rotation.Inverse().Mat()
+		middle, half = into.Apply(middle), into.Extent(half)
+	}
+	half = half.Add(qmath.Splat(contactMargin / 2))
 	return bvh.Around(middle.Sub(half), middle.Add(half))
 }
 

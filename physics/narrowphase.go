@@ -21,7 +21,7 @@ func (b *body) place(p *part, triangle int32, origin fixed.Vec3, into *collide.P
 	}
 	if p.isMesh() {
 		into.Triangle = triangle
-		into.Origin = into.Origin.Add(into.Axes.Apply(p.Mesh.Corners(triangle)[0]))
+		into.Origin = into.Origin.Add(into.Axes.Apply(p.Mesh.Vertices[p.Mesh.Triangles[triangle][0]]))
 	}
 }
 
@@ -88,6 +88,12 @@ func (w *World) collide(h *hand, slot int32) {
 	activityA, activityB := w.activityOf(p.a), w.activityOf(p.b)
 	move := activityB.move.Vec().Sub(activityA.move.Vec())
 	near := contactMargin + int64(activityA.swing) + int64(activityB.swing)
+	if partA.isMesh() && w.revision >= 2 {
+		if room := collide.Clearance(&h.a, &h.b, near); room > move.Bound() {
+			p.points, p.slack = 0, slackOf(room)
+			return
+		}
+	}
 	h.collider.Collide(&h.a, &h.b, near+move.Bound(), found)
 	gap, closing := found.Gap, -found.Axis.Dot(move)
 	inner := min(partA.inner, partB.inner)

@@ -42,9 +42,9 @@ func (c *Collider) Ray(shape *Placed, direction vec, length int64) (distance int
 	var faces []Face
 	switch shape.Kind {
 	case Box:
-		faces = c.first.setBoxFaces(shape.Half)
+		faces = c.boxFaces(shape.Half)
 	case Triangle:
-		faces = c.first.of(&shape.Convex).Faces[:1]
+		faces = c.polytopeOf(&shape.Convex).Faces[:1]
 	default:
 		faces = shape.Hull.Faces
 	}
@@ -65,7 +65,7 @@ func (c *Collider) Ray(shape *Placed, direction vec, length int64) (distance int
 	if entered == nil || distance > length {
 		return 0, vec{}, false
 	}
-	if shape.Kind == Triangle && !c.first.covers(entered, start.Add(direction.Scale(distance)), castTolerance) {
+	if shape.Kind == Triangle && !c.triangle.covers(entered, start.Add(direction.Scale(distance)), castTolerance) {
 		return 0, vec{}, false
 	}
 	return distance, shape.Axes.Apply(entered.Normal), true

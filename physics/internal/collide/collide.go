@@ -76,15 +76,14 @@ func (m *Manifold) flip() {
 	m.Axis, m.Normal = m.Axis.Neg(), m.Normal.Neg()
 }
 
-// leave moves the manifold from a shape's own space to the common one.
-func (m *Manifold) leave(shape *Placed) {
-	m.Axis = shape.Axes.Apply(m.Axis)
+func (m *Manifold) turn(axes *qmath.Mat) {
+	m.Axis = axes.Apply(m.Axis)
 	if m.Count == 0 {
 		return
 	}
-	m.Normal = shape.Axes.Apply(m.Normal)
+	m.Normal = axes.Apply(m.Normal)
 	for i := range m.Points[:m.Count] {
-		m.Points[i].Position = shape.Axes.Apply(m.Points[i].Position).Add(shape.Origin)
+		m.Points[i].Position = axes.Apply(m.Points[i].Position)
 	}
 }
 
@@ -93,9 +92,10 @@ type Collider struct {
 	// PreferFaces makes edges that cross almost in the plane of a face rest on that face.
 	PreferFaces bool
 
-	first, second Polytope
-	polygon       polygon
-	leans         []int64
+	box, hull, triangle Polytope
+	polygon             polygon
+	leans               []int64
+	sides               []sides
 }
 
 // Collide fills m with the gap between a and b, and with the points where they
@@ -115,30 +115,40 @@ func (c *Collider) Collide(a, b *Placed, margin int64, m *Manifold) {
 		capsules(a, b, margin, m)
 		return
 	}
-	origin := a.Axes.Unapply(b.Origin.Sub(a.Origin))
+	// Floors, walls and meshes are mostly not turned.
+	origin, axes, turned := b.Origin.Sub(a.Origin), &b.Axes, !a.Axes.IsIdentity()
+	if turned {
+		if origin = a.Axes.Unapply(origin); b.Kind != Sphere {
+			axes = &qmath.Mat{X: a.Axes.Unapply(b.Axes.X), Y: a.Axes.Unapply(b.Axes.Y), Z: a.Axes.Unapply(b.Axes.Z)}
+		}
+	}
 	switch {
 	case a.Kind == Box && b.Kind == Sphere:
 		boxAndSphere(a.Half, origin, b.Radius, margin, m)
 	case b.isRound():
-		core := newCore(origin, a.Axes.Unapply(b.Axes.Y), b.Half.Y)
-		hull := c.first.of(&a.Convex)
+		core := newCore(origin, axes.Y, b.Half.Y)
+		hull := c.polytopeOf(&a.Convex)
 		hullAndRound(hull, &core, b.Radius, margin, m)
 		if a.Kind == Triangle && m.Count > 0 && !a.accepts(origin, m) {
 			faceAndRound(hull, &hull.Faces[0], &core, b.Radius, margin, m)
 			keepShallow(origin, hull, m)
 		}
 	default:
-		axes := qmath.Mat{X: a.Axes.Unapply(b.Axes.X), Y: a.Axes.Unapply(b.Axes.Y), Z: a.Axes.Unapply(b.Axes.Z)}
 		if a.Kind == Box {
-			c.boxes(a.Half, b.Half, origin, &axes, margin, m)
+			c.boxes(a.Half, b.Half, origin, axes, margin, m)
 			break
 		}
-		hull, other := c.first.of(&a.Convex), c.second.placed(&b.Convex, origin, &axes)
+		hull, other := c.polytopeOf(&a.Convex), c.placed(&b.Convex, origin, axes)
 		c.hulls(hull, other, margin, m)
 		if a.Kind == Triangle && m.Gap <= margin && !a.accepts(origin, m) {
 			c.faceAndHull(hull, &hull.Faces[0], other, margin, m)
 			keepShallow(origin, hull, m)
 		}
 	}
-	m.leave(a)
+	if turned {
+		m.turn(&a.Axes)
+	}
+	for i := range m.Points[:m.Count] {
+		m.Points[i].Position = m.Points[i].Position.Add(a.Origin)
+	}
 }

@@ -33,7 +33,7 @@ func reach(shape *Placed, direction vec) int64 {
 	local := shape.Axes.Unapply(direction)
 	farthest := local.Abs().Dot(shape.Half) + shape.Radius
 	if shape.Kind == Hull {
-		_, lowest := shape.Hull.lowest(local.Neg())
+		lowest := shape.Hull.bottom(local.Neg())
 		farthest = -lowest
 	}
 	return direction.Dot(shape.Origin) + farthest

@@ -2,6 +2,7 @@ package collide
 
 import (
 	"math"
+	"math/bits"
 
 	"github.com/baton/baton/physics/internal/qmath"
 )
@@ -20,16 +21,35 @@ func bestFace(a, b *Polytope) (best *Face, gap int64) {
 	gap = math.MinInt64
 	for i := range a.Faces {
 		f := &a.Faces[i]
-		if _, height := b.lowest(f.Normal); best == nil || height-f.Offset > gap {
+		if height := b.bottom(f.Normal); best == nil || height-f.Offset > gap {
 			best, gap = f, height-f.Offset
 		}
 	}
 	return best, gap
 }
 
-// bestEdges returns the crossing edges that lie farthest apart.
-func (c *Collider) bestEdges(a, b *Polytope) (edgeA, edgeB segment, axis vec, gap int64) {
-	gap = math.MinInt64
+// crossing is an edge of each of two polytopes, and their gap along the axis at right angles to both.
+type crossing struct {
+	a, b *Edge
+	axis vec
+	gap  int64
+}
+
+// try takes two edges if they lie farther apart than the best so far. It may pass over those that are not as far as floor.
+func (best *crossing) try(a, b *Edge, sign int64, apart vec, floor int64) {
+	// Most lose without a square root. A sine is from four fifths of its Bound to all of it.
+	const rounding = 64
+	across := a.Direction.Cross(b.Direction).Times(sign)
+	if least := qmath.Mul(max(floor, best.gap)>>2, across.Bound()) << 2; across.Dot(apart) < min(least, least-least>>2)-rounding {
+		return
+	}
+	if axis, sine := across.Normalize(); sine > minEdgeSine && axis.Dot(apart) > best.gap {
+		*best = crossing{a, b, axis, axis.Dot(apart)}
+	}
+}
+
+// bestEdges finds the crossing edges that lie farthest apart, if any lie as far as floor.
+func (c *Collider) bestEdges(a, b *Polytope, floor int64, best *crossing) {
 	for j := range b.Edges {
 		eb := &b.Edges[j]
 		// Each face is met by several edges, so its lean is found once.
@@ -40,17 +60,38 @@ func (c *Collider) bestEdges(a, b *Polytope) (edgeA, edgeB segment, axis vec, ga
 		c.leans = leans
 		for i := range a.Edges {
 			ea := &a.Edges[i]
-			sign := facing(leans[ea.Left], leans[ea.Right])
-			if sign == 0 || sign != b.facing(eb, ea.Direction) {
-				continue
-			}
-			normal, sine := ea.Direction.Cross(eb.Direction).Times(sign).Normalize()
-			if d := normal.Dot(b.Vertices[eb.From].Sub(a.Vertices[ea.From])); sine > minEdgeSine && d > gap {
-				edgeA, edgeB, axis, gap = a.segment(ea), b.segment(eb), normal, d
+			if sign := facing(leans[ea.Left], leans[ea.Right]); sign != 0 && sign == b.facing(eb, ea.Direction) {
+				best.try(ea, eb, sign, b.Vertices[eb.From].Sub(a.Vertices[ea.From]), floor)
 			}
 		}
 	}
-	return edgeA, edgeB, axis, gap
+}
+
+// sides has a bit for each edge of a triangle: whether a face leans along it, and whether against it.
+type sides struct{ along, against uint8 }
+
+// bestTriangleEdges does what bestEdges does for a triangle, with its three edges at once.
+func (c *Collider) bestTriangleEdges(a, b *Polytope, floor int64, best *crossing) {
+	edges, front, faces := a.Edges[:3], a.Faces[0].Normal, c.sides[:0]
+	negative := func(x int64) uint8 { return uint8(uint64(x) >> 63) }
+	for i := range b.Faces {
+		normal := b.Faces[i].Normal
+		x, y, z := normal.WideDot(edges[0].Direction), normal.WideDot(edges[1].Direction), normal.WideDot(edges[2].Direction)
+		faces = append(faces, sides{7 ^ (negative(x) | negative(y)<<1 | negative(z)<<2), 7 ^ (negative(-x) | negative(-y)<<1 | negative(-z)<<2)})
+	}
+	c.sides = faces
+	for j := range b.Edges {
+		eb := &b.Edges[j]
+		left, right, sign := faces[eb.Left], faces[eb.Right], front.WideDot(eb.Direction)>>63|1
+		matches := left.along & right.against
+		if sign < 0 {
+			matches = left.against & right.along &^ matches
+		}
+		for ; matches != 0; matches &= matches - 1 {
+			i := bits.TrailingZeros8(matches)
+			best.try(&edges[i], eb, sign, b.Vertices[eb.From].Sub(a.Vertices[i]), floor)
+		}
+	}
 }
 
 // separate notes an axis if it is the best so far, and reports whether the gap exceeds margin.
@@ -71,11 +112,16 @@ func (c *Collider) hulls(a, b *Polytope, margin int64, m *Manifold) {
 	if m.separate(faceB.Normal.Neg(), gapB, margin) {
 		return
 	}
-	edgeA, edgeB, axis, gapEdges := c.bestEdges(a, b)
-	if m.separate(axis, gapEdges, margin) {
+	edges := crossing{gap: math.MinInt64}
+	if a == &c.triangle {
+		c.bestTriangleEdges(a, b, m.Gap-edgeBias, &edges)
+	} else {
+		c.bestEdges(a, b, m.Gap-edgeBias, &edges)
+	}
+	if m.separate(edges.axis, edges.gap, margin) {
 		return
 	}
-	switch c.reference(axis, faceA.Normal, faceB.Normal.Neg(), gapEdges, gapA, gapB) {
+	switch c.reference(edges.axis, faceA.Normal, faceB.Normal.Neg(), edges.gap, gapA, gapB) {
 	case onEdges:
 	case onFaceB:
 		c.faceAndHull(b, faceB, a, margin, m)
@@ -83,8 +129,9 @@ func (c *Collider) hulls(a, b *Polytope, margin int64, m *Manifold) {
 	default:
 		c.faceAndHull(a, faceA, b, margin, m)
 	}
-	if m.Count == 0 && gapEdges >= m.Gap-edgeBias {
-		m.cross(&edgeA, &edgeB, axis, gapEdges)
+	if m.Count == 0 && edges.gap >= m.Gap-edgeBias {
+		edgeA, edgeB := a.segment(edges.a), b.segment(edges.b)
+		m.cross(&edgeA, &edgeB, edges.axis, edges.gap)
 	}
 }
 
@@ -103,7 +150,7 @@ func (m *Manifold) cross(a, b *segment, axis vec, gap int64) {
 
 // faceAndHull finds the points where the polytope b lies over one face of a.
 func (c *Collider) faceAndHull(a *Polytope, face *Face, b *Polytope, margin int64, m *Manifold) {
-	deepest, _ := b.lowest(face.Normal)
+	deepest := b.lowest(face.Normal)
 	var incident []Corner
 	least := int64(math.MaxInt64)
 	for i := range b.Faces {

@@ -18,6 +18,7 @@ type Mesh struct {
 	opposite [][3]int32
 	// ring holds, for each vertex, those that share an edge with it.
 	ring [][]int32
+	data []triangleData
 }
 
 // NewMesh joins vertices that coincide and leaves out triangles with no area.
@@ -39,11 +40,12 @@ func NewMesh(vertices []vec, triangles [][3]int32) *Mesh {
 			}
 			triangle[i] = index
 		}
-		m.Triangles = append(m.Triangles, triangle)
+		m.Triangles, m.data = append(m.Triangles, triangle), append(m.data, newTriangleData([3]vec{a, b, c}))
 		boxes = append(boxes, bvh.Around(a.Min(b).Min(c), a.Max(b).Max(c)))
 	}
 	m.Tree = bvh.Build(boxes)
 	m.link()
+	m.measureTilts()
 	return m
 }
 
@@ -95,13 +97,11 @@ func (m *Mesh) Corners(triangle int32) [3]qmath.Vec {
 // or if the mesh goes on past the edge or corner toward the shape: such a
 // contact is what makes a body bump on a flat floor.
 func (c *Convex) accepts(centre vec, m *Manifold) bool {
-	mesh, corners := c.Mesh, c.Mesh.Corners(c.Triangle)
-	u, _ := corners[1].Sub(corners[0]).Normalize()
-	v, _ := corners[2].Sub(corners[1]).Normalize()
-	front, _ := u.WideCross(v).Normalize()
+	mesh, front := c.Mesh, c.Mesh.data[c.Triangle].normal.Vec()
 	if m.Count == 0 || front.Dot(centre) < 0 || front.Dot(m.Normal) < -nearlyParallel {
 		return false
 	}
+	corners := mesh.Corners(c.Triangle)
 	// rises reports whether the way from one point to another leads toward the shape.
 	rises := func(from, to vec) bool {
 		way := to.Sub(from)

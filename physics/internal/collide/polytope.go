@@ -11,6 +11,8 @@ type Polytope struct {
 	Vertices []vec
 	Faces    []Face
 	Edges    []Edge
+
+	like *Polytope // of one that is working storage: whose corners, faces and edges it has
 }
 
 // Face is one flat side of a Polytope.
@@ -52,15 +54,24 @@ func (p *Polytope) covers(f *Face, point vec, slack int64) bool {
 	return true
 }
 
-// lowest returns the vertex that lies least far along a direction, and how far.
-func (p *Polytope) lowest(direction vec) (vertex uint8, height int64) {
-	height = math.MaxInt64
+// lowest returns the vertex that lies least far along a direction.
+func (p *Polytope) lowest(direction vec) (vertex uint8) {
+	height := int64(math.MaxInt64)
 	for i, v := range p.Vertices {
 		if h := direction.Dot(v); h < height {
 			vertex, height = uint8(i), h
 		}
 	}
-	return vertex, height
+	return vertex
+}
+
+// bottom returns how far along a direction the polytope begins.
+func (p *Polytope) bottom(direction vec) int64 {
+	least := int64(math.MaxInt64)
+	for _, v := range p.Vertices {
+		least = min(least, direction.WideDot(v))
+	}
+	return (least + qmath.Unit/2) >> qmath.RatioBits
 }
 
 func (p *Polytope) segment(e *Edge) segment {
@@ -138,70 +149,89 @@ var (
 	triangleTemplate = template([]vec{{}, {X: 1}, {Y: 1}}, make([]vec, 2), [][]uint8{{0, 1, 2}, {2, 1, 0}})
 )
 
-func (p *Polytope) copyFrom(from *Polytope) {
-	p.Vertices = append(p.Vertices[:0], from.Vertices...)
-	p.Faces = append(p.Faces[:0], from.Faces...)
-	p.Edges = append(p.Edges[:0], from.Edges...)
+// shapeLike gives p the corners, faces and edges of another. Their places are for the caller to set.
+func (p *Polytope) shapeLike(other *Polytope) {
+	if p.like != other {
+		p.like = other
+		p.Vertices = append(p.Vertices[:0], other.Vertices...)
+		p.Faces = append(p.Faces[:0], other.Faces...)
+		p.Edges = append(p.Edges[:0], other.Edges...)
+	}
 }
 
-// of returns the polytope of a shape that is not round, built in p if need be.
-func (p *Polytope) of(shape *Convex) *Polytope {
+var upright = qmath.Identity.Mat()
+
+// polytopeOf returns the polytope of a shape that is not round.
+func (c *Collider) polytopeOf(shape *Convex) *Polytope {
 	switch shape.Kind {
 	case Box:
-		p.setBox(shape.Half)
+		return c.box.setBox(shape.Half, vec{}, &upright)
 	case Triangle:
-		p.setTriangle(shape.Mesh.Corners(shape.Triangle))
-	default:
-		return shape.Hull
+		return c.triangle.setTriangle(shape.Mesh, shape.Triangle)
 	}
-	return p
+	return shape.Hull
 }
 
-// placed builds in p the polytope of a shape that has been turned and moved.
-func (p *Polytope) placed(shape *Convex, origin vec, axes *qmath.Mat) *Polytope {
-	if source := p.of(shape); source != p {
-		p.copyFrom(source)
+// placed returns the polytope of a box or hull that has been turned and moved.
+func (c *Collider) placed(shape *Convex, origin vec, axes *qmath.Mat) *Polytope {
+	if shape.Kind == Box {
+		return c.box.setBox(shape.Half, origin, axes)
 	}
-	for i, v := range p.Vertices {
+	p, source := &c.hull, shape.Hull
+	p.shapeLike(source)
+	for i, v := range source.Vertices {
 		p.Vertices[i] = axes.Apply(v).Add(origin)
 	}
-	for i := range p.Faces {
-		f := &p.Faces[i]
-		f.Normal = axes.Apply(f.Normal)
-		f.Offset += f.Normal.Dot(origin)
+	for i := range source.Faces {
+		normal := axes.Apply(source.Faces[i].Normal)
+		p.Faces[i].Normal, p.Faces[i].Offset = normal, source.Faces[i].Offset+normal.Dot(origin)
 	}
-	for i := range p.Edges {
-		p.Edges[i].Direction = axes.Apply(p.Edges[i].Direction)
+	for i := range source.Edges {
+		p.Edges[i].Direction = axes.Apply(source.Edges[i].Direction)
 	}
 	return p
 }
 
-func (p *Polytope) setBox(half vec) {
-	p.copyFrom(boxTemplate)
-	for i, v := range p.Vertices {
-		p.Vertices[i] = vec{X: v.X * half.X, Y: v.Y * half.Y, Z: v.Z * half.Z}
+// setBox makes p a box that has been turned and moved.
+func (p *Polytope) setBox(half, origin vec, axes *qmath.Mat) *Polytope {
+	p.shapeLike(boxTemplate)
+	x, y, z := axes.X.Times(half.X), axes.Y.Times(half.Y), axes.Z.Times(half.Z)
+	vertices, faces := p.Vertices[:8], p.Faces[:6]
+	for i, v := range [4]vec{x.Add(y).Neg(), x.Sub(y), y.Sub(x), x.Add(y)} {
+		v = v.Add(qmath.Splat(qmath.Unit / 2))
+		vertices[i], vertices[i+4] = v.Sub(z).Shr(qmath.RatioBits).Add(origin), v.Add(z).Shr(qmath.RatioBits).Add(origin)
 	}
-	p.setBoxFaces(half)
-	for i := range p.Edges {
-		p.Edges[i].Length = 2 * p.Edges[i].Direction.Abs().Dot(half)
+	for axis := range 3 {
+		out, size := axes.Col(axis), half.At(axis)
+		faces[2*axis].Normal, faces[2*axis].Offset = out.Neg(), size+out.Neg().Dot(origin)
+		faces[2*axis+1].Normal, faces[2*axis+1].Offset = out, size+out.Dot(origin)
 	}
+	sizes := [3]int64{half.X, half.Y, half.Z}
+	for i, edge := range &boxEdges {
+		p.Edges[i].Direction, p.Edges[i].Length = faces[2*edge.axis+1].Normal.Scale(edge.part), 2*qmath.Mul(sizes[edge.axis], qmath.Abs(edge.part))
+	}
+	return p
 }
 
-// setBoxFaces sets only the faces, and returns them.
-func (p *Polytope) setBoxFaces(half vec) []Face {
-	p.Faces = append(p.Faces[:0], boxTemplate.Faces...)
-	for i := range p.Faces {
-		p.Faces[i].Offset = half.At(i / 2)
-	}
-	return p.Faces
+// boxEdge is the axis of an edge of a box, and that part of its direction, which is about ±1.
+type boxEdge struct {
+	axis int
+	part int64
 }
 
-func (p *Polytope) setTriangle(corners [3]vec) {
-	p.copyFrom(triangleTemplate)
-	for i := range 3 {
-		p.Vertices[i] = corners[i].Sub(corners[0])
-		p.Edges[i].Direction, p.Edges[i].Length = corners[(i+1)%3].Sub(corners[i]).Normalize()
+var boxEdges = func() (edges [12]boxEdge) {
+	for i, edge := range boxTemplate.Edges {
+		edges[i].axis, _ = greatest(edge.Direction.Abs())
+		edges[i].part = edge.Direction.At(edges[i].axis)
 	}
-	p.Faces[0].Normal, _ = p.Edges[0].Direction.WideCross(p.Edges[1].Direction).Normalize()
-	p.Faces[1].Normal = p.Faces[0].Normal.Neg()
+	return edges
+}()
+
+// boxFaces returns the faces of an upright box.
+func (c *Collider) boxFaces(half vec) []Face {
+	c.box.shapeLike(boxTemplate)
+	for i := range c.box.Faces {
+		c.box.Faces[i].Normal, c.box.Faces[i].Offset = boxTemplate.Faces[i].Normal, half.At(i/2)
+	}
+	return c.box.Faces
 }

@@ -168,7 +168,8 @@ func nearestFeature(hull *Polytope, core *segment, normal, centre vec, depth int
 			normal, centre, depth = direction, onCore, d
 		}
 	}
-	for _, end := range [2]vec{core.start, core.at(core.length)} {
+	ends := [2]vec{core.start, core.at(core.length)}
+	for _, end := range ends[:1+min(core.length, 1)] {
 		for i := range hull.Faces {
 			f := &hull.Faces[i]
 			if d := f.distance(end); d > 0 && d < depth && hull.covers(f, end, 0) {

@@ -135,7 +135,7 @@ func assemble(facets []facet, points []vec, merge bool) *Polytope {
 		hull.Faces = append(hull.Faces, Face{Normal: normal, Loop: loopOf(loop)})
 	}
 	for i := range hull.Faces {
-		_, height := hull.lowest(hull.Faces[i].Normal.Neg())
+		height := hull.bottom(hull.Faces[i].Normal.Neg())
 		hull.Faces[i].Offset = -height
 	}
 	return hull

@@ -94,6 +94,11 @@ func (q Quat) Rotate(v Vec) Vec {
 	return m.Apply(v)
 }
 
+// IsIdentity reports whether m changes nothing.
+func (m *Mat) IsIdentity() bool {
+	return (m.X.X^Unit)|(m.Y.Y^Unit)|(m.Z.Z^Unit)|m.X.Y|m.X.Z|m.Y.X|m.Y.Z|m.Z.X|m.Z.Y == 0
+}
+
 // Apply returns m × v.
 func (m *Mat) Apply(v Vec) Vec {
 	return Vec{
@@ -131,5 +136,8 @@ type Frame struct {
 
 // Mul returns the frame g, given within f, in f's outer space.
 func (f Frame) Mul(g Frame) Frame {
+	if f.Rotation == Identity {
+		return Frame{f.Origin.Add(g.Origin), g.Rotation}
+	}
 	return Frame{f.Origin.Add(f.Rotation.Rotate(g.Origin)), f.Rotation.Mul(g.Rotation)}
 }
