@@ -107,7 +107,7 @@ func (s *settings) refit(b *body) bool {
 		return bvh.Around(low.Add(move.Min(qmath.Vec{})).Sub(qmath.Splat(margin)), high.Add(move.Max(qmath.Vec{})).Add(qmath.Splat(margin)))
 	}
 	move := b.velocity.Vec().Scale(s.step)
-	margin := contactMargin/2 + min(b.model.swing(s.angleInStep(b.spin.Vec())), b.model.reach)
+	margin := contactMargin/2 + min(b.model.swing(s.angleInStep(s.tumble(b, b.spin.Vec()))), b.model.reach)
 	needed := grown(move, margin)
 	// Girth is in cells of about 2 mm, and spare room in measures.
 	const perCell = 2 * qmath.Millimetre
@@ -119,6 +119,19 @@ func (s *settings) refit(b *body) bool {
 		b.bounds = grown(move.Add(move.Times(boundsSteps).Limit(maxBoundsLead)), margin+boundsSlack)
 	}
 	return true
+}
+
+// tumble returns the part of a spin or turn that moves a body's outline. A capsule that rolls stays as it is.
+func (s *settings) tumble(b *body, spin qmath.Vec) qmath.Vec {
+	if !b.model.roller || s.revision < 2 {
+		return spin
+	}
+	return b.acrossAxis(spin)
+}
+
+func (b *body) acrossAxis(spin qmath.Vec) qmath.Vec {
+	const dropped = 4 // bits, so that the turn of a whole step fits
+	return spin.Shr(dropped).Cross(b.rotation.Mat().Y).Times(1 << dropped)
 }
 
 // angleInStep returns, as a ratio, at least the angle that a spin turns through in one step.

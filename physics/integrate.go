@@ -40,7 +40,10 @@ func (w *World) loadBody(index int) *body {
 		*mass = solver.Mass{}
 	}
 	w.solved[index].Velocity.Set(velocity, spin)
-	w.activities[index] = activity{move: velocity.Scale(w.step).Pack(), swing: int32(m.swing(w.angleInStep(spin))), index: int32(index), dynamic: b.kind == Dynamic}
+	w.activities[index] = activity{
+		move: velocity.Scale(w.step).Pack(), swing: int32(m.swing(w.angleInStep(w.tumble(b, spin)))),
+		index: int32(index), locked: mass.Locked, dynamic: b.kind == Dynamic,
+	}
 	return b
 }
 
@@ -135,7 +138,7 @@ func (w *World) finishBody(h *hand, index int) {
 	if b.model.def.Vehicle != nil {
 		w.rollWheels(b)
 	}
-	swing := b.model.swing(angles.Bound())
+	swing := b.model.swing(w.tumble(b, angles).Bound())
 	w.updateRest(slot, started, shift, angles)
 	if p := b.position.Abs(); max(p.X, p.Y, p.Z) > MaxPosition {
 		edge := fixed.Vec3{X: MaxPosition, Y: MaxPosition, Z: MaxPosition}

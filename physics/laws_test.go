@@ -212,3 +212,19 @@ func TestBouncyBodiesComeToRest(t *testing.T) {
 		l.expect("all sleep", l.Stats().Awake == 0)
 	})
 }
+
+func TestABodyIsRigidAlongALockedAxis(t *testing.T) {
+	eachSeed(t, 40, func(t *testing.T, d dice) {
+		paddle := body(box(0.2, 4, 4), 1, fixed.Vec3{})
+		paddle.LockPosition, paddle.LockRotation = physics.AxisX, physics.AllAxes
+		restitution, speed := 0.8*float64(d.intn(2)), d.between(1, 8).Float()
+		ball := surfaced(moving(body(sphere(0.2), []float64{0.1, 1, 10, 100}[d.intn(4)], vec(-0.5, 0, 0)), speed, 1, 0), 0, restitution)
+		defs := []physics.BodyDef{paddle, ball}
+		first := d.intn(2)
+		l := inSpace(t)
+		ids := [2]physics.BodyID{l.add(defs[first]), l.add(defs[1-first])}
+		l.run(0.5, func() { l.expect("the ball does not sink in", l.at(ids[1-first]).X < num(-0.297)) })
+		l.nearVec("its velocity", l.state(ids[1-first]).Velocity, vec(-restitution*speed, 1, 0), 0.01)
+		l.nearVec("the paddle", l.at(ids[first]), fixed.Vec3{}, 0)
+	})
+}

@@ -1,6 +1,7 @@
 package physics_test
 
 import (
+	"fmt"
 	"math"
 	"testing"
 
@@ -63,4 +64,16 @@ func TestAPlanarCarDrives(t *testing.T) {
 	l.drive(id, 0.6, 0, 0)
 	l.run(6)
 	l.expect("it goes far along its line", l.at(id).Z > 0 && l.at(id).X == num(3))
+}
+
+func TestALockedBodyIsAWallAlongItsLock(t *testing.T) {
+	for _, restitution := range []float64{0, 1} {
+		l := inSpace(t)
+		paddle := l.add(locked(body(box(0.2, 2, 2), 1, fixed.Vec3{}), physics.AxisX, physics.AllAxes))
+		ball := l.add(surfaced(moving(body(sphere(0.2), 50, vec(-2, 0, 0)), 10, 0, 0), 0, restitution))
+		l.run(1)
+		l.nearVec(fmt.Sprint("the ball with restitution ", restitution), l.state(ball).Velocity, vec(-10*restitution, 0, 0), 0.05)
+		l.ok(l.ApplyImpulseAt(paddle, vec(1, 1, 0), vec(0, 0, 1)))
+		l.expect("an impulse moves it only where it is free", l.state(paddle).Velocity == vec(0, 1, 0) && l.state(paddle).Spin == fixed.Vec3{})
+	}
 }

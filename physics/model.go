@@ -19,6 +19,7 @@ type model struct {
 	centre       qmath.Vec // of mass, in the body's frame
 	middle, half qmath.Vec // the box round the parts and wheels, in the body's frame
 	ball         bool      // the body is one sphere about its centre of mass, so turning it changes nothing
+	roller       bool      // likewise one capsule, so turning it about its axis changes nothing
 	reach        int64     // from the centre of mass to the farthest point
 	core         int       // the thickest solid part, or -1
 	maxSpin      int64
@@ -198,7 +199,8 @@ func (m *model) enclose() {
 		}
 	}
 	m.middle, m.half = low.Add(high).Over(2), high.Sub(low).Add(qmath.Splat(1)).Over(2)
-	m.ball = len(m.parts) == 1 && m.parts[0].Kind == collide.Sphere && m.parts[0].plain && m.centre == qmath.Vec{} && m.def.Vehicle == nil
+	centred := len(m.parts) == 1 && m.parts[0].plain && m.centre == qmath.Vec{} && m.def.Vehicle == nil
+	m.ball, m.roller = centred && m.parts[0].Kind == collide.Sphere, centred && m.parts[0].Kind == collide.Capsule
 }
 
 // massAt fills in how the body yields when it has the given rotation.

@@ -166,7 +166,7 @@ func (w *World) listSpinners() {
 	for i := range w.hands[:w.parts] {
 		for _, slot := range w.hands[i].spinning {
 			for _, body := range [2]int32{w.pairs[slot].a, w.pairs[slot].b} {
-				if a := w.activityOf(body); a.dynamic && !a.spinning {
+				if a := w.activityOf(body); a.dynamic && !a.spinning && w.pairs[slot].points > 0 {
 					a.spinning, w.rotations[a.index], w.spinners = true, w.bodies[body].rotation, append(w.spinners, a.index)
 				}
 			}

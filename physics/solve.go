@@ -27,10 +27,11 @@ type schedule struct {
 	entries []entry
 	batches []batch // by part, then colour
 
-	bundles []solver.Bundle
-	lanes   []int32 // the pair in each lane of each bundle, or -1
-	spill   int     // the first bundle of the overflow
-	sizes   [colours]int
+	bundles     []solver.Bundle
+	lanes       []int32 // the pair in each lane of each bundle, or -1
+	spill       int     // the first bundle of the overflow
+	firstLocked int     // the first of the overflow's last bundles, whose contacts press a body along a locked axis
+	sizes       [colours]int
 
 	bouncer   solver.Bouncer
 	spinners  []int32      // solver indices
@@ -47,6 +48,7 @@ type entry struct {
 	pair   int32
 	batch  uint16
 	points uint8
+	locked bool
 }
 
 // batch is one part's contacts of one colour.
@@ -91,7 +93,7 @@ func (w *World) divide(awake []int32) {
 }
 
 // colourContacts gives each contact the first colour that its dynamic bodies have free.
-func (w *World) colourContacts() (spilled int) {
+func (w *World) colourContacts() (spilled, locked int) {
 	w.taken, w.batches = resize(w.taken, len(w.movers)), resize(w.batches, w.parts*colours)
 	clear(w.taken)
 	clear(w.batches)
@@ -106,9 +108,11 @@ func (w *World) colourContacts() (spilled int) {
 			continue
 		}
 		colour := bits.TrailingZeros32(^(taken[a.index] | taken[b.index]))
-		if colour == overflow || p.spinning {
-			entries = append(entries, entry{pair: slot})
-			spilled++
+		if pressed := a.locked|b.locked != 0 && w.pressesLock(slot, a.locked|b.locked); colour == overflow || p.spinning || pressed {
+			entries = append(entries, entry{pair: slot, locked: pressed})
+			if spilled++; pressed {
+				locked++
+			}
 			continue
 		}
 		if a.dynamic {
@@ -119,16 +123,22 @@ func (w *World) colourContacts() (spilled int) {
 		}
 		batch := w.regionOf(p.b)*colours + colour
 		w.batches[batch].next[p.points-1]++
-		entries = append(entries, entry{slot, uint16(batch), p.points})
+		entries = append(entries, entry{slot, uint16(batch), p.points, false})
 	}
 	w.entries = entries
-	return spilled
+	return spilled, locked
+}
+
+// pressesLock reports whether a contact presses along one of its bodies' locked axes, or an impact of it may.
+func (w *World) pressesLock(slot int32, locked solver.Axes) bool {
+	m := &w.manifolds[slot]
+	return w.pairs[slot].spinning || m.Restitution > 0 || solver.PressesLock(m.Normal, locked)
 }
 
 // arrange deals the contacts into lanes. Those with most points go first, so
 // that the lanes of a bundle have about as many rows each.
 func (w *World) arrange() {
-	spilled := w.colourContacts()
+	spilled, locked := w.colourContacts()
 	clear(w.sizes[:])
 	var bundles int32
 	for i := range w.batches {
@@ -147,15 +157,21 @@ func (w *World) arrange() {
 	for i := range w.lanes {
 		w.lanes[i] = -1
 	}
+	w.firstLocked = len(w.bundles) - locked
+	nextLocked := w.firstLocked
 	for _, e := range w.entries {
-		if e.points == 0 {
+		switch {
+		case e.locked:
+			w.lanes[nextLocked*solver.Lanes] = e.pair
+			nextLocked++
+		case e.points == 0:
 			w.lanes[bundles*solver.Lanes] = e.pair
 			bundles++
-			continue
+		default:
+			next := &w.batches[e.batch].next[e.points-1]
+			w.lanes[*next] = e.pair
+			*next++
 		}
-		next := &w.batches[e.batch].next[e.points-1]
-		w.lanes[*next] = e.pair
-		*next++
 	}
 }
 
@@ -196,6 +212,9 @@ func (w *World) prepareBundle(h *hand, index int, spare int32) {
 		if bundle.Set(lane, m, a, b, &w.contactTuning); w.revision < 2 {
 			bundle.SetRebound(lane, m, a, b)
 			continue
+		}
+		if index >= w.firstLocked {
+			bundle.Lock(a.Mass.Locked, b.Mass.Locked, &w.contactTuning)
 		}
 		if m.Restitution > 0 || p.spinning {
 			h.bouncy = append(h.bouncy, int32(index*solver.Lanes+lane))
@@ -306,11 +325,17 @@ func (w *World) advance(part int) {
 
 // sweep makes one pass over all contacts, colour by colour.
 func (w *World) sweep(stage solver.Pass) {
-	defer w.applyLocks()
-	if w.parts == 1 {
-		stage.Run(w.bundles, w.solved, &w.contactTuning)
-		return
+	rest := 0
+	if w.parts > 1 {
+		w.sweepColours(stage)
+		rest = w.spill
 	}
+	stage.Run(w.bundles[rest:w.firstLocked], w.solved, &w.contactTuning)
+	w.applyLocks()
+	stage.RunLocked(w.bundles[w.firstLocked:], w.solved, &w.contactTuning)
+}
+
+func (w *World) sweepColours(stage solver.Pass) {
 	const worthSharing = 12 // bundles
 	w.stage = stage
 	for w.colour = 0; w.colour < colours && w.sizes[w.colour] > 0; w.colour++ {
@@ -322,7 +347,6 @@ func (w *World) sweep(stage solver.Pass) {
 			w.pass(part)
 		}
 	}
-	stage.Run(w.bundles[w.spill:], w.solved, &w.contactTuning)
 }
 
 func (w *World) pass(part int) {

@@ -53,6 +53,7 @@ type activity struct {
 	move     qmath.Vec32 // in this step: foreseen before solving, and true after
 	swing    int32       // how far turning moves a point of it, likewise
 	index    int32       // in the solver
+	locked   solver.Axes // those that it cannot move along
 	dynamic  bool
 	sunk     bool // deep in something static
 	bouncy   bool // it has a contact with restitution

@@ -196,10 +196,10 @@ func (s *Bouncer) bounce(patches []patch, restitution, left int64) {
 	v.linear = v.linear.Add(s.courses[b].Gain.Linear().Sub(s.courses[a].Gain.Linear()).Scale(qmath.Unit/2 - left))
 	rebound(patches, v, restitution)
 
-	var change relative
+	var change kick
 	for p := range patches {
 		for i := range patches[p].allRows() {
-			change.apply(&patches[p].rows[i], patches[p].rows[i].impulse)
+			change.add(&patches[p].rows[i], patches[p].rows[i].impulse)
 		}
 		load := &patches[p].contact.Bundle.friction[patches[p].contact.Lane].b
 		*load = int32(min(int64(*load)+(patches[p].pressure()+LoadScale-1)/LoadScale, maxImpulse))
@@ -213,9 +213,9 @@ func (s *Bouncer) bounce(patches []patch, restitution, left int64) {
 	}
 }
 
-// give shares a change of velocity between a contact's bodies, when the given
+// give shares a kick between a contact's bodies, when the given
 // ratio of the substep has passed and count impacts have been made.
-func (s *Bouncer) give(k *Bouncy, change *relative, passed int64, count int32) {
+func (s *Bouncer) give(k *Bouncy, change *kick, passed int64, count int32) {
 	shares := k.Bundle.share[k.Lane]
 	for side, share := range [2]int32{shares.a, shares.b} {
 		if share == 0 {
@@ -224,7 +224,7 @@ func (s *Bouncer) give(k *Bouncy, change *relative, passed int64, count int32) {
 		body := k.Bundle.read[side][k.Lane]
 		v, hit := &s.bodies[body].Velocity, &s.struck[body]
 		hit.velocity, hit.passed, hit.last = *v, passed, count
-		v.Set(v.Linear().Add(change.linear.ScaleMeasure(int64(share))), v.Angular().Add(change.spins[side]))
+		v.Set(v.Linear().Add(k.Bundle.locks[side].Drop(change.impulse).ScaleMeasure(int64(share))), v.Angular().Add(change.spins[side]))
 		hit.change(v)
 	}
 }
@@ -269,13 +269,13 @@ func (s *Bouncer) Finish() {
 		if max(s.struck[a].last, s.struck[b].last) > int32(i+1) {
 			continue
 		}
-		v, change := relativeOf(&s.bodies[a].Velocity, &s.bodies[b].Velocity), relative{}
+		v, change := relativeOf(&s.bodies[a].Velocity, &s.bodies[b].Velocity), kick{}
 		for p := hit.from; p < hit.to; p++ {
 			for j := range s.patches[p].pushes() {
 				if r := &s.patches[p].pushes()[j]; r.impulse > 0 && v.speed(r) < r.speed {
-					impulse := qmath.Mul(max(v.speed(r)-r.speed, -maxImpulse), r.mass)
+					impulse := min(qmath.MulMeasure(max(v.speed(r)-r.speed, -maxImpulse), r.mass), maxImpulse)
 					v.apply(r, impulse)
-					change.apply(r, impulse)
+					change.add(r, impulse)
 				}
 			}
 		}

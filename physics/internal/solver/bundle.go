@@ -42,7 +42,11 @@ type Bundle struct {
 
 	points int32
 	bouncy bool
-	_      [59]byte
+	// These are as Reset leaves them, but for a locked contact.
+	locks     [2]Axes
+	massShift uint8
+	yield     int32 // the speed along the normal that a unit of impulse gives without turning, as a measure
+	_         [52]byte
 
 	share    wide    // of the impulse; A's is negated
 	friction wide    // a is the coefficient, b the load
@@ -64,7 +68,7 @@ type Party struct {
 // Reset empties the bundle for contacts of up to the given number of points.
 // No other thread may use the body at index spare.
 func (u *Bundle) Reset(points, spare int32) {
-	u.points, u.bouncy = points, false
+	u.points, u.bouncy, u.locks, u.massShift, u.yield = points, false, [2]Axes{}, 0, qmath.Metre
 	u.read = [2][Lanes]int32{}
 	for side := range u.write {
 		w := &u.write[side]
@@ -76,6 +80,7 @@ func (u *Bundle) Reset(points, spare int32) {
 type lane struct {
 	index    int
 	a, b     InverseInertia // each scaled by its share
+	aYields  bool
 	firmness int64
 }
 
@@ -83,12 +88,15 @@ type lane struct {
 func (u *Bundle) Set(index int, m *Manifold, a, b Party, tuning *Tuning) {
 	l := lane{index: index % Lanes, firmness: tuning.firmness}
 	index = l.index
-	shareA := qmath.Div(int64(a.Mass.Inverse)<<qmath.MeasureBits, int64(a.Mass.Inverse+b.Mass.Inverse))
+	var shareA int64
+	if a.Mass.Inverse != 0 {
+		shareA = qmath.Div(int64(a.Mass.Inverse)<<qmath.MeasureBits, int64(a.Mass.Inverse+b.Mass.Inverse))
+	}
 	shareB := qmath.Metre - shareA
-	l.a.setScaled(&a.Mass.InverseInertia, shareA)
 	l.b.setScaled(&b.Mass.InverseInertia, shareB)
 	u.read[0][index], u.read[1][index] = a.Index, b.Index
-	if shareA != 0 {
+	if l.aYields = shareA != 0; l.aYields {
+		l.a.setScaled(&a.Mass.InverseInertia, shareA)
 		u.write[0][index] = a.Index
 	}
 	if shareB != 0 {
@@ -141,7 +149,9 @@ func (u *Bundle) SetRebound(index int, m *Manifold, a, b Party) {
 func (u *Bundle) Replace(m *Manifold, a, b Party, spare int32, tuning *Tuning) {
 	load := u.friction[0].b
 	u.Reset(m.Count, spare)
-	u.Set(0, m, a, b, tuning)
+	if u.Set(0, m, a, b, tuning); a.Mass.Locked|b.Mass.Locked != 0 {
+		u.Lock(a.Mass.Locked, b.Mass.Locked, tuning)
+	}
 	u.friction[0].b = load
 }
 
@@ -205,14 +215,16 @@ func (l *lane) fill(r *row, a, b vec, yield int64) {
 	setLane(&r.lever, i, a, b)
 	yield <<= qmath.MeasureBits
 
-	g := &l.a
-	x := (g.XX*a.X + g.XY*a.Y + g.XZ*a.Z + round) >> InertiaBits
-	y := (g.XY*a.X + g.YY*a.Y + g.YZ*a.Z + round) >> InertiaBits
-	z := (g.XZ*a.X + g.YZ*a.Y + g.ZZ*a.Z + round) >> InertiaBits
+	var x, y, z int64
+	if g := &l.a; l.aYields {
+		x = (g.XX*a.X + g.XY*a.Y + g.XZ*a.Z + round) >> InertiaBits
+		y = (g.XY*a.X + g.YY*a.Y + g.YZ*a.Z + round) >> InertiaBits
+		z = (g.XZ*a.X + g.YZ*a.Y + g.ZZ*a.Z + round) >> InertiaBits
+		yield += x*a.X + y*a.Y + z*a.Z
+	}
 	r.turn[0][i].a, r.turn[1][i].a, r.turn[2][i].a = int32(x), int32(y), int32(z)
-	yield += x*a.X + y*a.Y + z*a.Z
 
-	g = &l.b
+	g := &l.b
 	x = (g.XX*b.X + g.XY*b.Y + g.XZ*b.Z + round) >> InertiaBits
 	y = (g.XY*b.X + g.YY*b.Y + g.YZ*b.Z + round) >> InertiaBits
 	z = (g.XZ*b.X + g.YZ*b.Y + g.ZZ*b.Z + round) >> InertiaBits

@@ -4,9 +4,9 @@ import "github.com/baton/baton/physics/internal/qmath"
 
 // impactRow is one row of a contact, copied out of its lane.
 type impactRow struct {
-	axis        vec // measures
+	axis, push  vec // measures; push is the relative velocity that a unit of impulse gives
 	lever, turn [2]vec
-	mass        int64 // a negated ratio
+	mass        int64 // a negated measure
 	impulse     int64
 	// speed is what the row had before the impact, until the impact is over; then what it had after.
 	speed int64
@@ -18,9 +18,11 @@ func (c *contact) impactRowOf(r *row, axis [3]int32) impactRow {
 		x, y, z := w[0][c.i], w[1][c.i], w[2][c.i]
 		return [2]vec{{X: int64(x.a), Y: int64(y.a), Z: int64(z.a)}, {X: int64(x.b), Y: int64(y.b), Z: int64(z.b)}}
 	}
+	along, shares := vec{X: int64(axis[0]), Y: int64(axis[1]), Z: int64(axis[2])}, c.share[c.i]
+	lost := (AllAxes &^ c.locks[0]).Drop(along).ScaleMeasure(-int64(shares.a)).Add((AllAxes &^ c.locks[1]).Drop(along).ScaleMeasure(int64(shares.b)))
 	return impactRow{
-		axis:  vec{X: int64(axis[0]), Y: int64(axis[1]), Z: int64(axis[2])},
-		lever: sides(&r.lever), turn: sides(&r.turn), mass: int64(r.mass[c.i].a),
+		axis: along, push: along.Sub(lost), lever: sides(&r.lever), turn: sides(&r.turn),
+		mass: int64(r.mass[c.i].a) << c.massShift / (qmath.Unit / qmath.Metre),
 	}
 }
 
@@ -39,13 +41,24 @@ func (v *relative) speed(r *impactRow) int64 {
 }
 
 func (v *relative) apply(r *impactRow, impulse int64) {
-	v.linear = v.linear.Add(r.axis.ScaleMeasure(impulse))
+	v.linear = v.linear.Add(r.push.ScaleMeasure(impulse))
 	v.spins[0], v.spins[1] = v.spins[0].Add(r.turn[0].ScaleMeasure(impulse)), v.spins[1].Add(r.turn[1].ScaleMeasure(impulse))
+}
+
+// kick is what an impact gives its bodies: an impulse that they share, and a spin for each.
+type kick struct {
+	impulse vec
+	spins   [2]vec
+}
+
+func (k *kick) add(r *impactRow, impulse int64) {
+	k.impulse = k.impulse.Add(r.axis.ScaleMeasure(impulse))
+	k.spins[0], k.spins[1] = k.spins[0].Add(r.turn[0].ScaleMeasure(impulse)), k.spins[1].Add(r.turn[1].ScaleMeasure(impulse))
 }
 
 // stop changes a row's impulse to cancel its speed, as far as the bounds allow.
 func (v *relative) stop(r *impactRow, low, high int64) {
-	impulse := max(low, min(r.impulse+qmath.Mul(qmath.Clamp(v.speed(r), 2*maxImpulse), r.mass), high))
+	impulse := max(low, min(r.impulse+qmath.MulMeasure(qmath.Clamp(v.speed(r), 2*maxImpulse), r.mass), high))
 	v.apply(r, impulse-r.impulse)
 	r.impulse = impulse
 }

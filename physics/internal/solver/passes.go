@@ -88,8 +88,9 @@ func (c *contact) scatter(bodies []Body) {
 	a, b, share := &bodies[c.write[0][c.i]], &bodies[c.write[1][c.i]], c.share[c.i]
 	for k := range 3 {
 		impulse := narrow(c.impulse[k])
-		a.Velocity.parts[k] = twin{c.a.Velocity.parts[k].a + narrow(mul(share.a, impulse)+halfMeasure), narrow(c.spinA[k])}
-		b.Velocity.parts[k] = twin{c.b.Velocity.parts[k].a + narrow(mul(share.b, impulse)+halfMeasure), narrow(c.spinB[k])}
+		freeA, freeB := int32(c.locks[0]>>k&1)-1, int32(c.locks[1]>>k&1)-1 // all ones, or none
+		a.Velocity.parts[k] = twin{c.a.Velocity.parts[k].a + narrow(mul(share.a&freeA, impulse)+halfMeasure), narrow(c.spinA[k])}
+		b.Velocity.parts[k] = twin{c.b.Velocity.parts[k].a + narrow(mul(share.b&freeB, impulse)+halfMeasure), narrow(c.spinB[k])}
 	}
 }
 
@@ -140,7 +141,12 @@ func (c *contact) push(axis [3]int32, impulse int32) {
 }
 
 // toStop returns the impulse that cancels a speed.
-func toStop(mass, speed int32) int32 { return int32((mul(mass, speed) + halfRatio) >> qmath.RatioBits) }
+func (c *contact) toStop(mass, speed int32) int32 {
+	if c.massShift != 0 {
+		return int32(qmath.Clamp(mul(mass, speed)>>(qmath.RatioBits-lockedShift), maxImpulse))
+	}
+	return int32((mul(mass, speed) + halfRatio) >> qmath.RatioBits)
+}
 
 // accumulate adds to a row's impulse what its bounds allow of change, turns the bodies, and returns that.
 func (c *contact) accumulate(r *row, change, low, high int32) int32 {
@@ -182,8 +188,8 @@ func (c *contact) solve(tuning *Tuning) {
 			bias = max(int32(int64(gap)*tuning.recovery>>(qmath.RatioBits-gapShift)), -maxPush)
 			leak = int32(int64(impulse) * tuning.leak >> qmath.RatioBits)
 		}
-		change := c.accumulate(r, toStop(mass, c.speed(r, linear)+bias)-leak, 0, maxImpulse)
-		linear += int64(change) << qmath.MeasureBits
+		change := c.accumulate(r, c.toStop(mass, c.speed(r, linear)+bias)-leak, 0, maxImpulse)
+		linear += mul(change, c.yield)
 		total += change
 	}
 	c.push(normal, total)
@@ -202,8 +208,8 @@ func (c *contact) relax() {
 		}
 		state.b += int32(opened >> (qmath.MeasureBits + gapShift))
 		bias := min(max(state.b, 0), maxOpening) << gapShift
-		change := c.accumulate(r, toStop(r.mass[c.i].a, c.speed(r, linear)+bias), 0, maxImpulse)
-		linear += int64(change) << qmath.MeasureBits
+		change := c.accumulate(r, c.toStop(r.mass[c.i].a, c.speed(r, linear)+bias), 0, maxImpulse)
+		linear += mul(change, c.yield)
 		total += change
 		pressure += state.a >> 2
 	}
@@ -213,12 +219,12 @@ func (c *contact) relax() {
 	friction.b += pressure >> 4
 	limit := min(int32(mul(friction.a, min(pressure, maxPressure))>>(qmath.MeasureBits-2)), maxImpulse)
 	if r := &c.twist; c.points > 1 {
-		c.accumulate(r, toStop(r.mass[c.i].a, c.speed(r, halfMeasure)), -limit, limit)
+		c.accumulate(r, c.toStop(r.mass[c.i].a, c.speed(r, halfMeasure)), -limit, limit)
 	}
 	for i := range c.slides {
 		r, tangent := &c.slides[i], c.axis(i)
 		speed := c.speed(r, parting(&c.a.Velocity, &c.b.Velocity, tangent)+halfMeasure)
-		c.push(tangent, c.accumulate(r, toStop(r.mass[c.i].a, speed), -limit, limit))
+		c.push(tangent, c.accumulate(r, c.toStop(r.mass[c.i].a, speed), -limit, limit))
 	}
 }
 
@@ -242,9 +248,9 @@ func (c *contact) bounce() {
 	for range rounds {
 		for i, speed := range rebound {
 			if r := &c.pushes[i]; speed > 0 && r.state[c.i].b <= max(nearest, 0)+reach {
-				change := max(toStop(r.mass[c.i].a, c.speed(r, linear)-speed), -given[i])
+				change := max(c.toStop(r.mass[c.i].a, c.speed(r, linear)-speed), -given[i])
 				given[i] += change
-				linear += int64(change) << qmath.MeasureBits
+				linear += mul(change, c.yield)
 				c.turn(r, change)
 				c.push(normal, change)
 			}

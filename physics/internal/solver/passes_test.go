@@ -44,7 +44,7 @@ func randomProblem(random *rand.Rand, count, bits int) ([]Bundle, []Body) {
 	bundles := make([]Bundle, count)
 	for i := range bundles {
 		u := &bundles[i]
-		u.points = 1 + int32(i*4/count)
+		u.Reset(1+int32(i*4/count), 0)
 		for j, body := range random.Perm(len(bodies) - 1)[:2*Lanes] {
 			u.read[j%2][j/2] = int32(body + 1)
 		}
