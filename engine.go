@@ -102,7 +102,7 @@ func adaptEngine(engine Engine) sim.Engine {
 }
 
 func (g *gameEngine) Add(o *world.Object) error {
-	if err := g.engine.Add(BodyID(o.Slot), o.Body); err != nil {
+	if err := g.engine.Add(BodyID(o.Slot), o.PresentBody()); err != nil {
 		return err
 	}
 	g.accepted.Add(o.Slot)
@@ -126,6 +126,13 @@ func (g *gameEngine) Place(o *world.Object) {
 		g.engine.SetState(BodyID(o.Slot), BodyState(o.State))
 		g.changed.Add(o.Slot)
 	}
+}
+
+// Rejoin makes the body anew, since an Engine gets joints only with a body.
+func (g *gameEngine) Rejoin(o *world.Object) {
+	g.Remove(o)
+	_ = g.Add(o) // the engine took it before
+	g.Place(o)
 }
 
 func (g *gameEngine) Follow(remote, _ []*world.Object) {

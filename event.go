@@ -23,7 +23,7 @@ const (
 	Despawned = EventKind(event.Despawned)
 	// OwnerChanged reports that Peer now owns Object, and whether it is Held.
 	OwnerChanged = EventKind(event.OwnerChanged)
-	// Revoked reports that this peer has lost its hold on Object to Peer, or
+	// Revoked reports that this peer has lost its hold on Object, or its seat, to Peer, or
 	// that Peer refused to part with it. Err says which.
 	Revoked = EventKind(event.Revoked)
 	// Message brings Data from Peer.
@@ -55,12 +55,18 @@ const (
 	// Saved brings the Scene that [Session.Save] gathered. If Err is set too, some
 	// owners did not answer, and their objects are as this peer last saw them.
 	Saved = EventKind(event.Saved)
+	// Attached reports that Object has a parent, and Detached that it has none.
+	Attached = EventKind(event.Attached)
+	Detached = EventKind(event.Detached)
+	// JointRemoved reports that Object's joint with the ID Key broke or was removed.
+	JointRemoved = EventKind(event.JointRemoved)
 )
 
 func (k EventKind) String() string {
 	names := [...]string{
 		"", "ready", "joined", "left", "spawned", "despawned", "owner changed", "revoked", "message", "problem",
 		"violation", "convicted", "removed", "value changed", "taken", "refused", "asked", "answered", "saved",
+"attached", "detached", "joint removed",
 	}
 	if k == 0 || int(k) >= len(names) {
 		return "invalid"

@@ -20,7 +20,13 @@ func (s *Session) Spawn(body Body) error {
 	if err := cmp.Or(s.open(), body.Validate()); err != nil {
 		return err
 	}
-	return s.lifecycle.Spawn(body)
+	if body.Parent != "" && s.world.ByName(body.Parent) == nil {
+		return fmt.Errorf("the parent of %q, %q, is %w", body.Name, body.Parent, ErrUnknown)
+	}
+	if err := s.lifecycle.Spawn(body); err != nil {
+		return err
+	}
+	return s.attachments.Load(s.world.ByName(body.Name))
 }
 
 // Despawn removes an object from the room for good. Any peer may, unless the
@@ -100,23 +106,6 @@ func (s *Session) Drive(name string, controls Controls) error {
 	return nil
 }
 
-// Impulse pushes an object's centre, in N·s, and takes the object as a touch
-// would. If another player has it or is pushing it too, the impulse goes to that
-// player's peer, where all are summed, and is predicted here meanwhile.
-func (s *Session) Impulse(name string, impulse Vec3) error {
-	o, err := s.findMovable(name)
-	if err != nil {
-		return err
-	}
-	if err := s.owners.MayPush(o); err != nil {
-		return err
-	}
-	if err := check.Motion(s.sim.Pushed(o, impulse, Vec3{})); err != nil {
-		return err
-	}
-	return s.replicas.Push(o, impulse, Vec3{})
-}
-
 // Set overwrites the whole state of an object that this peer owns, and wakes it.
 // To change a part, start from [Object.State]. A change of pose is shown as a
 // quick glide.
@@ -126,7 +115,7 @@ func (s *Session) Set(name string, state State) error { return s.set(name, state
 func (s *Session) Teleport(name string, state State) error { return s.set(name, state, true) }
 
 func (s *Session) set(name string, state State, teleport bool) error {
-	o, err := s.findOwned(name)
+	o, err := s.findFree(name)
 	if err != nil {
 		return err
 	}
@@ -152,7 +141,7 @@ func (s *Session) set(name string, state State, teleport bool) error {
 // an object that is released in motion flies on. When the calls stop, it stops
 // at the last pose. For a jump, use [Session.Teleport].
 func (s *Session) Move(name string, pose Pose) error {
-	o, err := s.findOwned(name)
+	o, err := s.findFree(name)
 	if err != nil {
 		return err
 	}
@@ -241,6 +230,15 @@ func (s *Session) findOwned(name string) (*world.Object, error) {
 	o, err := s.findMovable(name)
 	if err == nil && !o.Mine {
 		return nil, fmt.Errorf("%q is %w: %s owns it, so grab it first", name, ErrNotOwner, s.owners.OwnerName(o))
+	}
+	return o, err
+}
+
+// findFree finds an object whose pose this peer may set.
+func (s *Session) findFree(name string) (*world.Object, error) {
+	o, err := s.findOwned(name)
+	if err == nil && o.Parent != nil {
+		return nil, fmt.Errorf("%q is %w: it is attached to %q, so detach it first", name, ErrUnsuitable, o.Parent.Name())
 	}
 	return o, err
 }

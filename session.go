@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/link"
+	"github.com/baton/baton/internal/room/attach"
 	"github.com/baton/baton/internal/room/backbone"
 	"github.com/baton/baton/internal/room/calls"
 	"github.com/baton/baton/internal/room/check"
@@ -17,6 +18,7 @@ import (
 	"github.com/baton/baton/internal/room/inbox"
 	"github.com/baton/baton/internal/room/interest"
 	"github.com/baton/baton/internal/room/join"
+	"github.com/baton/baton/internal/room/joints"
 	"github.com/baton/baton/internal/room/lifecycle"
 	"github.com/baton/baton/internal/room/loot"
 	"github.com/baton/baton/internal/room/ownership"
@@ -43,27 +45,29 @@ type Session struct {
 	net    transport.Transport
 
 	// The parts, each of which knows only those listed before it.
-	events    *event.Queue
-	clock     *clock.Clock
-	world     *world.World
-	roster    *presence.Roster
-	values    *values.Store
-	hosts     *hosts.Hosts
-	owners    *ownership.Ownership
-	interest  *interest.Interest
-	backbone  *backbone.Backbone
-	display   *display.Display
-	inbox     *inbox.Inbox
-	sim       *sim.Sim
-	replicas  *replica.Replicas
-	streams   *stream.Streams
-	spread    *spread.Spread
-	referee   *referee.Referee
-	lifecycle *lifecycle.Lifecycle
-	loot      *loot.Loot
-	calls     *calls.Calls
-	saver     *save.Saver
-	join      *join.Join
+	events      *event.Queue
+	clock       *clock.Clock
+	world       *world.World
+	roster      *presence.Roster
+	values      *values.Store
+	hosts       *hosts.Hosts
+	owners      *ownership.Ownership
+	interest    *interest.Interest
+	backbone    *backbone.Backbone
+	display     *display.Display
+	inbox       *inbox.Inbox
+	sim         *sim.Sim
+	replicas    *replica.Replicas
+	attachments *attach.Attachments
+	joints      *joints.Joints
+	streams     *stream.Streams
+	spread      *spread.Spread
+	referee     *referee.Referee
+	lifecycle   *lifecycle.Lifecycle
+	loot        *loot.Loot
+	calls       *calls.Calls
+	saver       *save.Saver
+	join        *join.Join
 
 	handles   world.Table[Object]
 	delivered []Event
@@ -104,6 +108,8 @@ func NewSession(net transport.Transport, config Config) (*Session, error) {
 	s.inbox = inbox.New(c, w, s.roster, s.display)
 	s.sim = sim.New(adaptEngine(config.Engine), predict, c, w, s.display)
 	s.replicas = replica.New(predict, c, w, s.roster, s.owners, s.interest, s.display, s.sim)
+	s.attachments = attach.New(c, w, s.roster, s.values, s.owners, s.display, s.sim, s.events)
+	s.joints = joints.New(w, s.values, s.owners, s.sim, s.events)
 	s.streams = stream.New(config.SendRate, c, w, s.roster, s.hosts, s.owners, s.interest, s.sim, s.replicas, s.events)
 	s.spread = spread.New(c, w, s.roster, s.owners, s.replicas, s.streams)
 	s.referee = referee.New(s.validator(), c, w, s.roster, s.hosts, s.owners, s.interest, s.display, s.sim,
@@ -112,6 +118,7 @@ func NewSession(net transport.Transport, config Config) (*Session, error) {
 	s.loot = loot.New(c, w, s.roster, s.values, s.hosts, s.spread, s.lifecycle, s.events)
 	s.calls = calls.New(c, s.roster, s.events)
 	s.saver = save.New(c, w, s.roster, s.values, s.replicas, s.events)
+	s.saver.Complete = s.attachments.Save
 	s.join = join.New(c, w, s.roster, s.values, s.hosts, s.owners, s.interest, s.display, s.sim,
 		s.replicas, s.streams, s.spread, s.referee, s.lifecycle, s.events)
 	if err := s.join.Prepare(config.rules(), config.Scene); err != nil {

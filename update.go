@@ -28,6 +28,7 @@ func (s *Session) Update(now time.Time) []Event {
 	gap := s.clock.Advance(now)
 	s.hosts.NoteFrame(gap)
 	s.roster.NoteGap(gap)
+	s.sim.BeginFrame()
 
 	s.receive()
 	s.backbone.Watch(s.hosts.Status())
@@ -36,7 +37,15 @@ func (s *Session) Update(now time.Time) []Event {
 	s.calls.Step()
 	if !s.roster.Ready && s.err == nil && !s.backbone.Attaching() {
 		s.join.Step()
+		if s.roster.Ready {
+			s.attachments.LoadScene()
+		}
 	}
+	for _, change := range s.values.Changes() {
+		s.attachments.Take(change)
+		s.joints.Take(change)
+	}
+	s.attachments.Resolve()
 	ticked := s.runTicks(gap)
 	s.tend()
 	s.saver.Step()
@@ -94,8 +103,11 @@ func (s *Session) tick() {
 	s.replicas.Place()
 	disturbed := s.sim.Step(s.owners.Handled())
 	s.replicas.Advance(disturbed)
+	s.attachments.Advance()
+	s.joints.NoteBreaks()
 	s.referee.NoteJostling()
 	s.owners.SpreadTouch(s.sim.Contacts())
+	s.sim.NoteEncounters()
 	s.replicas.Meet(s.sim.Contacts())
 	s.display.AdvanceRides(s.sim.Contacts())
 	s.referee.Audit()

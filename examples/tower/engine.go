@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/ByteArena/box2d"
-
 	"github.com/baton/baton"
 	"github.com/baton/baton/geom"
 )
@@ -92,4 +91,22 @@ func (e *engine) Contacts() iter.Seq2[baton.BodyID, baton.BodyID] {
 			}
 		}
 	}
+}
+
+// Contact makes the engine a baton.ContactDetails, so that players who push each other keep their momentum.
+func (e *engine) Contact(a, b baton.BodyID) (point, normal baton.Vec3, impulse float64) {
+	for edge := e.bodies[a].GetContactList(); edge != nil; edge = edge.Next {
+		if contact := edge.Contact; edge.Other == e.bodies[b] && contact.IsTouching() {
+			var world box2d.B2WorldManifold
+			contact.GetWorldManifold(&world)
+			point, normal = baton.Vec3{world.Points[0].X, world.Points[0].Y, 0}, baton.Vec3{world.Normal.X, world.Normal.Y, 0}
+			if contact.GetFixtureA().GetBody() != e.bodies[a] {
+				normal = normal.Scale(-1)
+			}
+			for _, p := range contact.GetManifold().Points[:contact.GetManifold().PointCount] {
+				impulse += p.NormalImpulse
+			}
+		}
+	}
+	return point, normal, impulse
 }

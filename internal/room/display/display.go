@@ -39,6 +39,11 @@ type Path struct {
 	Track jitter.Track
 	ride  *ride
 	near  bool
+
+	parent  *world.Object
+	carrier *Path // the parent's
+	place   geom.Pose
+	glide   jitter.Offset // hides a change of those
 }
 
 // New returns a display. If pinned, it shows every other peer's objects a fixed delay behind.
@@ -99,6 +104,11 @@ func (d *Display) Restart(o *world.Object) {
 }
 
 // Shown returns the pose to draw at a room time, and the moment that it depicts.
-func (d *Display) Shown(path *Path, t time.Duration) (geom.Pose, time.Duration) {
-	return path.Track.Shown(t)
+func (d *Display) Shown(path *Path, t time.Duration) (pose geom.Pose, moment time.Duration) {
+	if path.parent != nil {
+		pose, moment = d.shownOnParent(path, t)
+	} else {
+		pose, moment = path.Track.Shown(t)
+	}
+	return path.glide.Apply(t, pose), moment
 }

@@ -36,6 +36,9 @@ const (
 	Asked
 	Answered
 	Saved
+	Attached
+	Detached
+	JointRemoved
 )
 
 // Event is something that happened in the room.

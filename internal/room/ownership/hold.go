@@ -37,7 +37,11 @@ func (w *Ownership) Hold(o *world.Object, seated bool) error {
 		w.ask(o)
 		return nil
 	}
-	if held := o.FindInGroup(func(member *world.Object) bool { return member.Held() && !member.Mine }); held != nil {
+	// Only a driver stays the owner beside another, as in a tow.
+	inTheWay := func(member *world.Object) bool {
+		return member.Held() && !member.Mine && (member == o || !seated || member.Body.Vehicle == nil)
+	}
+	if held := o.FindInGroup(inTheWay); held != nil {
 		return w.takenError(held, "held by")
 	}
 	w.objects.Of(o).seated = seated

@@ -87,7 +87,7 @@ func (w *Ownership) passPush(a, b *world.Object) {
 
 // touchable reports whether an object is of a kind that a touch can take.
 func touchable(o *world.Object) bool {
-	return o.Loose() && !o.Body.Kinematic && o.FindInGroup((*world.Object).Guarded) == nil
+	return o.Loose() && !o.Body.Kinematic && o.Parent == nil && o.FindInGroup((*world.Object).Guarded) == nil
 }
 
 // MayPush reports why this peer may not push an object.
@@ -98,14 +98,22 @@ func (w *Ownership) MayPush(o *world.Object) error {
 		return err
 	case o.Body.Kinematic:
 		return fmt.Errorf("%q is %w: it is kinematic", o.Name(), check.ErrUnsuitable)
-	case w.lockedOut(o) && !OpenToPush(o):
+	case o.Parent != nil:
+		return fmt.Errorf("%q is %w: it is attached to %q", o.Name(), check.ErrUnsuitable, o.Parent.Name())
+	}
+	return w.MayJoin(o)
+}
+
+// MayJoin reports why this peer may not push an object, or put a joint on it, by its policy.
+func (w *Ownership) MayJoin(o *world.Object) error {
+	if w.lockedOut(o) && !OpenToPush(o) {
 		return w.lockError(o)
 	}
 	return nil
 }
 
 // OpenToPush reports whether others than its owner may push an object.
-func OpenToPush(o *world.Object) bool { return o.Body.Policy != scene.Locked }
+func OpenToPush(o *world.Object) bool { return o.Body.Policy != scene.Locked || o.Body.Pushable }
 
 // PushTakes reports whether an object is this peer's once it has pushed it.
 func (w *Ownership) PushTakes(o *world.Object) bool {

@@ -217,7 +217,7 @@ func (r *Referee) checkGain(o *world.Object, t *trail, last *audit.Stretch) find
 	t.gainFrom = last.To
 	gain := stretch.Gain(r.world.Setting.Gravity) - 4*r.world.Rules.Format.VelocityStep
 	excess := audit.Excess{Measured: gain / stretch.Duration().Seconds(), Limit: limit}
-	if !excess.Over() || len(o.Joined) > 0 || r.objects.Of(o).hearsay || r.unsettled(t.owner) || r.mayHaveBeenHit(o, &stretch) {
+	if !excess.Over() || len(o.Joined) > 0 || r.objects.Of(o).hearsay || r.carried(o) || r.unsettled(t.owner) || r.mayHaveBeenHit(o, &stretch) {
 		return finding{Stretch: last}
 	}
 	return finding{new(stretch), excess, RuleAcceleration}

@@ -122,3 +122,8 @@ func (r *Referee) TakePush(push packet.Push) {
 		r.replicas.TakePush(o, push)
 	}
 }
+
+// carried reports whether an object is attached to another, or was a moment ago. It then answers only for its speed.
+func (r *Referee) carried(o *world.Object) bool {
+	return o.CarriedAt != 0 && r.clock.Since(o.CarriedAt) < UnsettledFor
+}

@@ -72,11 +72,12 @@ type dueTrail struct {
 // audits reports whether this peer checks the physics of an object's owner.
 func (r *Referee) audits(o *world.Object, t *trail) bool {
 	return r.rules().Audit && r.sim.Physics() != nil && !o.Body.Kinematic && !o.Body.Point && !r.objects.Of(o).hearsay && !o.Gone &&
+		!r.carried(o) &&
 		r.onJury(r.roster.Self, t.owner.Name)
 }
 
 func (r *Referee) offerForAudit(o *world.Object, t *trail) {
-	if len(o.Joined) > 0 || !r.audits(o, t) {
+	if len(o.Joined) > 0 || o.Body.Character != nil || !r.audits(o, t) {
 		return
 	}
 	stretch := audit.Stretch{From: t.from, To: t.last}

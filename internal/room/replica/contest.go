@@ -78,7 +78,7 @@ func (r *Replicas) contestOver(o *world.Object, rec *record) bool {
 	c, now := rec.contest, r.clock.Time()
 	atRest := !rec.heard.Awake && now-c.movedAt > restLinger && rec.heard.Tick <= r.clock.Tick()
 	stale := rec.heard.Awake && now-r.clock.TimeOf(rec.heard.Tick) > StaleAfter
-	return atRest || stale || now-rec.neededAt > linger || o.Teleports != c.teleports || o.Guided
+	return atRest || stale || now-rec.neededAt > linger || o.Teleports != c.teleports || !contestable(o)
 }
 
 // steerContest corrects a copy and applies its effort, before a step.
@@ -106,6 +106,9 @@ func (r *Replicas) steerContest(o *world.Object, rec *record) {
 
 // effortOn returns the acceleration that an object's owner says that it has, as far as the rules allow it.
 func (r *Replicas) effortOn(o *world.Object) geom.Vec3 {
+	if o.Body.Character != nil {
+		return geom.Vec3{} // the engine walks it
+	}
 	if limit := r.world.Rules.Conduct.MaxAcceleration; limit != 0 {
 		return audit.Capped(o.Effort, limit)
 	}

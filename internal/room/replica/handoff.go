@@ -64,7 +64,7 @@ func (r *Replicas) Hand(change ownership.Change) (recordDue bool) {
 	c.handoff, o.GuessUntil = handoff{takenAt: r.clock.Now()}, 0
 	switch {
 	case !o.Mine:
-		o.Effort = geom.Vec3{}
+		r.sim.Walk(o, geom.Vec3{}, false)
 		r.display.Follow(o, o.Claim.Owner)
 		r.follow(o)
 		return fresh

@@ -99,12 +99,12 @@ func (r *Replicas) meet(a, b *world.Object) {
 }
 
 // contestable reports whether an object's motion follows from forces.
-func contestable(o *world.Object) bool { return !o.Guided && !o.Body.Kinematic }
+func contestable(o *world.Object) bool { return !o.Guided && !o.Body.Kinematic && o.Parent == nil }
 
 // need has an object simulated, and shown at this peer's time, for a while after these moments.
 func (r *Replicas) need(o *world.Object, neededAt, nearAt time.Duration, limit int) {
 	rec, now := r.objects.Of(o), r.clock.Time()
-	if o.Mine || o.Gone || o.Guided || rec.contest == nil && r.contests >= limit {
+	if o.Mine || o.Gone || o.Guided || o.Parent != nil || rec.contest == nil && r.contests >= limit {
 		return
 	}
 	rec.neededAt, rec.nearAt = max(rec.neededAt, neededAt), max(rec.nearAt, nearAt)

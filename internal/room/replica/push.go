@@ -1,6 +1,7 @@
 package replica
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -18,6 +19,8 @@ import (
 const (
 	// pushEvery is the least time between messages about one object. The pushes in between are summed.
 	pushEvery = 30 * time.Millisecond
+	// maxTwist is the largest angular impulse, in N·m·s.
+	maxTwist = 1e9
 	// raceLength is how soon after taking an object a peer may learn that another was first.
 	raceLength = time.Second
 )
@@ -35,6 +38,9 @@ type pushes struct {
 // Push gives an object an impulse and an angular impulse. It takes the object as
 // a touch would, or else sends them to its owner.
 func (r *Replicas) Push(o *world.Object, impulse, twist geom.Vec3) error {
+	if err := r.checkPush(o, impulse, twist); err != nil {
+		return err
+	}
 	if r.owners.PushTakes(o) {
 		r.owners.Touch(o)
 		r.applyPush(o, impulse, twist)
@@ -58,6 +64,13 @@ func (r *Replicas) Push(o *world.Object, impulse, twist geom.Vec3) error {
 		r.sim.Engine().Place(o)
 	}
 	return nil
+}
+
+func (r *Replicas) checkPush(o *world.Object, impulse, twist geom.Vec3) error {
+	if err := cmp.Or(r.owners.MayPush(o), check.Within("the angular impulse", twist.Len(), 0, maxTwist)); err != nil {
+		return err
+	}
+	return check.Motion(r.sim.Pushed(o, impulse, twist))
 }
 
 // applyPush pushes an owned object, so that a handoff does not undo it.
@@ -84,7 +97,7 @@ func (r *Replicas) listPushes(o *world.Object) *pushes {
 
 // TakePush takes another peer's push on an owned object.
 func (r *Replicas) TakePush(o *world.Object, push packet.Push) {
-	if o.Body.Kinematic {
+	if o.Body.Kinematic || o.Parent != nil || push.Twist.Len() > maxTwist {
 		return
 	}
 	r.owners.Touch(o)

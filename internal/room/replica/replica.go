@@ -3,11 +3,14 @@
 package replica
 
 import (
+	"cmp"
+	"math"
 	"slices"
 	"time"
 
 	"github.com/baton/baton/authority"
 	"github.com/baton/baton/geom"
+	"github.com/baton/baton/internal/room/audit"
 	"github.com/baton/baton/internal/room/clock"
 	"github.com/baton/baton/internal/room/display"
 	"github.com/baton/baton/internal/room/interest"
@@ -43,6 +46,7 @@ type Replicas struct {
 	placing     []*world.Object
 	near, hands []*world.Object
 	pushed      []*world.Object
+	forces      []forced
 	balances    []*balance
 	contests    int
 	guessed     []*world.Object // taken from out of sight, and not yet asked about
@@ -118,9 +122,12 @@ func (r *Replicas) take(o *world.Object, state packet.Stamped, owner authority.P
 		c.heard, c.revised = state, true
 		o.Word, o.Data, o.Teleports = state.Word, state.Data, state.Teleports
 		o.Guided = world.GuidedIn(&state.State)
-		if o.Body.Vehicle != nil {
+		switch {
+		case o.Body.Vehicle != nil:
 			r.sim.Steer(o, world.ControlsIn(&state.State))
-		} else {
+		case o.Body.Character != nil:
+			r.sim.Walk(o, audit.Capped(world.EffortIn(&state.State), cmp.Or(r.world.Rules.Conduct.MaxSpeed, math.Inf(1))), world.CrouchIn(&state.State))
+		default:
 			o.Effort = world.EffortIn(&state.State)
 		}
 	}
@@ -157,6 +164,7 @@ func (r *Replicas) follow(o *world.Object) {
 
 // Place puts other peers' objects where they are predicted to be, before a step.
 func (r *Replicas) Place() {
+	r.applyForces()
 	r.exchangePushes()
 	r.settleBalances()
 	r.placing = r.placing[:0]

@@ -177,7 +177,7 @@ func (s *Saver) scene() *scene.Scene {
 
 // bodyOf returns an object's body, starting from its latest state.
 func (s *Saver) bodyOf(o *world.Object) scene.Body {
-	body := o.Body
+	body := o.PresentBody()
 	if o.Static {
 		return body
 	}

@@ -32,6 +32,7 @@ type builtin struct {
 type engineBody struct {
 	id        physics.BodyID
 	obstacles physics.Filter
+	joints    []engineJoint
 	// carried says that it is kinematic for now. A far body of another peer's
 	// costs the solver nothing that way.
 	carried bool
@@ -59,13 +60,11 @@ func (b *builtin) Add(o *world.Object) error {
 	}
 	b.bodies[o.Slot] = engineBody{id: id, obstacles: obstaclesOf(&o.Body)}
 	for _, other := range o.Joined {
-		if other.Slot < len(b.bodies) && b.world.Has(b.bodies[other.Slot].id) {
-			if err := b.join(o, other); err != nil {
-				return err
-			}
-			if err := b.join(other, o); err != nil {
-				return err
-			}
+		if err := b.join(o, other); err != nil {
+			return err
+		}
+		if err := b.join(other, o); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -86,17 +85,6 @@ func (b *builtin) defOf(o *world.Object) (physics.BodyDef, error) {
 		b.defs[o.Description] = def
 	}
 	return def, err
-}
-
-func (b *builtin) join(o, to *world.Object) error {
-	for _, joint := range o.Body.Joints {
-		if joint.To == to.Name() && o.MayJoin(to) {
-			if _, err := b.world.AddJoint(joint.Def(b.bodies[o.Slot].id, b.bodies[to.Slot].id)); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }
 
 func (b *builtin) Remove(o *world.Object) {
@@ -167,6 +155,9 @@ func (b *builtin) restsAt(o *world.Object) bool {
 func (b *builtin) Drive(o *world.Object) {
 	if o.Body.Vehicle != nil {
 		_ = b.world.SetControls(b.bodies[o.Slot].id, o.Controls.Fixed())
+	} else if o.Body.Character != nil {
+		wanted := fixed.Vec3FromFloats(o.Effort)
+		_ = b.world.SetCharacterControls(b.bodies[o.Slot].id, physics.CharacterControls{Velocity: wanted, Turn: wanted.Y, Crouch: o.Crouch})
 	}
 }
 

@@ -26,7 +26,7 @@ type pushing struct {
 
 // NoteEffort notes the velocity that the game has just added to an owned object.
 func (s *Sim) NoteEffort(o *world.Object, gain geom.Vec3) {
-	if o.Body.Vehicle != nil {
+	if o.Body.Vehicle != nil || o.Body.Character != nil {
 		return // its effort is its controls
 	}
 	p := &s.objects.Of(o).pushing
@@ -70,9 +70,4 @@ func CommonPart(a, b geom.Vec3) (common geom.Vec3) {
 		common[i] = min(max(a[i], min(b[i], 0)), max(b[i], 0))
 	}
 	return common
-}
-
-// spinFrom returns the spin that an angular impulse gives an object.
-func (s *Sim) spinFrom(o *world.Object, twist geom.Vec3) geom.Vec3 {
-	return geom.Vec3{}
 }

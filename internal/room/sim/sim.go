@@ -23,6 +23,8 @@ type Engine interface {
 	// Follow is Place for the objects of other peers, before a step.
 	Follow(remote, own []*world.Object)
 	Drive(o *world.Object)
+	// Rejoin follows a change of the joints that an object lists.
+	Rejoin(o *world.Object)
 	State(o *world.Object) world.State
 	Step(dt time.Duration)
 	// AppendMoved appends the slots of at least the bodies that the last step changed.
@@ -61,15 +63,20 @@ type Sim struct {
 	pushed   []*world.Object
 	contacts []world.Contact
 
+	encounters []Encounter
+	touching   map[world.Contact]uint64 // the last tick of each pair, in a game's engine
+
 	disturbed []*world.Object
 	slots     []int
 	pairs     [][2]int
 }
 
 type record struct {
-	changed bool   // it is in Sim.changed
-	guide   *guide // while the game moves it by poses
-	pushing pushing
+	changed     bool   // it is in Sim.changed
+	guide       *guide // while the game moves it by poses
+	pushing     pushing
+	mass        *massProperties // once it is needed
+	carriedTick uint64
 }
 
 // New returns a Sim that runs the game's engine, or package physics if that is
@@ -89,7 +96,9 @@ func (s *Sim) Rebuild(tickRate int, setting packet.Setting) error {
 	}
 	s.engine, s.builtin = engine, engine
 	for o := range s.world.All {
-		if err := engine.Add(o); err == nil && !o.Static {
+		if o.Parent != nil {
+			engine.bodies = world.Grown(engine.bodies, o.Slot)
+		} else if err := engine.Add(o); err == nil && !o.Static {
 			engine.Place(o)
 		}
 	}
@@ -180,7 +189,7 @@ func (s *Sim) readBack(o *world.Object) {
 
 // TakeOver starts to simulate an object here, from its logic state.
 func (s *Sim) TakeOver(o *world.Object) {
-	o.MovedAt, o.Effort = s.clock.Now(), geom.Vec3{}
+	o.MovedAt, o.Effort, o.Crouch = s.clock.Now(), geom.Vec3{}, false
 	s.EndMove(o)
 	s.engine.Place(o)
 	s.display.Follow(o, o.Claim.Owner)
@@ -212,7 +221,9 @@ func (s *Sim) Pushed(o *world.Object, impulse, twist geom.Vec3) geom.Motion {
 	motion := o.State.Motion
 	motion.Vel = motion.Vel.Add(impulse.Scale(1 / o.Body.Mass))
 	if twist != (geom.Vec3{}) {
-		motion.Spin = motion.Spin.Add(s.spinFrom(o, twist))
+		m := s.massOf(o)
+		spin := motion.Rot.Rotate(m.spinFrom(motion.Rot.Inverse().Rotate(twist)))
+		motion.Vel, motion.Spin = motion.Vel.Sub(spin.Cross(motion.Rot.Rotate(m.centre))), motion.Spin.Add(spin)
 	}
 	return motion
 }

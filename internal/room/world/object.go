@@ -31,14 +31,22 @@ type Object struct {
 	Jostled   bool // another peer's object has lately touched it; see package referee
 	Guided    bool // its owner's game moves it by poses
 	Controls  Controls
-	// Effort is the acceleration that its owner's game keeps giving it.
+	// Effort is the acceleration that its owner's game keeps giving it. For a
+	// character it is the wanted velocity along x and z, and the turn about y.
 	Effort geom.Vec3
+	Crouch bool
 	Data   string
 	// MovedAt is when it last moved here, under this peer.
 	MovedAt clock.Uptime
 	// Until GuessUntil, this peer owns it but waits to hear where it is.
 	GuessUntil clock.Uptime
 
+	// Package attach writes these. The object is at Place in the frame of Parent, or last was at CarriedAt.
+	Parent    *Object
+	Place     geom.Pose
+	CarriedAt clock.Uptime
+
+	Joints []Joint   // those that it lists at present
 	Reach  float64   // from its origin to its farthest point
 	Joined []*Object // by a joint, in either direction
 	ID     authority.ObjectID

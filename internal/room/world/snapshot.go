@@ -19,6 +19,7 @@ const (
 	controlSteps = math.MaxInt8
 	jostledBit   = 1 << 24
 	guidedBit    = 1 << 25
+	crouchBit    = 1 << 26
 	scaleShift   = 28
 )
 
@@ -59,6 +60,9 @@ func JostledIn(state *compress.State) bool { return state.Input&jostledBit != 0 
 // GuidedIn reports whether a snapshot's object was [Object.Guided].
 func GuidedIn(state *compress.State) bool { return state.Input&guidedBit != 0 }
 
+// CrouchIn reports whether a snapshot's character crouches.
+func CrouchIn(state *compress.State) bool { return state.Input&crouchBit != 0 }
+
 // Quantise returns an object's logic state as a snapshot has it.
 func (w *World) Quantise(o *Object) (compress.State, compress.Clamped) {
 	motion, clamped := w.Rules.Format.Quantise(o.State.Motion)
@@ -71,6 +75,9 @@ func (w *World) Quantise(o *Object) (compress.State, compress.Clamped) {
 	}
 	if o.Jostled {
 		state.Input |= jostledBit
+	}
+	if o.Crouch {
+		state.Input |= crouchBit
 	}
 	if o.Guided {
 		state.Input |= guidedBit

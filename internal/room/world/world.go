@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/baton/baton/authority"
@@ -124,13 +125,11 @@ func (w *World) Insert(body scene.Body, birth packet.Birth) (*Object, error) {
 	w.index(o)
 	w.lastBirth = max(w.lastBirth, birth.Time)
 
-	for _, joint := range body.Joints {
-		w.jointsTo[joint.To] = append(w.jointsTo[joint.To], o)
-		connect(o, w.byName[joint.To])
+	var joints []Joint
+	for i, joint := range body.Joints {
+		joints = append(joints, Joint{Joint: joint, ID: strconv.Itoa(i), Born: birth.Time})
 	}
-	for _, other := range w.jointsTo[o.Name()] {
-		connect(other, o)
-	}
+	w.SetJoints(o, joints)
 	return o, nil
 }
 
@@ -142,18 +141,7 @@ func (w *World) Delete(o *Object) {
 	w.slots[o.Slot], w.free = nil, append(w.free, o.Slot)
 	delete(w.byID, o.ID)
 	delete(w.byName, o.Name())
-
-	for _, joint := range o.Body.Joints {
-		w.jointsTo[joint.To] = without(w.jointsTo[joint.To], o)
-		if len(w.jointsTo[joint.To]) == 0 {
-			delete(w.jointsTo, joint.To)
-		}
-	}
-	for _, other := range o.Joined {
-		other.Joined = without(other.Joined, o)
-		w.MarkUntended(other)
-	}
-	o.Joined = nil
+	w.SetJoints(o, nil)
 }
 
 // SetClaim puts a claim in force. Only package ownership calls it.
