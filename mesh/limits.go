@@ -100,6 +100,8 @@ const (
 	openTimeout   = 8 * time.Second
 	retryStep     = 500 * time.Millisecond
 	maxRetryPause = 4 * time.Second
+	// replaceTimeout takes their place while the old link works.
+	replaceTimeout = 15 * time.Second
 	// retireAfter is how long a replaced link still receives.
 	retireAfter = 2 * time.Second
 	// drainTimeout bounds Close's wait for the links to drain. It then says goodbye

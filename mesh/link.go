@@ -68,13 +68,23 @@ func (m *Mesh) startLink(p *peer, number uint32, lean bool, way signalWay, now t
 
 func (m *Mesh) tendLink(l *link, now time.Time) {
 	switch {
-	case l != l.peer.link && now.After(l.expires), l.stalled(now):
+	case l != l.peer.link && l.overdue(now):
 		m.loseLink(l, now)
 	case l.unsent.SDP != "" || len(l.unsent.Candidates) > 0:
 		l.unsent.Attempt, l.unsent.Lean, l.unsent.MoreTURN = l.number, l.lean, l.moreTURN
 		m.sendSignal(l.peer, l.unsent, l.carriedBy, now)
 		l.unsent = signal{}
 	}
+}
+
+// overdue reports whether an attempt has failed, or a retired link should close.
+func (l *link) overdue(now time.Time) bool {
+	// Nobody waits for a working link's successor, and starting over would only add
+	// to the load of a peer that is slow.
+	if p := l.peer; l == p.attempt && p.link != nil && p.linkSilence(now) <= rebuildAfter {
+		return now.Sub(l.started) > replaceTimeout
+	}
+	return now.After(l.expires) || l.stalled(now)
 }
 
 // stalled reports whether it is time to give an offer up, and try again with TURN.
