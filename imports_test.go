@@ -32,7 +32,7 @@ var mayImport = map[string]string{
 	"mesh":                "internal/wire signaling transport",
 	"scene":               "fixed geom internal/strictjson physics",
 	"rollback":            "internal/container internal/link internal/wire transport",
-	"rollback/arena":      "fixed geom internal/wire jitter physics rollback scene",
+	"rollback/arena":      "fixed geom internal/container internal/wire jitter physics rollback scene",
 	"recording":           ". compress geom internal/container internal/wire physics rollback rollback/arena scene",
 	".":                   belowRoom,
 }

@@ -5,6 +5,7 @@ import (
 	"io"
 	"time"
 
+	"github.com/baton/baton/internal/container"
 	"github.com/baton/baton/rollback"
 	"github.com/baton/baton/rollback/arena"
 )
@@ -27,11 +28,7 @@ func openInputs(in io.ReaderAt, size int64, label string) (*inputs, error) {
 	return &inputs{game, replay}, err
 }
 
-// timeOf rounds up, so that seeking to a frame's time finds that frame.
-func (p *inputs) timeOf(tick int) time.Duration {
-	rate := time.Duration(p.replay.TickRate())
-	return (time.Duration(tick)*time.Second + rate - 1) / rate
-}
+func (p *inputs) timeOf(tick int) time.Duration { return container.TickTime(tick, p.replay.TickRate()) }
 
 func (p *inputs) span() (first, last time.Duration) {
 	from, to := p.replay.Span()

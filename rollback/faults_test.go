@@ -3,7 +3,6 @@ package rollback
 import (
 	"bytes"
 	"errors"
-	"flag"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -13,33 +12,15 @@ import (
 	"testing"
 	"time"
 
+	"github.com/baton/baton/internal/simtest/seeds"
 	"github.com/baton/baton/netsim"
-)
-
-var (
-	faultSeeds = flag.Int("fault.seeds", 120, "how many seeds the fault simulator runs")
-	faultSeed  = flag.Uint64("fault.seed", 0, "run the fault simulator on this seed alone, and log its faults")
 )
 
 // TestFaults plays random matches under random faults. While they last, ticks
 // must be confirmed in order and alike, and inputs applied at most once. When they end, the
 // peers must form one room that agrees, and every recording must verify.
 func TestFaults(t *testing.T) {
-	first, last := uint64(1), uint64(*faultSeeds)
-	if *faultSeed != 0 {
-		first, last = *faultSeed, *faultSeed
-	}
-	for seed := first; seed <= last; seed++ {
-		t.Run(strconv.FormatUint(seed, 10), func(t *testing.T) {
-			t.Parallel()
-			t.Cleanup(func() {
-				if t.Failed() {
-					t.Logf("replay with: go test ./rollback -run TestFaults -v -fault.seed=%d", seed)
-				}
-			})
-			newStorm(t, seed).play()
-		})
-	}
+	seeds.Run(t, 120, func(t *testing.T, seed uint64) { newStorm(t, seed).play() })
 }
 
 // storm is one run of the fault simulator.
@@ -66,7 +47,7 @@ func newStorm(t *testing.T, seed uint64) *storm {
 }
 
 func (s *storm) log(format string, args ...any) {
-	if *faultSeed != 0 {
+	if seeds.Alone() {
 		s.t.Logf("%s\n%s", s.table, fmt.Sprintf(format, args...))
 	}
 }

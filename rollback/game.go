@@ -67,7 +67,8 @@ func newCheckpoint(game Game) Checkpoint {
 // with ErrVersion, where it would otherwise blame the match for a wrong hash.
 type Versioner interface {
 	// Version must change whenever the same frames could lead to another world.
-	// It has at most 255 bytes.
+	// It has at most 255 bytes. A game that keeps its old rules gives the version of
+	// the world that it last loaded, and then replays that version's recordings.
 	Version() string
 }
 

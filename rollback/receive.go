@@ -80,7 +80,11 @@ func (s *Session) receiveStatus(p *peer, packet link.Packet) error {
 		return fmt.Errorf("%w: it ticks at %d Hz, and this peer at %d Hz", ErrMismatch, st.tickRate, s.config.TickRate)
 	}
 	if st.version != s.version {
-		return fmt.Errorf("%w: its game is not of this peer's version, %q", ErrMismatch, versionOf(s.timeline.game))
+		own := versionOf(s.timeline.game)
+		if st.versionName == "" {
+			return fmt.Errorf("%w: its game is not of this peer's version, %q", ErrMismatch, own)
+		}
+		return fmt.Errorf("%w: its game has the version %q, and this peer's %q", ErrMismatch, st.versionName, own)
 	}
 	p.status, p.statusSeq, p.arrived, p.heard = st, packet.Seq, packet.Arrived, s.awake
 	p.mismatch = nil // a garbled packet can look like one

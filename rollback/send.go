@@ -57,6 +57,10 @@ func (s *Session) send() {
 			s.serve(p)
 		}
 		p.link.SetRoute(s.net.Route(p.id))
+		if st.versionName = ""; p.statusSeq == 0 {
+			name := versionOf(s.timeline.game)
+			st.versionName = name[:min(len(name), maxVersion)]
+		}
 		if s.now.Sub(p.lastSent) >= s.sendInterval(p) {
 			s.sendPackets(p, s.statusFor(p, st))
 		}

@@ -85,7 +85,12 @@ type status struct {
 	promised   int
 	// wanted numbers the next input that it needs from the receiver.
 	wanted uint64
+	// versionName is the game's version in full. It is sent only until the receiver is known to share it.
+	versionName string
 }
+
+// maxVersion is the most bytes of a game's version.
+const maxVersion = 255
 
 // clockSteps is the parts of a tick to which a clock is sent.
 const clockSteps = 16
@@ -114,7 +119,7 @@ func (s *status) append(b []byte) []byte {
 	for _, n := range [...]uint64{uint64(s.clock * clockSteps), s.first, s.end, s.wanted} {
 		b = wire.AppendUvarint(b, n)
 	}
-	return b
+	return append(b, s.versionName...)
 }
 
 func parseStatus(b []byte) (status, error) {
@@ -129,6 +134,8 @@ func parseStatus(b []byte) (status, error) {
 	s.final, s.size, s.since, s.promised = r.Count(maxTick), r.Count(MaxPlayers), r.Count(maxTick), r.Count(maxTick)
 	s.clock = math.Min(float64(r.Uvarint())/clockSteps, maxTick)
 	s.first, s.end, s.wanted = r.Uvarint(), r.Uvarint(), r.Uvarint()
+	name := r.Rest()
+	s.versionName = string(name[:min(len(name), maxVersion)])
 	return s, r.Err()
 }
 

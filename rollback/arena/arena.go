@@ -1,8 +1,8 @@
 // Package arena is a ready-made [rollback.Game]: a scene on package physics, in
-// which players spawn and push bodies and drive cars.
+// which players spawn and push bodies, drive cars and walk.
 //
-// [Spawn], [Despawn], [Enter], [Exit], [Drive] and [Impulse] make inputs for
-// Session.Input. What comes of them returns as the values of Effect events, and
+// [Spawn], [Despawn], [Enter], [Exit], [Drive], [Walk], [Jump] and [Impulse] make
+// inputs for Session.Input. What comes of them returns as the values of Effect events, and
 // [Arena.Objects] gives the poses to draw.
 package arena
 
@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/baton/baton/internal/container"
 	"github.com/baton/baton/physics"
 	"github.com/baton/baton/rollback"
 	"github.com/baton/baton/scene"
@@ -94,10 +95,12 @@ func (a *Arena) Version() string {
 	return fmt.Sprintf("arena%d-physics%d", revision, a.world.Config().Revision)
 }
 
+// Upgrade moves an arena that was loaded to the newest revision of the physics.
+// Call it before the arena is given to a Session, since it changes the Version.
+func (a *Arena) Upgrade() { a.world.Upgrade() }
+
 // Time returns how much time the world has been stepped through.
-func (a *Arena) Time() time.Duration {
-	return time.Duration(a.tick) * time.Second / time.Duration(a.tickRate)
-}
+func (a *Arena) Time() time.Duration { return container.TickTime(a.tick, a.tickRate) }
 
 // World returns the physics world for queries, such as ray casts. Changing it
 // causes a desync. It is valid until the session's next Update.

@@ -17,7 +17,7 @@ import (
 	"github.com/baton/baton/scene"
 )
 
-var update = flag.Bool("update", false, "rewrite the sample of a saved arena")
+var update = flag.Bool("update", false, "rewrite the sample of the newest revision")
 
 const sample = "testdata/yard-v1.arena"
 
@@ -200,14 +200,36 @@ func readSample(t testing.TB) []byte {
 	return saved
 }
 
-func TestSampleStillLoads(t *testing.T) {
+func TestPlayersWalkTheirOwnCharacters(t *testing.T) {
 	a := yard(t)
-	if *update {
-		crash(t, a)
-		if err := os.WriteFile(sample, a.Save(nil), 0o600); err != nil {
-			t.Fatal(err)
+	a.do("ann", spawn(t, scene.Person("me").At(-9, 0.9, 0)), Walk("me", Gait{Vel: geom.Vec3{0, 0, 3}}))
+	for _, input := range [][]byte{Walk("me", Gait{}), Jump("me", 3), Walk("red", Gait{})} {
+		if effects := a.do("bob", input); len(effects) != 1 {
+			t.Errorf("another's input has the effects %v", effects)
 		}
 	}
+	for _, input := range [][]byte{Walk("me", Gait{})[:9], Jump("me", -1), Drive("me", Controls{})} {
+		if effects := a.do("ann", input); len(effects) != 1 {
+			t.Errorf("a wrong input has the effects %v", effects)
+		}
+	}
+	a.idle(60)
+	if me := a.get("me"); !me.Grounded || me.Motion.Vel != (geom.Vec3{0, 0, 3}) {
+		t.Errorf("it walks as %+v", me)
+	}
+	a.do("ann", Jump("me", 4))
+	if me := a.get("me"); me.Grounded || me.Motion.Vel[1] < 3.8 {
+		t.Errorf("it jumps as %+v", me)
+	}
+	a.Step(rollback.Frame{Tick: a.tick, Left: []string{"ann"}})
+	a.idle(120)
+	if me := a.get("me"); !me.Asleep || len(a.do("bob", Enter("me"), Walk("me", Gait{Turn: 1}))) != 1 || a.get("me").Asleep {
+		t.Errorf("once its player has left it is %+v, and then %+v", me, a.get("me"))
+	}
+}
+
+func TestSampleStillLoads(t *testing.T) {
+	a := yard(t)
 	if err := a.Load(readSample(t)); err != nil || a.get("red").Owner != "ann" || a.get("three").Body == nil || a.tick != 130 {
 		t.Errorf("at tick %d the car is %+v: %v", a.tick, a.get("red"), err)
 	}
@@ -228,7 +250,7 @@ func FuzzLoad(f *testing.F) {
 func FuzzInput(f *testing.F) {
 	for _, input := range [][]byte{
 		spawn(f, scene.Car("green").At(0, 4, 0)), Despawn("low"), Enter("blue"), Exit("red"),
-		Drive("red", Controls{1, -1, 0}), Impulse("low", geom.Vec3{1e9, 0, 0}),
+		Drive("red", Controls{1, -1, 0}), Impulse("low", geom.Vec3{1e9, 0, 0}), Walk("low", Gait{Turn: 1}), Jump("low", 1),
 	} {
 		f.Add(input)
 	}

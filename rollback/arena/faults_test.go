@@ -3,7 +3,6 @@ package arena
 import (
 	"bytes"
 	"errors"
-	"flag"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -12,37 +11,23 @@ import (
 	"time"
 
 	"github.com/baton/baton/geom"
+	"github.com/baton/baton/internal/simtest/seeds"
 	"github.com/baton/baton/netsim"
 	"github.com/baton/baton/rollback"
-)
-
-var (
-	faultSeeds = flag.Int("fault.seeds", 12, "how many seeds the fault simulator runs")
-	faultSeed  = flag.Uint64("fault.seed", 0, "run the fault simulator on this seed alone")
+	"github.com/baton/baton/scene"
 )
 
 // TestFaults plays random inputs on real physics while peers come, crash and
 // stall on a bad link. Every peer and every replay must give each tick one hash
 // and the same effects. Package rollback has the faults that can fork a room.
 func TestFaults(t *testing.T) {
-	first, last := uint64(1), uint64(*faultSeeds)
-	if *faultSeed != 0 {
-		first, last = *faultSeed, *faultSeed
-	}
-	for seed := first; seed <= last; seed++ {
-		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			t.Cleanup(func() {
-				if t.Failed() {
-					t.Logf("replay with: go test ./rollback/arena -run TestFaults -fault.seed=%d", seed)
-				}
-			})
-			b := &brawl{
-				t: t, net: netsim.New(seed), random: rand.New(rand.NewPCG(seed, 0)),
-				mode: rollback.Mode(seed % 3), outcomes: map[int]string{},
-			}
-			b.play()
-		})
-	}
+	seeds.Run(t, 12, func(t *testing.T, seed uint64) {
+		b := &brawl{
+			t: t, net: netsim.New(seed), random: rand.New(rand.NewPCG(seed, 0)),
+			mode: rollback.Mode(seed % 3), outcomes: map[int]string{},
+		}
+		b.play()
+	})
 }
 
 // brawl is one run of the fault simulator.
@@ -137,7 +122,8 @@ func (b *brawl) anyInput() []byte {
 	return [][]byte{
 		Enter(car), Exit(car), Drive(car, Controls{Throttle: 1, Steer: x}),
 		spawn(b.t, crate(thing, x, 3, 6)), Despawn(thing), Impulse(thing, geom.Vec3{30 * x, 30, 0}),
-	}[b.random.IntN(6)]
+		spawn(b.t, scene.Person("me").At(x, 1, 4)), Enter("me"), Walk("me", Gait{Vel: geom.Vec3{x, 0, 2}, Crouch: x > 0}), Jump("me", 4),
+	}[b.random.IntN(10)]
 }
 
 func (b *brawl) check(events []rollback.Event) {

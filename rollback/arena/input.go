@@ -20,13 +20,17 @@ const (
 	opExit
 	opDrive
 	opImpulse
+	opWalk
+	opJump
+
+	lastOp = opJump
 )
 
 func (o op) String() string {
-	if o < opSpawn || o > opImpulse {
+	if o < opSpawn || o > lastOp {
 		return "unknown"
 	}
-	return [...]string{"spawn", "despawn", "enter", "exit", "drive", "impulse"}[o-opSpawn]
+	return [...]string{"spawn", "despawn", "enter", "exit", "drive", "impulse", "walk", "jump"}[o-opSpawn]
 }
 
 func (o op) on(object string, numbers ...float64) []byte {
@@ -60,14 +64,33 @@ func Spawn(body scene.Body) ([]byte, error) {
 // Despawn returns the input that removes an object that nobody else is driving.
 func Despawn(object string) []byte { return opDespawn.on(object) }
 
-// Enter returns the input that takes a car's seat, if it is free.
+// Enter returns the input that takes a car's seat, or control of a character, if it is free.
 func Enter(car string) []byte { return opEnter.on(car) }
 
-// Exit returns the input that leaves a car's seat. The car coasts.
+// Exit returns the input that gives up what Enter took. A car coasts, and a character stands still.
 func Exit(car string) []byte { return opExit.on(car) }
 
 // Drive returns the input that sets the controls of a car that the player is in.
 func Drive(car string, c Controls) []byte { return opDrive.on(car, c.Throttle, c.Steer, c.Brake) }
+
+// Gait is what a character is trying to do. It holds until the next Walk or Exit.
+type Gait struct {
+	Vel    geom.Vec3 // m/s over its ground; y is ignored
+	Turn   float64   // rad/s, positive left
+	Crouch bool
+}
+
+// Walk returns the input that sets the gait of a character that the player has entered or spawned.
+func Walk(character string, g Gait) []byte {
+	var crouch byte
+	if g.Crouch {
+		crouch = 1
+	}
+	return append(opWalk.on(character, g.Vel[0], g.Turn, g.Vel[2]), crouch)
+}
+
+// Jump returns the input that makes such a character jump, at a speed in m/s. In the air it does nothing.
+func Jump(character string, speed float64) []byte { return opJump.on(character, speed) }
 
 // Impulse returns the input that pushes an object at its centre of mass, in N·s.
 func Impulse(object string, impulse geom.Vec3) []byte { return opImpulse.on(object, impulse[:]...) }
@@ -78,7 +101,7 @@ type Spawned struct{ Object string }
 // Despawned is the effect of a Despawn, and of a transient object's owner leaving.
 type Despawned struct{ Object string }
 
-// Seat is the effect of a player taking or leaving a car's seat.
+// Seat is the effect of a player taking or leaving a car's seat or a character.
 type Seat struct {
 	Object, Player string
 	Held           bool
@@ -87,7 +110,7 @@ type Seat struct {
 // Refused is the effect of an input that could not be carried out, and changed nothing.
 type Refused struct {
 	Player string
-	// Op is "spawn", "despawn", "enter", "exit", "drive", "impulse" or "unknown".
+	// Op is "spawn", "despawn", "enter", "exit", "drive", "impulse", "walk", "jump" or "unknown".
 	Op     string
 	Object string
 	Err    error

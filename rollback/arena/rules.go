@@ -28,7 +28,7 @@ func (a *Arena) apply(effects []any, in rollback.Input) []any {
 }
 
 func (a *Arena) carryOut(player string, o op, name string, r *wire.Reader) (effect any, err error) {
-	if r.Err() != nil || o < opSpawn || o > opImpulse {
+	if r.Err() != nil || o < opSpawn || o > lastOp {
 		return nil, errors.New("not an arena's input, or its object's name is too long")
 	}
 	if o == opSpawn {
@@ -44,7 +44,9 @@ func (a *Arena) carryOut(player string, o op, name string, r *wire.Reader) (effe
 		return nil, fmt.Errorf("%q is driven by %q", name, m.owner)
 	case o == opDespawn:
 		return a.despawn(m), nil
-	case m.body.Vehicle == nil:
+	case o == opWalk || o == opJump:
+		return nil, a.moveCharacter(player, m, o, r)
+	case m.body.Vehicle == nil && (m.body.Character == nil || o == opDrive):
 		return nil, fmt.Errorf("%q is not a vehicle", name)
 	case o == opEnter && m.held:
 		return nil, nil
@@ -111,9 +113,39 @@ func (a *Arena) seat(name, player string, held bool) Seat {
 	m := a.editCast().find(name)
 	m.owner, m.held = player, held
 	if !held {
-		_ = a.world.SetControls(m.id, physics.Controls{}) // only a car has a seat
+		a.releaseControls(m)
 	}
 	return Seat{name, player, held}
+}
+
+// releaseControls stops a car being driven, or a character walking. Other objects have nothing to release.
+func (a *Arena) releaseControls(m *member) {
+	if m.body.Character != nil {
+		_ = a.world.SetCharacterControls(m.id, physics.CharacterControls{})
+	} else {
+		_ = a.world.SetControls(m.id, physics.Controls{})
+	}
+}
+
+func (a *Arena) moveCharacter(player string, m *member, o op, r *wire.Reader) error {
+	switch {
+	case m.body.Character == nil:
+		return fmt.Errorf("%q is not a character", m.body.Name)
+	case m.owner != player:
+		return fmt.Errorf("%q is not %q: enter it first", player, m.body.Name)
+	case o == opJump:
+		speed, err := readNumber(r)
+		if err == nil {
+			_, err = a.world.Jump(m.id, speed)
+		}
+		return err
+	}
+	v, err := readVector(r)
+	crouch := r.Count(1) == 1
+	if err = errors.Join(err, r.Err()); err != nil {
+		return err
+	}
+	return a.world.SetCharacterControls(m.id, physics.CharacterControls{Velocity: v, Turn: v.Y, Crouch: crouch})
 }
 
 func (a *Arena) drive(m *member, r *wire.Reader) error {
@@ -135,16 +167,22 @@ func (a *Arena) push(m *member, r *wire.Reader) error {
 	return a.world.ApplyImpulse(m.id, impulse)
 }
 
-func readVector(r *wire.Reader) (fixed.Vec3, error) {
-	var v fixed.Vec3
+func readNumber(r *wire.Reader) (fixed.Num, error) {
+	f := r.Float64()
+	n, ok := fixed.FromFloatChecked(f)
+	if !ok {
+		return 0, fmt.Errorf("%g is out of range", f)
+	}
+	return n, r.Err()
+}
+
+func readVector(r *wire.Reader) (v fixed.Vec3, err error) {
 	for _, part := range [...]*fixed.Num{&v.X, &v.Y, &v.Z} {
-		f := r.Float64()
-		var ok bool
-		if *part, ok = fixed.FromFloatChecked(f); !ok {
-			return v, fmt.Errorf("%g is out of range", f)
+		if *part, err = readNumber(r); err != nil {
+			break
 		}
 	}
-	return v, r.Err()
+	return v, err
 }
 
 // dismiss frees what a player that left had, and removes what was transient.
@@ -157,6 +195,8 @@ func (a *Arena) dismiss(effects []any, player string) []any {
 		default:
 			if m.held {
 				effects = append(effects, a.seat(m.body.Name, player, false))
+			} else {
+				a.releaseControls(&m)
 			}
 			a.editCast().find(m.body.Name).owner = ""
 		}

@@ -26,6 +26,8 @@ type Object struct {
 	// Shown is the pose to draw. It lies between the last two ticks, and moves
 	// smoothly through a correction.
 	Shown geom.Pose
+	// Grounded says that it is a character, and stands on something.
+	Grounded bool
 }
 
 // Objects yields every object, static ones too, oldest first. The fraction is
@@ -59,7 +61,12 @@ func (a *Arena) object(m *member, fraction float64) Object {
 		behind := time.Duration((1 - fraction) * float64(time.Second) / float64(a.tickRate))
 		shown = l.offset.Apply(a.Time()-behind, shown)
 	}
-	return Object{&m.body, m.id, m.owner, m.held, asleep, motion, shown}
+	o := Object{Body: &m.body, ID: m.id, Owner: m.owner, Held: m.held, Asleep: asleep, Motion: motion, Shown: shown}
+	if m.body.Character != nil {
+		stance, _ := a.world.Character(m.id)
+		o.Grounded = stance.Grounded()
+	}
+	return o
 }
 
 func (a *Arena) motion(m *member) (motion geom.Motion, asleep bool) {
