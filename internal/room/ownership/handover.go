@@ -86,7 +86,7 @@ func (w *Ownership) tendGroup(group []*world.Object, backlog func(*presence.Peer
 	}
 	for _, o := range group {
 		if o.Mine && !leader.Mine && w.roster.Reachable(leader.Claim.Owner) != nil {
-			if claim, ok := member(o).Cede(leader.Claim, w.ClaimAge(o)); ok && !w.Driving(o) {
+			if claim, ok := member(o).Cede(leader.Claim, w.ClaimAge(o)); ok {
 				w.giveUp(o, claim)
 			}
 		}

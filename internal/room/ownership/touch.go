@@ -132,7 +132,7 @@ func (w *Ownership) Touch(o *world.Object) {
 }
 
 func member(o *world.Object) authority.Member {
-	return authority.Member{ID: o.ID, Claim: o.Claim, Guarded: o.Guarded(), Personal: restingRank(o) == authority.Kept}
+	return authority.Member{ID: o.ID, Claim: o.Claim, Guarded: o.Guarded(), Personal: restingRank(o) == authority.Kept, Driven: o.Held() && o.Body.Vehicle != nil}
 }
 
 // leaderOf returns the member of an object's group whose owner should own it all.
