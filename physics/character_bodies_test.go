@@ -254,3 +254,39 @@ func BenchmarkCrowd(b *testing.B) {
 		})
 	}
 }
+
+// TestWanderersNeverSinkOrStick sends characters of all sizes, at all step rates, at random over hills strewn with blocks.
+func TestWanderersNeverSinkOrStick(t *testing.T) {
+	seeds := uint64(30)
+	if testing.Short() {
+		seeds = 3
+	}
+	ground := body(terrain(40, 2, hills), 0, fixed.Vec3{})
+	for seed := range seeds {
+		d, config := newDice(seed), physics.DefaultConfig()
+		config.StepRate = []int{30, 60, 120}[seed%3]
+		l, def := newLab(t, config, ground), person(0, 4, 0)
+		for range 60 {
+			rock := body(physics.Box{Size: d.vec(0.2, 2.5)}, 0, d.vec(-8, 8).Mul(vec(1, 0, 1)))
+			rock.Position.Y, rock.Rotation = hills(rock.Position.X, rock.Position.Z), [...]fixed.Quat{{}, d.rotation()}[d.intn(2)]
+			l.add(rock)
+		}
+		shape := physics.Capsule{Radius: d.between(0.2, 0.5), Length: d.between(0.4, 1.4)}
+		def.Shapes[0].Geometry = shape
+		id, inner := l.add(def), physics.Capsule{Radius: shape.Radius / 2, Length: shape.Length}
+		l.run(1.5)
+		for range 25 {
+			l.ok(l.SetCharacterControls(id, physics.CharacterControls{Velocity: d.vec(-5, 5).Sub(l.at(id).Scale(fixed.Half))}))
+			if d.intn(4) == 0 {
+				must(l.Jump(id, num(5)))
+			}
+			l.run(0.6, func() {
+				if in := must(l.AppendOverlaps(nil, inner, physics.Pose{Position: l.at(id)}, physics.Filter{Ignore: id})); len(in) > 0 || l.speed(id) > 20 {
+					t.Fatalf("seed %d, step %d: it is deep in %v, at %.1f m/s", seed, l.Stats().Steps, in, l.speed(id))
+				}
+			})
+		}
+		l.walk(id, 0, 0)
+		l.expect(fmt.Sprintf("seed %d: it ends asleep on its feet", seed), l.sleepsWithin(5) && l.stance(id).Grounded())
+	}
+}

@@ -1,8 +1,8 @@
 // Package physics is a deterministic 3D rigid-body engine.
 //
 // A [World] holds bodies made of spheres, boxes, capsules, convex hulls and
-// triangle meshes, the joints between them, and ray-cast cars. [World.Step]
-// advances it by one fixed step. Units are metres, kilograms, seconds and
+// triangle meshes, the joints between them, ray-cast cars and characters.
+// [World.Step] advances it by one fixed step. Units are metres, kilograms, seconds and
 // radians; y is up and the axes are right-handed.
 //
 // # Determinism

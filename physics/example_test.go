@@ -157,3 +157,27 @@ func ExampleWorld_MarshalBinary() {
 	fmt.Println(here.Hash() == there.Hash())
 	// Output: true
 }
+
+func ExampleWorld_SetCharacterControls() {
+	world, _ := physics.NewWorld(physics.DefaultConfig())
+	for _, top := range []fixed.Vec3{{}, {Y: fixed.Ratio(3, 10), Z: 12 * fixed.One}} { // a floor, and a step up from it
+		_, _ = world.AddBody(physics.BodyDef{
+			Kind: physics.Static, State: physics.State{Position: top.Sub(fixed.Vec3{Y: fixed.Half})},
+			Shapes: []physics.Shape{{Geometry: physics.Box{Size: fixed.Vec3{X: 20 * fixed.One, Y: fixed.One, Z: 20 * fixed.One}}}},
+		})
+	}
+	me, _ := world.AddBody(physics.BodyDef{
+		State:     physics.State{Position: fixed.Vec3{Y: fixed.One}},
+		Shapes:    []physics.Shape{{Geometry: physics.Capsule{Radius: fixed.Ratio(3, 10), Length: fixed.Ratio(12, 10)}}},
+		Mass:      80 * fixed.One,
+		Character: new(physics.DefaultCharacter()),
+	})
+	_ = world.SetCharacterControls(me, physics.CharacterControls{Velocity: fixed.Vec3{Z: 3 * fixed.One}})
+	for range 120 {
+		world.Step()
+	}
+	stance, _ := world.Character(me)
+	jumped, _ := world.Jump(me, 5*fixed.One)
+	fmt.Printf("on ground %.2f m high; jumped: %v\n", stance.Point.Y.Float(), jumped)
+	// Output: on ground 0.30 m high; jumped: true
+}

@@ -14,7 +14,8 @@ const wheels = 4
 // driven. Start from [DefaultVehicle].
 //
 // A car's motion depends on nothing but its pose, velocities and controls, so
-// another world can take it over from those. Its wheels are rays that meet what
+// another world can take it over from those. The one exception is a wheel that
+// hangs beside an edge while the car stands: there it may climb on. Its wheels are rays that meet what
 // its first shape collides with.
 type VehicleDef struct {
 	Track, Wheelbase fixed.Num // m between the wheels, across and along
