@@ -24,6 +24,7 @@ import (
 	"github.com/baton/baton/internal/room/ownership"
 	"github.com/baton/baton/internal/room/packet"
 	"github.com/baton/baton/internal/room/presence"
+	"github.com/baton/baton/internal/room/query"
 	"github.com/baton/baton/internal/room/referee"
 	"github.com/baton/baton/internal/room/replica"
 	"github.com/baton/baton/internal/room/save"
@@ -60,6 +61,7 @@ type Session struct {
 	replicas    *replica.Replicas
 	attachments *attach.Attachments
 	joints      *joints.Joints
+	index       *query.Index
 	streams     *stream.Streams
 	spread      *spread.Spread
 	referee     *referee.Referee
@@ -110,6 +112,7 @@ func NewSession(net transport.Transport, config Config) (*Session, error) {
 	s.replicas = replica.New(predict, c, w, s.roster, s.owners, s.interest, s.display, s.sim)
 	s.attachments = attach.New(c, w, s.roster, s.values, s.owners, s.display, s.sim, s.events)
 	s.joints = joints.New(w, s.values, s.owners, s.sim, s.events)
+	s.index = query.New(c, w, s.display, s.sim)
 	s.streams = stream.New(config.SendRate, c, w, s.roster, s.hosts, s.owners, s.interest, s.sim, s.replicas, s.events)
 	s.spread = spread.New(c, w, s.roster, s.owners, s.replicas, s.streams)
 	s.referee = referee.New(s.validator(), c, w, s.roster, s.hosts, s.owners, s.interest, s.display, s.sim,

@@ -100,6 +100,7 @@ func (s *Session) catchUp(gap time.Duration) (budget, backlog time.Duration) {
 
 // tick steps the engine once, and passes ownership along its contacts.
 func (s *Session) tick() {
+	s.index.Watch(s.replicas.Followed())
 	s.replicas.Place()
 	disturbed := s.sim.Step(s.owners.Handled())
 	s.replicas.Advance(disturbed)
@@ -111,6 +112,8 @@ func (s *Session) tick() {
 	s.replicas.Meet(s.sim.Contacts())
 	s.display.AdvanceRides(s.sim.Contacts())
 	s.referee.Audit()
+	s.index.Watch(s.sim.Active(), s.attachments.Carried())
+	s.index.Record(s.owners.Handled())
 }
 
 // apply carries a change of claim through the parts above ownership.

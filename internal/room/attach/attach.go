@@ -117,6 +117,9 @@ func (a *Attachments) clear(child *world.Object) {
 	a.Take(values.Change{Object: child, Name: register})
 }
 
+// Carried returns the objects that are attached.
+func (a *Attachments) Carried() []*world.Object { return a.carried }
+
 // Seat returns the number of an object's seat, or NoSeat.
 func (a *Attachments) Seat(child *world.Object) int {
 	if at := a.granted[child]; at != nil {

@@ -124,6 +124,16 @@ func (s *Sim) BodyOf(o *world.Object) physics.BodyID {
 	return s.builtin.bodies[o.Slot].id
 }
 
+// Def returns an object's body for package physics. It shares the engine's meshes, if it can.
+func (s *Sim) Def(o *world.Object) (physics.BodyDef, error) {
+	if s.builtin != nil {
+		if def, ok := s.builtin.world.Def(s.BodyOf(o)); ok {
+			return def, nil
+		}
+	}
+	return o.Body.Def()
+}
+
 // ObjectOf returns the object that a body of Physics stands for, or nil.
 func (s *Sim) ObjectOf(id physics.BodyID) *world.Object {
 	if s.builtin == nil || !s.builtin.world.Has(id) {

@@ -28,6 +28,7 @@ type World struct {
 	Rules   packet.Rules
 	Setting packet.Setting
 
+	version uint64
 	slots   []*Object // nil where free
 	free    []int
 	byID    map[authority.ObjectID]*Object
@@ -60,6 +61,9 @@ func (w *World) Reset() {
 	empty.Rules, empty.Setting = w.Rules, w.Setting
 	*w = *empty
 }
+
+// Version counts the objects that have come and gone.
+func (w *World) Version() uint64 { return w.version }
 
 // Len returns the number of objects.
 func (w *World) Len() int { return len(w.byID) }
@@ -123,6 +127,7 @@ func (w *World) Insert(body scene.Body, birth packet.Birth) (*Object, error) {
 	}
 	w.slots[o.Slot], w.byID[o.ID], w.byName[o.Name()] = o, o, o
 	w.index(o)
+	w.version++
 	w.lastBirth = max(w.lastBirth, birth.Time)
 
 	var joints []Joint
@@ -138,6 +143,7 @@ func (w *World) Delete(o *Object) {
 	w.unindex(o)
 	w.MarkTended(o)
 	o.Gone, o.Mine = true, false
+	w.version++
 	w.slots[o.Slot], w.free = nil, append(w.free, o.Slot)
 	delete(w.byID, o.ID)
 	delete(w.byName, o.Name())
