@@ -71,6 +71,7 @@ type storm struct {
 	*Room
 	random  *rand.Rand
 	referee *referee
+	game    *game
 	size    int
 	names   int // how many peers have been named
 	spawns  int
@@ -100,11 +101,13 @@ func newStorm(t Trial) *storm {
 	}
 	s.Room = New(t.Seed, config)
 	s.referee = newReferee(s.Room)
+	s.game = newGame(s)
 	s.OnUpdate = func(p *Peer, events []baton.Event) {
 		for _, e := range events {
 			s.logf("%s: %v %s %s held=%v %v", p.Name(), e.Kind, e.Object, e.Peer, e.Held, e.Err)
 		}
 		s.referee.check(p, events)
+		s.game.follow(p, events)
 		s.carryOn(p)
 	}
 	return s
@@ -117,6 +120,7 @@ func (s *storm) run() error {
 	s.changeWeather()
 	for end := s.Net.Elapsed() + cmp.Or(s.Duration, 12*time.Second); s.Net.Elapsed() < end && s.referee.err == nil; s.Step(Frame) {
 		s.runPending(s.Net.Elapsed())
+		s.game.play()
 		// A large room has more of both.
 		if s.random.IntN(45) <= s.size/50 {
 			s.fault()
@@ -162,7 +166,7 @@ func (s *storm) settle() error {
 	start := s.Net.Elapsed()
 	for since := start; s.Net.Elapsed()-since < lasting && s.referee.err == nil; s.Room.Run(every) {
 		s.stopPlay()
-		if err := cmp.Or(s.Disagreement(), s.referee.wrongHosts(), s.referee.wrongLocks()); err != nil {
+		if err := cmp.Or(s.Disagreement(), s.referee.wrongHosts(), s.referee.wrongLocks(), s.game.unsettled()); err != nil {
 			if since = s.Net.Elapsed(); since-start > settleWithin {
 				return fmt.Errorf("no agreement %v after the faults: %w", settleWithin, err)
 			}
