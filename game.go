@@ -55,7 +55,8 @@ func (v Values) Number(key string) float64 {
 // All returns a copy of every value.
 func (v Values) All() map[string]json.RawMessage { return v.session.values.Values(v.player) }
 
-// Revision returns a number that rises whenever any value changes, the room's or a player's.
+// Revision returns a number that rises whenever any value changes, the room's or a
+// player's, and also with every attachment and joint.
 func (v Values) Revision() uint64 { return v.session.values.Revision() }
 
 // Take asks to remove an object from the room as this peer's, as for loot. A
@@ -112,6 +113,16 @@ func (s *Session) Save() error {
 		return err
 	}
 	return s.saver.Start()
+}
+
+// PresentBody is [Object.Body] with the joints that the object has now.
+func (o *Object) PresentBody() Body {
+	body := o.object.Body
+	body.Joints = nil
+	for _, joint := range o.object.Joints {
+		body.Joints = append(body.Joints, joint.Joint)
+	}
+	return body
 }
 
 // takeGame takes a message about values, loot or saving, and passes any other on.

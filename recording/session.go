@@ -1,6 +1,7 @@
 package recording
 
 import (
+	"reflect"
 	"slices"
 
 	"github.com/baton/baton"
@@ -12,15 +13,21 @@ import (
 func (w *Writer) WriteSession(session *baton.Session) error {
 	// When two rooms merge, the clock may be put back. Frames may not.
 	f := Frame{Time: max(w.last.time, session.Time()), Peers: session.Peers(), Objects: w.objects[:0]}
+	revised := session.Values().Revision() != w.revision
 	f.Values = w.valuesOf(session, f.Peers)
 	for object := range session.Objects() {
-		if w.bodies[object] == nil {
-			w.bodies[object] = new(object.Body())
+		if body := w.bodies[object]; body == nil || revised && !reflect.DeepEqual(body.Joints, object.PresentBody().Joints) {
+			w.bodies[object] = new(object.PresentBody())
+		}
+		parent := ""
+		if object.Parent() != nil {
+			parent = object.Parent().Name()
 		}
 		state := object.State()
 		f.Objects = append(f.Objects, Object{
 			Body: w.bodies[object], Owner: object.Owner(), Held: object.Held(),
 			Asleep: state.Asleep, Motion: state.Motion, State: state.Word, Data: state.Data,
+			Parent: parent, Grounded: object.Grounded(),
 		})
 	}
 	if w.objects = f.Objects; len(w.bodies) > len(f.Objects) {

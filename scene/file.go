@@ -123,6 +123,15 @@ func ParseBody(data []byte) (Body, error) {
 	return body, nil
 }
 
+// ParseJoint reads and validates one joint, as a body's "joints" spell it.
+func ParseJoint(data []byte) (Joint, error) {
+	var joint Joint
+	if err := format.Decode(data, &joint); err != nil {
+		return Joint{}, err
+	}
+	return joint, nil
+}
+
 // toUTF8 tells UTF-16 by its mark, or by the zero half of JSON's first character.
 func toUTF8(data []byte) ([]byte, error) {
 	var order binary.ByteOrder

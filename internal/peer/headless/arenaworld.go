@@ -15,7 +15,7 @@ func (a arenaWorld) state(s *protocol.State, names []string) {
 	add := func(o arena.Object) {
 		s.Objects = append(s.Objects, protocol.Object{
 			Name: o.Body.Name, Owner: o.Owner, Held: o.Held, Asleep: o.Asleep, Word: o.Body.State, Data: o.Body.Data,
-			Motion: o.Motion, Shown: o.Shown, ShownTime: s.Time,
+			Motion: o.Motion, Shown: o.Shown, ShownTime: s.Time, Character: o.Body.Character != nil, Grounded: o.Grounded,
 		})
 	}
 	for _, name := range names {

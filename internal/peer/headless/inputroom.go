@@ -182,6 +182,25 @@ func (r *inputRoom) Impulse(object string, impulse geom.Vec3) error {
 	return r.session.Input(arena.Impulse(object, impulse))
 }
 
+func (r *inputRoom) Push(object string, blow protocol.Blow) error {
+	input := arena.Impulse(object, blow.Impulse)
+	if blow.At != nil {
+		input = arena.Push(object, blow.Impulse, *blow.At)
+	}
+	if err := r.session.Input(input); err != nil || blow.Twist == (geom.Vec3{}) {
+		return err
+	}
+	return r.session.Input(arena.Twist(object, blow.Twist))
+}
+
+func (r *inputRoom) Walk(object string, gait protocol.Gait) error {
+	err := r.session.Input(arena.Walk(object, arena.Gait{Vel: gait.Vel, Turn: gait.Turn, Crouch: gait.Crouch}))
+	if err != nil || gait.Jump == 0 {
+		return err
+	}
+	return r.session.Input(arena.Jump(object, gait.Jump))
+}
+
 var errStateModeOnly = fmt.Errorf("only --mode %s has this op: here every peer simulates everything", State)
 
 func (r *inputRoom) Grab(string) error                 { return errStateModeOnly }

@@ -153,12 +153,22 @@ func (r *replay) printChanges(before, after recording.Frame) {
 		} else if old.Owner != object.Owner || old.Held != object.Held {
 			r.print(protocol.Owner(object.Body.Name, object.Owner, object.Held))
 		}
+		r.printCarrying(gone[object.Body.Name], object)
 		delete(gone, object.Body.Name)
 	}
 	for _, object := range before.Objects {
 		if gone[object.Body.Name] != nil {
 			r.print(protocol.Despawned(object.Body.Name))
 		}
+	}
+}
+
+func (r *replay) printCarrying(before *recording.Object, after recording.Object) {
+	if before != nil && before.Parent != "" && before.Parent != after.Parent {
+		r.print(protocol.Detached(after.Body.Name))
+	}
+	if after.Parent != "" && (before == nil || before.Parent != after.Parent) {
+		r.print(protocol.Attached(after.Body.Name, after.Parent))
 	}
 }
 
@@ -192,6 +202,7 @@ func FrameState(frame recording.Frame) protocol.State {
 			state.Objects = append(state.Objects, protocol.Object{
 				Name: o.Body.Name, Owner: o.Owner, Held: o.Held, Asleep: o.Asleep, Word: o.State, Data: string(o.Data),
 				Motion: o.Motion, Shown: o.Motion.Pose(), ShownTime: frame.Time,
+				Character: o.Body.Character != nil, Grounded: o.Grounded, Parent: o.Parent,
 			})
 		}
 	}

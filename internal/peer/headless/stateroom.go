@@ -93,6 +93,12 @@ func (r *stateRoom) translate(e baton.Event) (protocol.Event, bool) {
 		return protocol.Removed(e.Peer, e.Evidence.Voters), true
 	case baton.ValueChanged:
 		return protocol.Value(e.Player, e.Key, e.Data, e.Peer), true
+	case baton.Attached:
+		return protocol.Attached(e.Object, parentOf(r.Object(e.Object))), true
+	case baton.Detached:
+		return protocol.Detached(e.Object), true
+	case baton.JointRemoved:
+		return protocol.JointRemoved(e.Object, e.Key), true
 	case baton.Taken:
 		return protocol.Taken(e.Object, e.Peer, e.Data), true
 	case baton.Refused:
@@ -107,6 +113,13 @@ func (r *stateRoom) translate(e baton.Event) (protocol.Event, bool) {
 		}
 		return protocol.Error("", e.Err), true
 	}
+}
+
+func parentOf(o *baton.Object) string {
+	if o == nil || o.Parent() == nil {
+		return ""
+	}
+	return o.Parent().Name()
 }
 
 func evidenceOf(e *baton.Evidence) protocol.Evidence {
@@ -125,6 +138,18 @@ func (r *stateRoom) Rules() protocol.Rules {
 
 func (r *stateRoom) Drive(object string, controls protocol.Controls) error {
 	return r.Session.Drive(object, baton.Controls(controls))
+}
+
+func (r *stateRoom) Push(object string, blow protocol.Blow) error {
+	return r.Session.Push(object, baton.Push(blow))
+}
+
+func (r *stateRoom) Walk(object string, gait protocol.Gait) error {
+	err := r.Session.Walk(object, baton.Walk{Vel: gait.Vel, Turn: gait.Turn, Crouch: gait.Crouch})
+	if err != nil || gait.Jump == 0 {
+		return err
+	}
+	return r.Jump(object, gait.Jump)
 }
 
 func (r *stateRoom) Set(name string, change protocol.Change) error {
@@ -153,7 +178,8 @@ func (r *stateRoom) State(s *protocol.State, names []string, now time.Time) {
 		s.Objects = append(s.Objects, protocol.Object{
 			Name: o.Name(), Owner: o.Owner(), Held: o.Held(), Asleep: state.Asleep,
 			Word: state.Word, Data: string(state.Data), Motion: state.Motion, Shown: shown, ShownTime: shownTime,
-			Stale: !o.InInterest(),
+			Stale: !o.InInterest(), Character: o.Body().Character != nil, Grounded: o.Grounded(),
+			Parent: parentOf(o), Seated: o.Seat() >= 0, Seat: o.Seat(),
 		})
 	}
 	for _, name := range names {
@@ -172,14 +198,14 @@ func (r *stateRoom) State(s *protocol.State, names []string, now time.Time) {
 
 func (r *stateRoom) Body(name string) (scene.Body, bool) {
 	if object := r.Object(name); object != nil {
-		return object.Body(), true
+		return object.PresentBody(), true
 	}
 	return scene.Body{}, false
 }
 
 func (r *stateRoom) Bodies() (bodies []scene.Body) {
 	for object := range r.Objects() {
-		bodies = append(bodies, object.Body())
+		bodies = append(bodies, object.PresentBody())
 	}
 	return bodies
 }

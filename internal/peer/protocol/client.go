@@ -18,6 +18,7 @@ type Client struct {
 
 	// The server's lock guards these.
 	watch     watch
+	contacts  contactWatch
 	stateSize int // of the last state, to allocate the next at once
 }
 

@@ -86,6 +86,8 @@ func (r *fakeRoom) note(op, object string, rest ...any) error {
 func (r *fakeRoom) Spawn(b scene.Body) error              { return r.note("spawn", b.Name, b.Sphere) }
 func (r *fakeRoom) Save() error                           { return r.note("save", "") }
 func (r *fakeRoom) StateSession() (*baton.Session, error) { return nil, errors.ErrUnsupported }
+func (r *fakeRoom) Walk(o string, g Gait) error           { return r.note("walk", o, g) }
+func (r *fakeRoom) Push(o string, b Blow) error           { return r.note("push", o, b) }
 func (r *fakeRoom) Despawn(o string) error                { return r.note("despawn", o) }
 func (r *fakeRoom) Enter(o string) error                  { return r.note("enter", o) }
 func (r *fakeRoom) Exit(o string) error                   { return r.note("exit", o) }

@@ -43,6 +43,8 @@ var ranges = map[string]strictjson.Range{
 	"impulse":  within(physics.MaxMass.Mul(physics.MaxSpeed), "N·s"),
 	"word":     {Max: math.MaxUint16},
 	"hz":       {Min: 0.001, Max: 1000, Unit: "Hz", OrZero: true},
+	"walk":     {Min: -250, Max: 250},
+	"jump":     {Max: 250, Unit: "m/s"},
 	"timeout":  {Min: 0.001, Max: 60, Unit: "s"},
 	"data":     {Max: scene.MaxData, Unit: "bytes"},
 	"name":     {Min: 1, Max: scene.MaxName, Unit: "bytes"},

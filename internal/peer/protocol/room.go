@@ -46,6 +46,8 @@ type Actor interface {
 	Grab(object string) error
 	Release(object string) error
 	Impulse(object string, impulse geom.Vec3) error
+	Push(object string, blow Blow) error
+	Walk(object string, gait Gait) error
 	Set(object string, change Change) error
 	Focus(pos geom.Vec3) error
 	Send(to string, data []byte) error

@@ -74,6 +74,9 @@ func (s *Server) update() (next time.Time, departed bool, err error) {
 	defer s.mu.Unlock()
 	now := time.Now()
 	err = s.room.Update(now, observer{s})
+	for client := range s.clients {
+		client.sendContacts()
+	}
 	s.watchLobby(now)
 	return s.room.NextUpdate(), s.leaving && s.room.Departed(), err
 }

@@ -39,6 +39,12 @@ type Object struct {
 	ShownTime time.Duration
 	// Stale means that it lies outside this peer's area of interest.
 	Stale bool
+	// Grounded counts only for a Character.
+	Character, Grounded bool
+	// Parent names what it is attached to, and Seat counts only if it is Seated there.
+	Parent string
+	Seated bool
+	Seat   int
 }
 
 // JSON returns the state event's line.
@@ -73,6 +79,15 @@ func appendObject(b []byte, o Object) []byte {
 	b = strconv.AppendUint(append(b, `,"state":`...), uint64(o.Word), 10)
 	if o.Data != "" {
 		b = strictjson.AppendText(append(b, `,"data":`...), o.Data)
+	}
+	if o.Character {
+		b = strconv.AppendBool(append(b, `,"grounded":`...), o.Grounded)
+	}
+	if o.Parent != "" {
+		b = strictjson.AppendText(append(b, `,"parent":`...), o.Parent)
+	}
+	if o.Seated {
+		b = strconv.AppendInt(append(b, `,"seat":`...), int64(o.Seat), 10)
 	}
 	b = appendPose(b, o.Pose())
 	b = appendNumbers(append(b, `,"vel":`...), o.Vel[:])

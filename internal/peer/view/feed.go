@@ -11,12 +11,13 @@ import (
 
 // feed makes one live peer's screens for one page.
 type feed struct {
-	peer   *headless.Peer
-	inDemo bool // which tells of faults itself, on or off the screen
-	stop   func()
-	cast   cast
-	state  protocol.State
-	meter  meter
+	peer     *headless.Peer
+	inDemo   bool // which tells of faults itself, on or off the screen
+	stop     func()
+	cast     cast
+	state    protocol.State
+	meter    meter
+	revision uint64 // of the room's values, at the last cast
 
 	// The peer's lock guards these.
 	room    protocol.Room
@@ -62,6 +63,9 @@ func (f *feed) screen() (s *screen, news []string) {
 		room.State(&f.state, nil, now)
 		rules := room.Rules()
 		tick, cellSize = 1/float64(max(rules.TickRate, 1)), rules.CellSize
+		if session, err := room.StateSession(); err == nil && f.meter.due(now) && session.Values().Revision() != f.revision {
+			f.recast, f.revision = true, session.Values().Revision() // a joint may have changed
+		}
 		if recast = f.recast || !f.cast.matches(&f.state); recast {
 			bodies = room.Bodies()
 		}

@@ -42,6 +42,7 @@ var ranges = map[string]strictjson.Range{
 	"signed":  {Min: -1, Max: 1},
 	"share":   {Max: 1},
 	"impulse": {Min: -maxImpulse, Max: maxImpulse, Unit: "N·s"},
+	"walk":    {Min: -20, Max: 20, Unit: "m/s"},
 	"delay":   {Max: 10, Unit: "s"},
 	"time":    {Max: 1e9, Unit: "s"},
 	"screens": {Max: maxScreens, Unit: "screens"},

@@ -51,6 +51,8 @@ type liveVisit struct {
 	told  int // of the demo's notices
 	// driver is the peer whose car this page drives, if any.
 	driver *headless.Peer
+	// walker is the character of that peer's that it has walked, if any.
+	walker string
 }
 
 func (v *liveVisit) look(r request) picture {

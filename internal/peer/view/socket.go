@@ -13,7 +13,7 @@ import (
 
 // request is one message from a page. Only look is answered.
 type request struct {
-	Op string `json:"op" is:"required" oneof:"look,enter,exit,drive,push,link,cut,kill,add,restack"`
+	Op string `json:"op" is:"required" oneof:"look,enter,exit,drive,walk,push,link,cut,kill,add,restack"`
 
 	// Screens names the peers to look at, and Time the moment of a recording.
 	Screens []string `json:"screens" count:"screens"`
@@ -23,6 +23,8 @@ type request struct {
 	Peer   string `json:"peer"`
 	Object string `json:"object" count:"name"`
 	protocol.Controls
+	Vel     geom.Vec3 `json:"vel" range:"walk"`
+	Jump    float64   `json:"jump" range:"walk"`
 	Impulse geom.Vec3 `json:"impulse" range:"impulse"`
 	impairment
 	Cut bool `json:"cut"`

@@ -8,7 +8,7 @@ import (
 	"github.com/baton/baton/internal/peer/protocol"
 )
 
-// atWheel carries out enter, drive and exit. A page drives as one peer at a
+// atWheel carries out enter, drive, walk and exit. A page drives as one peer at a
 // time, whose bot stands by meanwhile.
 func (v *liveVisit) atWheel(peer *headless.Peer, r request) error {
 	if v.driver != peer {
@@ -23,6 +23,11 @@ func (v *liveVisit) atWheel(peer *headless.Peer, r request) error {
 	return peer.With(func(room protocol.Room) error {
 		car := carOf(room)
 		switch {
+		case r.Op == "walk":
+			v.walker = r.Object
+			return room.Walk(r.Object, protocol.Gait{Vel: r.Vel, Jump: r.Jump})
+		case r.Op == "exit" && car == "" && v.walker != "":
+			return room.Walk(v.walker, protocol.Gait{})
 		case r.Op == "enter":
 			if err := room.Enter(r.Object); err != nil || car == "" || car == r.Object {
 				return err
@@ -44,8 +49,11 @@ func (v *liveVisit) letGo() {
 	}
 	// It fails only if the seat or the peer is gone, and the controls with it.
 	_ = v.driver.With(func(room protocol.Room) error { return room.Drive(carOf(room), protocol.Controls{}) })
+	if v.walker != "" {
+		_ = v.driver.With(func(room protocol.Room) error { return room.Walk(v.walker, protocol.Gait{}) })
+	}
 	v.setManual(v.driver, false)
-	v.driver = nil
+	v.driver, v.walker = nil, ""
 }
 
 // carOf returns the vehicle that a room's own peer holds, or nothing.

@@ -31,7 +31,7 @@ func (s *Store) Values(player string) map[string]json.RawMessage {
 	return values
 }
 
-// Revision counts the changes of the game's values.
+// Revision counts the changes that have been reported.
 func (s *Store) Revision() uint64 { return s.revision }
 
 func (s *Store) index(e *entry) {

@@ -113,6 +113,7 @@ func (s *Store) Changes() (changes []Change) {
 		e.pending = o == nil && kept && e.value != ""
 		return !e.pending
 	})
+	s.revision += uint64(len(changes))
 	return changes
 }
 

@@ -67,14 +67,14 @@ export class App {
   }
 
   steer() {
-    if (this.driver.peer) this.driver.steer(this.active.world);
+    if (this.driver.peer) this.driver.steer(this.active.world, this.camera.yaw);
   }
 
-  /** Returns the car that the camera would follow. */
+  /** Returns the car or the character that the camera would follow. */
   followable() {
     const { world, peer } = this.active;
     const cars = world.cars();
-    const own = this.replaying ? undefined : (world.carOf(peer) ?? world.actors.get(this.camera.followed));
+    const own = this.replaying ? undefined : (world.carOf(peer) ?? world.walkerOf(peer) ?? world.actors.get(this.camera.followed));
     return own ?? cars.at(this.watchedCar % cars.length);
   }
 

@@ -55,8 +55,11 @@ export class Lens {
   }
 }
 
+/** What a character counts as, in metres, where a car has its length. */
+const CHARACTER_SIZE = 2.5;
+
 export class Camera {
-  /** The name of the car that it follows, or nothing while it orbits. */
+  /** The name of the car or character that it follows, or nothing while it orbits. */
   followed = "";
   #target = ZERO;
   #orbit = { yaw: -0.6, pitch: 0.5, range: 30 };
@@ -95,12 +98,17 @@ export class Camera {
   /** @type {(world: World, aspect: number, elapsed: number) => Lens} */
   lens(world, aspect, elapsed) {
     const actor = world.actors.get(this.followed);
-    if (!actor?.car) return new Lens(this.#target, this.#orbit, aspect);
+    if (!actor) return new Lens(this.#target, this.#orbit, aspect);
+    if (!actor.car) return new Lens(actor.shown.pos, { ...this.#chase, range: this.#chase.range * CHARACTER_SIZE }, aspect);
     const facing = heading(actor.shown.rot);
     const yaw = facing - wrapAngle(facing - (this.#headings.get(actor) ?? facing)) * Math.exp(-3.5 * elapsed);
     this.#headings.set(actor, yaw);
     const [chase, { length }] = [this.#chase, actor.car];
     return new Lens(add(actor.shown.pos, UP, length * 0.35), { yaw: yaw + chase.yaw, pitch: chase.pitch, range: chase.range * length }, aspect);
+  }
+
+  get yaw() {
+    return this.#angle.yaw;
   }
 
   get #angle() {

@@ -1,4 +1,4 @@
-// Drives a peer's car from the keyboard.
+// Drives a peer's car, or walks its character, from the keyboard.
 
 /** @import {Send} from "./wire.js" */
 /** @import {World} from "./world.js" */
@@ -11,6 +11,9 @@ const KEYS = {
   right: ["KeyD", "ArrowRight"],
   brake: ["Space"],
 };
+
+/** In m/s. */
+const [WALK_SPEED, JUMP_SPEED] = [4, 5];
 
 export class Driver {
   /** The peer that the person drives as, or nothing. */
@@ -31,12 +34,12 @@ export class Driver {
   }
 
   /**
-   * Takes a peer's wheel, in a free car if it has none.
+   * Takes a peer's wheel, in a free car if it has neither a car nor a character.
    * @type {(code: string, peer: string, world: World) => void}
    * @throws if every car is taken
    */
   press(code, peer, world) {
-    if (!world.carOf(peer) && this.#down.size === 0) this.changeCar(peer, world);
+    if (!world.carOf(peer) && !world.walkerOf(peer) && this.#down.size === 0) this.changeCar(peer, world);
     this.peer = peer;
     this.#down.add(code);
   }
@@ -73,13 +76,21 @@ export class Driver {
     this.#down.clear();
   }
 
-  /** Sends the controls if they, or the car, have changed. @param {World} world the peer's */
-  steer(world) {
-    const car = world.carOf(this.peer);
+  /**
+   * Sends the controls if they, or the car, have changed.
+   * @param {World} world the peer's
+   * @param {number} yaw the camera's, which a character walks away from
+   */
+  steer(world, yaw) {
+    const [car, walker] = [world.carOf(this.peer), world.walkerOf(this.peer)];
     const held = (/** @type {string[]} */ codes) => Number(codes.some((code) => this.#down.has(code)));
-    const controls = { throttle: held(KEYS.ahead) - held(KEYS.back), steer: held(KEYS.left) - held(KEYS.right), brake: held(KEYS.brake) };
-    const state = JSON.stringify([this.peer, car?.body.name, controls]);
-    if (car && state !== this.#sent) this.#send({ op: "drive", peer: this.peer, ...controls });
+    const [ahead, left, brake] = [held(KEYS.ahead) - held(KEYS.back), held(KEYS.left) - held(KEYS.right), held(KEYS.brake)];
+    const [speed, heading] = [ahead || left ? WALK_SPEED : 0, yaw + Math.atan2(left, ahead)];
+    const request = walker
+      ? { op: "walk", peer: this.peer, object: walker.body.name, vel: [speed * Math.sin(heading), 0, speed * Math.cos(heading)], jump: brake * JUMP_SPEED }
+      : { op: "drive", peer: this.peer, throttle: ahead, steer: left, brake };
+    const state = JSON.stringify([car?.body.name, request]);
+    if ((car || walker) && state !== this.#sent) this.#send(request);
     this.#sent = state;
   }
 }

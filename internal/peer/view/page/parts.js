@@ -48,6 +48,16 @@ function hull(points) {
   return geometry;
 }
 
+/** Returns a height field's triangles. @type {(field: NonNullable<Shape["height_field"]>) => Vec[][]} */
+function terrain({ cell, heights }) {
+  /** @type {(x: number, z: number) => Vec} */
+  const at = (x, z) => [(x - (heights[0].length - 1) / 2) * cell[0], heights[z][x], (z - (heights.length - 1) / 2) * cell[1]];
+  return heights.slice(1).flatMap((row, z) => row.slice(1).flatMap((_, x) => [
+    [at(x, z), at(x, z + 1), at(x + 1, z)],
+    [at(x + 1, z), at(x, z + 1), at(x + 1, z + 1)],
+  ]));
+}
+
 /** @type {(shape: Shape, fixed: boolean) => Part | undefined} */
 function partOf(shape, fixed) {
   // Scenery has sharp edges, so that it meets the floor without a seam.
@@ -55,6 +65,7 @@ function partOf(shape, fixed) {
   if (shape.sphere) return capsule(shape.sphere, 0);
   if (shape.capsule) return capsule(shape.capsule.radius, shape.capsule.length ?? 0);
   if (shape.hull) return solid(hull(shape.hull), Finish.PLAIN);
+  if (shape.height_field) return solid(faceted(terrain(shape.height_field), true), Finish.PLAIN);
   if (!shape.mesh) return undefined;
   const { vertices, triangles } = shape.mesh;
   return solid(faceted(triangles.map((corners) => corners.map((i) => vertices[i])), true), Finish.PLAIN);

@@ -9,12 +9,13 @@
  * @property {{radius: number, length: number}} [capsule]
  * @property {Vec[]} [hull]
  * @property {{vertices: Vec[], triangles: number[][]}} [mesh]
+ * @property {{cell: [number, number], heights: number[][]}} [height_field]
  * @property {Vec} [pos]
  * @property {Quat} [rot]
  * @property {boolean} [sensor]
  */
 /** @typedef {{type: string, to: string, anchor?: Vec, to_anchor?: Vec}} Joint */
-/** @typedef {Shape & {name: string, shapes?: Shape[], point?: boolean, mass?: number, joints?: Joint[]}} Body */
+/** @typedef {Shape & {name: string, shapes?: Shape[], point?: boolean, mass?: number, character?: object, joints?: Joint[]}} Body */
 /** @typedef {{frontLeft: Vec, radius: number, maxSteer: number}} Wheels */
 /** @typedef {{body: Body, wheels?: Wheels}} Figure */
 /** @typedef {{fresh: boolean, added: Figure[], removed: string[], moving: string[]}} CastChange */

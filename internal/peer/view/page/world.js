@@ -90,6 +90,11 @@ export class World {
     return this.moving.find((actor) => actor.car && actor.held && actor.owner === peer);
   }
 
+  /** Returns the character that a peer walks, unless it drives. @param {string} peer */
+  walkerOf(peer) {
+    return this.carOf(peer) ? undefined : this.moving.find((actor) => actor.body.character && actor.owner === peer);
+  }
+
   /** Returns the first moving object on a ray. @param {Ray} ray */
   pick(ray) {
     /** @type {{actor?: Actor, distance: number}} */
