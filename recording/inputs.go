@@ -46,7 +46,7 @@ func (p *inputs) frame() Frame {
 	f := Frame{Time: p.timeOf(p.replay.Tick()), Peers: p.replay.Players()}
 	for o := range p.arena.Objects(1) {
 		f.Objects = append(f.Objects, Object{
-			Body: o.Body, Owner: o.Owner, Held: o.Held, Asleep: o.Asleep, Motion: o.Motion,
+			Body: o.Body, Owner: o.Owner, Held: o.Held, Asleep: o.Asleep, Motion: o.Motion, Grounded: o.Grounded,
 			State: o.Body.State, Data: []byte(o.Body.Data),
 		})
 	}

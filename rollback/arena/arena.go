@@ -1,9 +1,9 @@
 // Package arena is a ready-made [rollback.Game]: a scene on package physics, in
 // which players spawn and push bodies, drive cars and walk.
 //
-// [Spawn], [Despawn], [Enter], [Exit], [Drive], [Walk], [Jump] and [Impulse] make
-// inputs for Session.Input. What comes of them returns as the values of Effect events, and
-// [Arena.Objects] gives the poses to draw.
+// [Spawn], [Despawn], [Enter], [Exit], [Drive], [Walk], [Jump], [Impulse], [Push]
+// and [Twist] make inputs for Session.Input. What comes of them returns as the
+// values of Effect events, and [Arena.Objects] gives the poses to draw.
 package arena
 
 import (

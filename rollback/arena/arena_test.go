@@ -84,6 +84,18 @@ func TestInputsDoWhatTheySay(t *testing.T) {
 	}
 }
 
+func TestAPushOffCentreOrATwistSpins(t *testing.T) {
+	for _, inputs := range [][][]byte{
+		{Push("ball", geom.Vec3{2, 0, 0}, geom.Vec3{-9, 5, 0.5})}, {Impulse("ball", geom.Vec3{2, 0, 0}), Twist("ball", geom.Vec3{0, 1, 0})},
+	} {
+		a := yard(t)
+		a.do("ann", append([][]byte{spawn(t, scene.Sphere("ball", 0.5, 2).At(-9, 5, 0))}, inputs...)...)
+		if m := a.get("ball").Motion; math.Abs(m.Vel[0]-1) > 0.01 || math.Abs(m.Spin[1]-5) > 0.05 {
+			t.Errorf("it moves as %+v", m)
+		}
+	}
+}
+
 func TestARefusedInputChangesNothing(t *testing.T) {
 	tied := crate("tied", 0, 9, 0)
 	tied.Joints = []scene.Joint{{Type: scene.BallJoint, To: "nothing"}}

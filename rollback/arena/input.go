@@ -22,15 +22,17 @@ const (
 	opImpulse
 	opWalk
 	opJump
+	opPush
+	opTwist
 
-	lastOp = opJump
+	lastOp = opTwist
 )
 
 func (o op) String() string {
 	if o < opSpawn || o > lastOp {
 		return "unknown"
 	}
-	return [...]string{"spawn", "despawn", "enter", "exit", "drive", "impulse", "walk", "jump"}[o-opSpawn]
+	return [...]string{"spawn", "despawn", "enter", "exit", "drive", "impulse", "walk", "jump", "push", "twist"}[o-opSpawn]
 }
 
 func (o op) on(object string, numbers ...float64) []byte {
@@ -95,6 +97,14 @@ func Jump(character string, speed float64) []byte { return opJump.on(character, 
 // Impulse returns the input that pushes an object at its centre of mass, in N·s.
 func Impulse(object string, impulse geom.Vec3) []byte { return opImpulse.on(object, impulse[:]...) }
 
+// Push returns the input that strikes an object at a point in the world, in N·s.
+func Push(object string, impulse, at geom.Vec3) []byte {
+	return opPush.on(object, append(impulse[:], at[:]...)...)
+}
+
+// Twist returns the input that gives an object an angular impulse, in N·m·s.
+func Twist(object string, twist geom.Vec3) []byte { return opTwist.on(object, twist[:]...) }
+
 // Spawned is the effect of a Spawn.
 type Spawned struct{ Object string }
 
@@ -110,7 +120,7 @@ type Seat struct {
 // Refused is the effect of an input that could not be carried out, and changed nothing.
 type Refused struct {
 	Player string
-	// Op is "spawn", "despawn", "enter", "exit", "drive", "impulse", "walk", "jump" or "unknown".
+	// Op is "spawn", "despawn", "enter", "exit", "drive", "impulse", "walk", "jump", "push", "twist" or "unknown".
 	Op     string
 	Object string
 	Err    error

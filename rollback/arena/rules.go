@@ -28,7 +28,8 @@ func (a *Arena) apply(effects []any, in rollback.Input) []any {
 }
 
 func (a *Arena) carryOut(player string, o op, name string, r *wire.Reader) (effect any, err error) {
-	if r.Err() != nil || o < opSpawn || o > lastOp {
+	// A recording of physics revision 1 was played without the later ops.
+	if r.Err() != nil || o < opSpawn || o > lastOp || o >= opPush && a.world.Config().Revision == 1 {
 		return nil, errors.New("not an arena's input, or its object's name is too long")
 	}
 	if o == opSpawn {
@@ -38,8 +39,8 @@ func (a *Arena) carryOut(player string, o op, name string, r *wire.Reader) (effe
 	switch {
 	case m == nil:
 		return nil, fmt.Errorf("there is no object %q", name)
-	case o == opImpulse:
-		return nil, a.push(m, r)
+	case o == opImpulse, o == opPush, o == opTwist:
+		return nil, a.push(m, o, r)
 	case m.held && m.owner != player:
 		return nil, fmt.Errorf("%q is driven by %q", name, m.owner)
 	case o == opDespawn:
@@ -156,15 +157,23 @@ func (a *Arena) drive(m *member, r *wire.Reader) error {
 	return a.world.SetControls(m.id, physics.Controls{Throttle: v.X, Steer: v.Y, Brake: v.Z})
 }
 
-func (a *Arena) push(m *member, r *wire.Reader) error {
+func (a *Arena) push(m *member, o op, r *wire.Reader) error {
 	impulse, err := readVector(r)
+	switch {
+	case err != nil:
+		return err
+	case m.body.Static():
+		return fmt.Errorf("%q is static", m.body.Name)
+	case o == opImpulse:
+		return a.world.ApplyImpulse(m.id, impulse)
+	case o == opTwist:
+		return a.world.ApplyAngularImpulse(m.id, impulse)
+	}
+	at, err := readVector(r)
 	if err != nil {
 		return err
 	}
-	if m.body.Static() {
-		return fmt.Errorf("%q is static", m.body.Name)
-	}
-	return a.world.ApplyImpulse(m.id, impulse)
+	return a.world.ApplyImpulseAt(m.id, impulse, at)
 }
 
 func readNumber(r *wire.Reader) (fixed.Num, error) {

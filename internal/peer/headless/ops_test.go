@@ -117,8 +117,9 @@ func TestTheOpsOnBodies(t *testing.T) {
 }
 
 func TestEveryModeWalksAndPushes(t *testing.T) {
-	for _, mode := range []Mode{State, Rollback} {
+	for mode, claim := range map[Mode]string{State: "grab", Rollback: "enter"} {
 		converse(t, mode, `
+			> {"op":"`+claim+`","object":"me"}
 			> {"op":"walk","object":"me","vel":[0,0,2]}
 			> {"op":"state","objects":["me"]}
 			"grounded":true…"vel":[0,0,2]

@@ -81,6 +81,26 @@ func TestInABrowserAPersonPlays(t *testing.T) {
 	})
 }
 
+func TestInABrowserAPersonWalksAndSeesTheValues(t *testing.T) {
+	browsertest.Run(t, func(ctx context.Context) {
+		world, err := scene.Parse([]byte(`{"values":{"<b>round":2},"bodies":[
+			{"height_field":{"cell":[8,8],"heights":[[0,0,0,0],[0,0,0,0],[0,0,0,0],[3,1,2,4]]},"mass":0},
+			{"name":"me","capsule":{"radius":0.3,"length":1.2},"mass":80,"pos":[0,0.9,-3],"character":{}}]}`))
+		must(t, err)
+		peer, _ := join(t, "red", world, headless.Options{})
+		page := open(ctx, t, serve(t, Peer(peer)))
+		page.awaitText(".values .name", "<b>round")
+		page.awaitText(".values .value", "2")
+		page.key(input.DispatchKeyEventTypeKeyDown, "KeyW")
+		until(t, "W walks away from the camera", func() bool { return objectOf(peer, "me").Vel[2] > 3.9 })
+		page.key(input.DispatchKeyEventTypeKeyUp, "KeyW")
+		until(t, "it stands", func() bool { return objectOf(peer, "me").Vel.Len() < 0.1 })
+		page.screenshot("walking")
+		page.press("Space")
+		until(t, "Space jumps", func() bool { return objectOf(peer, "me").Vel[1] > 1 })
+	})
+}
+
 func TestInABrowserAPersonDirectsTheDemo(t *testing.T) {
 	browsertest.Run(t, func(ctx context.Context) {
 		d := startDemo(t, demo.Options{Peers: 2, Scene: smallWorld(), CellSize: 32, Wait: true})
