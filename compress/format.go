@@ -2,7 +2,6 @@ package compress
 
 import (
 	"fmt"
-	"math"
 	"strings"
 
 	"github.com/baton/baton/geom"
@@ -98,19 +97,19 @@ func (c Clamped) String() string {
 // becomes the nearest in range, NaN becomes zero, and both are reported.
 // Quantising a restored result changes nothing.
 func (f Format) Quantise(m geom.Motion) (q Motion, clamped Clamped) {
-	round := func(value, step float64, limit int64, part Clamped) int64 {
-		steps, ok := roundWithin(value/step, limit)
+	steps := func(value, step float64, limit int64, part Clamped) int64 {
+		rounded, ok := roundWithin(value/step, limit)
 		if !ok {
 			clamped |= part
 		}
-		return steps
+		return rounded
 	}
 	b := f.bounds()
 	for axis := range 3 {
-		q.Pos[axis] = round(m.Pos[axis], f.PositionStep, maxPosition, ClampedPos)
+		q.Pos[axis] = steps(m.Pos[axis], f.PositionStep, maxPosition, ClampedPos)
 		if !f.PosesOnly {
-			q.Vel[axis] = int32(round(m.Vel[axis], f.VelocityStep, b.vel, ClampedVel))
-			q.Spin[axis] = int32(round(m.Spin[axis], f.SpinStep, b.spin, ClampedSpin))
+			q.Vel[axis] = int32(steps(m.Vel[axis], f.VelocityStep, b.vel, ClampedVel))
+			q.Spin[axis] = int32(steps(m.Spin[axis], f.SpinStep, b.spin, ClampedSpin))
 		}
 	}
 	var ok bool
@@ -141,8 +140,8 @@ type bounds struct{ rot, vel, spin int64 }
 func (f Format) bounds() bounds {
 	b := bounds{rot: f.rotations().top()}
 	if !f.PosesOnly {
-		b.vel = int64(math.Round(f.MaxVelocity / f.VelocityStep))
-		b.spin = int64(math.Round(f.MaxSpin / f.SpinStep))
+		b.vel = int64(round(f.MaxVelocity / f.VelocityStep))
+		b.spin = int64(round(f.MaxSpin / f.SpinStep))
 	}
 	return b
 }

@@ -104,7 +104,7 @@ func JoinCell(cell int32, offset, size float64) float64 {
 
 // roundWithin rounds value and clamps it to ±limit. NaN gives 0.
 func roundWithin(value float64, limit int64) (rounded int64, ok bool) {
-	switch value = math.Round(value); {
+	switch value = round(value); {
 	case math.Abs(value) <= float64(limit):
 		return int64(value), true
 	case value > 0:
@@ -113,4 +113,10 @@ func roundWithin(value float64, limit int64) (rounded int64, ok bool) {
 		return -limit, false
 	}
 	return 0, false
+}
+
+// round is math.Round, which is slow on amd64. The conversion forbids a fused multiply-add.
+func round(value float64) float64 {
+	const underHalf = 0.5 - 0x1p-54
+	return math.Trunc(float64(value) + math.Copysign(underHalf, value))
 }

@@ -37,7 +37,7 @@ func (s SmallestThree) Quantise(q geom.Quat) (r Rotation, ok bool) {
 	}
 	scale := math.Copysign(float64(s.top())*math.Sqrt2/length, q[r.Largest])
 	for i, component := range others[r.Largest] {
-		r.Others[i] = int32(math.Round(q[component] * scale))
+		r.Others[i] = int32(round(q[component] * scale))
 	}
 	return s.canonical(r), true
 }

@@ -78,7 +78,7 @@ func (r *Replicas) Hand(change ownership.Change) (recordDue bool) {
 			r.ask(o)
 		}
 		// Under prediction, the engine's state is the best unless a sample is newer.
-		if newest, ok := r.display.Track(o).Newest(); ok && (!r.predict || c.revised || r.stale(newest)) {
+		if newest, ok := r.display.Track(o).Newest(); ok && (!r.predict || c.revised || r.stale(newest.Time)) {
 			o.State = r.guess(o, newest)
 		}
 		r.stopIfGuided(o, &o.State.Motion, c.latest())

@@ -53,14 +53,14 @@ type Replicas struct {
 }
 
 type record struct {
-	heard    packet.Stamped // the newest from an owner
-	lastOwn  packet.Stamped // as this peer let it go
-	followed bool           // it is in Replicas.followed
-	revised  bool           // heard is newer than the logic state
+	followed bool // it is in Replicas.followed
+	revised  bool // heard is newer than the logic state
 	// It is simulated here for a while after neededAt, and shown at this peer's time after nearAt.
 	neededAt, nearAt time.Duration
 	near             bool // it is in Replicas.near
 	contest          *contest
+	heard            packet.Stamped // the newest from an owner
+	lastOwn          packet.Stamped // as this peer let it go
 	pushes
 	handoff
 }
@@ -234,27 +234,30 @@ func (r *Replicas) extrapolates(o *world.Object) bool {
 	}
 	newest, _ := r.display.Track(o).Newest()
 	// The engine would put a slow body to sleep.
-	return !r.stale(newest) && (&world.State{Motion: newest.Motion}).Moving()
+	return !r.stale(newest.Time) && (&world.State{Motion: newest.Motion}).Moving()
 }
 
-func (r *Replicas) stale(newest jitter.Sample) bool { return r.clock.Time()-newest.Time > StaleAfter }
+func (r *Replicas) stale(sampled time.Duration) bool { return r.clock.Time()-sampled > StaleAfter }
 
 // guess returns the present state of an object that is known from its samples.
 // When they are stale, the last known state is better than a long guess.
 func (r *Replicas) guess(o *world.Object, newest jitter.Sample) world.State {
 	// A resting state is final, even if the ticks here have yet to reach its time.
-	if newest.Asleep || r.stale(newest) {
+	if newest.Asleep || r.stale(newest.Time) {
 		return world.State{Motion: newest.Motion, Asleep: newest.Asleep}
 	}
 	return world.State{Motion: r.display.Track(o).Predict(r.clock.Time())}
 }
 
 func (r *Replicas) predictState(o *world.Object) {
-	switch newest, ok := r.display.Track(o).Newest(); {
+	track := r.display.Track(o)
+	switch newest, ok := track.Newest(); {
 	case !ok:
-	case r.stale(newest):
+	case r.stale(newest.Time):
 		o.State = world.State{Motion: geom.Motion{Pos: newest.Pos, Rot: newest.Rot}, Asleep: true}
-	default:
+	case newest.Asleep:
 		o.State = r.guess(o, newest)
+	default:
+		o.State.Motion, o.State.Asleep = track.Predict(r.clock.Time()), false
 	}
 }

@@ -1,7 +1,7 @@
 package stream
 
 import (
-	"cmp"
+	"math"
 	"slices"
 	"time"
 
@@ -24,7 +24,6 @@ type Due struct {
 	object    *world.Object
 	published *published
 	sent      *sent
-	priority  float32
 }
 
 type need uint8
@@ -46,23 +45,33 @@ func (s *Streams) Rank(p *presence.Peer, ticked bool) []Due {
 	// Half a tick early, so that rounding never makes it a whole one late.
 	late := s.clock.Time() + tick/2 - out.next
 	timely := ticked && !p.Far && late >= 0 && (s.coded <= busyFrame || late+tick >= s.Interval())
-	if len(out.pending) == 0 || !p.Direct || !timely && !p.BeatDue {
+	if out.pending.Len() == 0 || !p.Direct || !timely && !p.BeatDue {
 		return nil
 	}
 	r := ranking{s, p, out, s.interest.Of(p), s.areaOf(p), s.clock.Time(), p.AckTimeout(), p.ID == s.hosts.Heir() && !s.roster.Sparse}
-	s.due = s.due[:0]
-	out.pending = slices.DeleteFunc(out.pending, func(o *world.Object) bool {
-		d := Due{object: o, published: s.objects.Of(o), sent: out.objects.Of(o)}
-		need := r.need(d)
-		if need == needNow {
-			d.sent.priority += r.weight(d)
-			d.priority = d.sent.priority
-			s.due = append(s.due, d)
+	s.unranked, s.ranks = s.unranked[:0], s.ranks[:0]
+	for slot := range out.pending.All {
+		d, need := Due{object: s.world.At(slot)}, needNever
+		if d.object != nil {
+			d.published, d.sent = s.objects.Of(d.object), out.objects.Of(d.object)
+			need = r.need(d)
 		}
-		d.sent.pending = need != needNever
-		return need == needNever
-	})
-	slices.SortFunc(s.due, func(a, b Due) int { return cmp.Compare(b.priority, a.priority) })
+		switch need {
+		case needNever:
+			out.pending.Remove(slot)
+		case needNow:
+			d.sent.priority += r.weight(d)
+			// Positive floats are in the order of their bits, and integers sort fastest.
+			s.ranks = append(s.ranks, uint64(^math.Float32bits(d.sent.priority))<<32|uint64(len(s.unranked)))
+			s.unranked = append(s.unranked, d)
+		case needLater:
+		}
+	}
+	slices.Sort(s.ranks)
+	s.due = s.due[:0]
+	for _, rank := range s.ranks {
+		s.due = append(s.due, s.unranked[uint32(rank)])
+	}
 	return s.due
 }
 
@@ -124,8 +133,12 @@ func (r *ranking) weight(d Due) float32 {
 		return 0.5 // the receiver probably has it
 	}
 	// Each term is bounded, which bounds how much longer the least needy waits.
-	surprise := o.State.Pos.Dist(st.pos.Add(st.vel.Scale((r.now - st.at).Seconds())))
-	weight := 1 + min(o.State.Vel.Len()/5, 3) + min(surprise/0.1, 4)
+	seconds, squared := float64(r.now-st.at)*1e-9, 0.0
+	for i := range st.pos {
+		surprise := o.State.Pos[i] - st.pos[i] - st.vel[i]*seconds
+		squared += surprise * surprise
+	}
+	weight := 1 + min(o.State.Vel.Len()*0.2, 3) + min(math.Sqrt(squared)*10, 4)
 	if !d.published.state.Awake {
 		weight += 4 // its last state
 	}

@@ -47,9 +47,10 @@ type Streams struct {
 	tied    []*presence.Peer // on the backbone
 	coded   int              // states in this frame
 
-	due     []Due
-	entries []compress.Entry
-	ages    []byte
+	due, unranked []Due
+	ranks         []uint64
+	entries       []compress.Entry
+	ages          []byte
 }
 
 // published is an object's state as it is on the wire.
@@ -65,14 +66,13 @@ type sender struct {
 	shape
 	encoder  *compress.Encoder // nil until there has been a link
 	objects  world.Table[sent]
-	pending  []*world.Object // with a state to send
+	pending  world.SlotSet // the objects with a state to send
 	inFlight []farPacket
 	next     time.Duration // when a snapshot is due
 }
 
 // sent is what one peer has been sent about one object.
 type sent struct {
-	pending  bool
 	repeated uint8
 	priority float32
 	version  uint64 // of the state last sent
@@ -145,11 +145,7 @@ func (s *Streams) OfferAll(p *presence.Peer) {
 	}
 }
 
-func (out *sender) offer(o *world.Object) {
-	if st := out.objects.Of(o); !st.pending {
-		st.pending, out.pending = true, append(out.pending, o)
-	}
-}
+func (out *sender) offer(o *world.Object) { out.pending.Add(o.Slot) }
 
 // Publish offers every link the states that have changed on the wire.
 func (s *Streams) Publish() {

@@ -12,7 +12,12 @@ import (
 // also lists bodies twice, and some that do not exist.
 type counted struct {
 	baton.Engine
-	reads int
+	bodies, reads int
+}
+
+func (e *counted) Add(id baton.BodyID, body baton.Body) error {
+	e.bodies++
+	return e.Engine.Add(id, body)
 }
 
 func (e *counted) State(id baton.BodyID) baton.BodyState {
@@ -58,4 +63,20 @@ func TestAMoveTrackerIsAskedOnlyAboutWhatMoves(t *testing.T) {
 	r.must(a.Set("crate7", state))
 	readsInASecond(0)
 	r.agree(time.Second)
+}
+
+func TestANewcomerAddsAWorldALittleAtATime(t *testing.T) {
+	t.Parallel()
+	r := room{roomsim.New(1, baton.Config{Scene: roomsim.Field(1500, false)}), t}
+	r.Join("a", func(c *baton.Config) { c.Engine = baton.NoPhysics() })
+	r.Step(roomsim.Frame)
+	engine, before := &counted{Engine: baton.NoPhysics()}, 0
+	b := r.Join("b", withoutScene, func(c *baton.Config) { c.Engine = engine })
+	r.until(2*time.Second, func() error {
+		added := engine.bodies - before
+		before = engine.bodies
+		r.must(unless(added <= 256, "%d objects were added in one frame", added))
+		return unless(b.Ready(), "not ready")
+	})
+	r.must(unless(engine.bodies == 1501, "it is ready with %d objects", engine.bodies))
 }
