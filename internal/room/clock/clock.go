@@ -35,6 +35,7 @@ type Clock struct {
 	room, frame   time.Duration
 	tickRate      int
 	tick          uint64
+	time          time.Duration // of the tick
 }
 
 // Advance starts a frame, and returns the time since the last. If the game's
@@ -115,16 +116,16 @@ func (c *Clock) Tick() uint64 { return c.tick }
 func (c *Clock) DueTick() uint64 { return c.TickAt(c.room) }
 
 // SetTick skips to a tick.
-func (c *Clock) SetTick(tick uint64) { c.tick = tick }
+func (c *Clock) SetTick(tick uint64) { c.tick, c.time = tick, c.TimeOf(tick) }
 
 // Step counts a tick that has been simulated.
 func (c *Clock) Step() {
-	c.tick++
+	c.SetTick(c.tick + 1)
 	c.frame = max(c.frame, c.Time())
 }
 
 // Time returns the room time of the latest tick.
-func (c *Clock) Time() time.Duration { return c.TimeOf(c.tick) }
+func (c *Clock) Time() time.Duration { return c.time }
 
 // TickLength returns the time between ticks.
 func (c *Clock) TickLength() time.Duration { return c.TimeOf(1) }
