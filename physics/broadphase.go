@@ -106,8 +106,7 @@ func (s *settings) refit(b *body) bool {
 	grown := func(move qmath.Vec, margin int64) bvh.Box {
 		return bvh.Around(low.Add(move.Min(qmath.Vec{})).Sub(qmath.Splat(margin)), high.Add(move.Max(qmath.Vec{})).Add(qmath.Splat(margin)))
 	}
-	move := b.velocity.Vec().Scale(s.step)
-	margin := contactMargin/2 + min(b.model.swing(s.angleInStep(s.tumble(b, b.spin.Vec()))), b.model.reach)
+	move, margin := s.reachInStep(b)
 	needed := grown(move, margin)
 	// Girth is in cells of about 2 mm, and spare room in measures.
 	const perCell = 2 * qmath.Millimetre
@@ -119,6 +118,12 @@ func (s *settings) refit(b *body) bool {
 		b.bounds = grown(move.Add(move.Times(boundsSteps).Limit(maxBoundsLead)), margin+boundsSlack)
 	}
 	return true
+}
+
+// reachInStep returns how far a body moves in the next step, and how much farther its bounds must reach all round.
+func (s *settings) reachInStep(b *body) (move qmath.Vec, margin int64) {
+	swing := b.model.swing(s.angleInStep(s.tumble(b, b.spin.Vec())))
+	return b.velocity.Vec().Scale(s.step), contactMargin/2 + min(swing, b.model.reach)
 }
 
 // tumble returns the part of a spin or turn that moves a body's outline. A capsule that rolls stays as it is.

@@ -1,6 +1,7 @@
 package physics
 
 import (
+	"github.com/baton/baton/physics/internal/collide"
 	"github.com/baton/baton/physics/internal/qmath"
 	"github.com/baton/baton/physics/internal/solver"
 )
@@ -25,8 +26,35 @@ func (w *World) spinsFast(p *pair) bool {
 	}
 	// Two bodies that turn together, slowly, are a rider and its support.
 	spin := w.solved[a.index].Velocity.Angular()
-	return w.angleInStep(spin) > qmath.Unit/4 || !solver.TurnTogether(spin, w.solved[b.index].Velocity.Angular())
+	return w.angleInStep(spin) > qmath.Unit/4 || !turnTogether(spin, w.solved[b.index].Velocity.Angular())
 }
+
+// rides reports whether one body of a contact lies on the other as that turns, and whether the support is A (0) or B (1).
+func (w *World) rides(p *pair, m *solver.Manifold, a, b solver.Party) (side int, rides bool) {
+	// A support that turns more slowly than this lets a rider 100 m out drift by a millimetre a minute.
+	const leastSpin = qmath.Metre / 256
+	support, rider := a, b
+	if b.Mass.Inverse < a.Mass.Inverse {
+		support, rider, side = b, a, 1
+	}
+	spin := support.Body.Velocity.Angular()
+	if spin.Bound() < leastSpin {
+		return side, false
+	}
+	if !turnTogether(spin, rider.Body.Velocity.Angular()) {
+		// Among bodies of like mass that tumble past each other, neither is a support. Nor is a roller.
+		const heavier = 16
+		if support.Mass.Inverse*heavier > rider.Mass.Inverse {
+			return side, false
+		}
+		if partA, partB := w.partsOf(&p.pairKey); [2]*part{partA, partB}[side].Kind <= collide.Capsule {
+			return side, false
+		}
+	}
+	return side, !p.spinning && m.LeastGap() <= w.touchGap
+}
+
+func turnTogether(a, b qmath.Vec) bool { return b.Sub(a).Bound() < a.Bound()/8 }
 
 // arc is a body's way through a span of time. Its vectors are measures.
 type arc struct {
@@ -119,7 +147,7 @@ func (w *World) touchesNow(h *hand, slot int32, a, b *arc, graze int64) (m meeti
 // setSweptContact gives a pair the contact that its shapes have where they meet, and reports whether they have one.
 func (w *World) setSweptContact(h *hand, slot int32, a, b *arc, m *meeting) bool {
 	found := &h.manifold
-	near := contactMargin + b.move.Sub(a.move).Bound() + a.sweptAlong(found.Axis) + b.sweptAlong(found.Axis)
+	near := contactMargin + w.windupOf(&w.pairs[slot]) + b.move.Sub(a.move).Bound() + a.sweptAlong(found.Axis) + b.sweptAlong(found.Axis)
 	if h.collider.Collide(&h.a, &h.b, near, found); found.Count == 0 {
 		return false
 	}
@@ -141,7 +169,7 @@ func (w *World) setSweptContact(h *hand, slot int32, a, b *arc, m *meeting) bool
 func (w *World) collideSpinning(h *hand, slot int32) {
 	p := &w.pairs[slot]
 	a, b := w.arcOf(p.a, int64(w.config.StepRate)), w.arcOf(p.b, int64(w.config.StepRate))
-	at, met := w.meet(h, p, &a, &b, contactMargin)
+	at, met := w.meet(h, p, &a, &b, contactMargin+w.windupOf(p))
 	if p.spinning = met && w.setSweptContact(h, slot, &a, &b, &at); !p.spinning {
 		p.points = 0
 		return
@@ -201,6 +229,12 @@ func (w *World) sweepPair(h *hand, slot int32, bundle *solver.Bundle) {
 	at, met := w.touchesNow(h, slot, &a, &b, graze)
 	if !met {
 		at, met = w.meet(h, p, &a, &b, -graze)
+	}
+	if !met && 4*w.windupOf(p) > int64(w.activityOf(p.a).swing)+int64(w.activityOf(p.b).swing) {
+		// Much of the speed is to come from a motor, which has yet to act in this substep, so
+		// the nearest points must stand guard.
+		at, met = meeting{a: a.at(0), b: b.at(0)}, true
+		w.collideAt(h, p, &at, 0)
 	}
 	if !met || !w.setSweptContact(h, slot, &a, &b, &at) {
 		bundle.Part(0)

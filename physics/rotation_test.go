@@ -62,6 +62,17 @@ func TestARiderKeepsItsPlaceOnARockingDeck(t *testing.T) {
 	l.nearVec("its place", l.placeOn(deck, id), from, 0.02)
 }
 
+func TestARiderKeepsItsPlaceInADrum(t *testing.T) {
+	wall := spinning(body(box(4, 1, 4), 1, fixed.Vec3{}), physics.Kinematic, vec(0, 0, 1))
+	wall.Shapes[0].Offset.Position, wall.CenterOfMass = vec(0, -10.5, 0), &fixed.Vec3{}
+	l := inSpace(t)
+	drum, id := l.add(wall), l.add(spinning(moving(crate(0, -9.5, 0), 9.5, 0, 0), physics.Dynamic, wall.Spin))
+	l.run(3)
+	from := l.placeOn(drum, id)
+	l.run(30)
+	l.nearVec("its place", l.placeOn(drum, id), from, 0.03)
+}
+
 // swing makes a bat, 2 m long and 4 cm thick, that spins about y toward a small body in its way.
 // It returns how long the bat takes to get there.
 func (l lab) swing(d dice, spin float64, target physics.BodyDef) (bat, id physics.BodyID, radius, seconds float64) {
@@ -96,6 +107,23 @@ func TestASpinningBatStrikesWhatIsInItsWay(t *testing.T) {
 		} else {
 			l.expect(fmt.Sprintf("at %.0f rad/s its speed over the bat's, %.2f, is at least 1", spin, ratio), ratio > 0.95 && ratio < 1.5/radius)
 		}
+	})
+}
+
+func TestAFlipperStrikesFromRest(t *testing.T) {
+	eachSeed(t, 200, func(t *testing.T, d dice) {
+		l, speed, angle := inSpace(t), d.between(10, 120).Float(), d.between(0.15, 2).Float()
+		radius, aboutZ := d.between(0.4, 0.9).Float(), turn(0, 1, 0, -math.Pi/2)
+		flipper := l.add(body(box(1, 0.04, 0.2), 10, vec(0.5, 0, 0)))
+		ball := l.add(body(sphere(0.05), 0.1, turn(0, 0, 1, angle).Rotate(vec(radius, 0, 0))))
+		hinge := l.join(physics.JointDef{
+			Kind: physics.HingeJoint, A: l.post(), B: flipper,
+			FrameA: physics.Pose{Rotation: aboutZ}, FrameB: physics.Pose{Position: vec(-0.5, 0, 0), Rotation: aboutZ},
+		})
+		l.run(1)
+		l.ok(l.SetMotor(hinge, physics.Motor{Speed: num(speed), MaxTorque: num(1e5)}))
+		l.run(angle/speed + 2.0/60)
+		l.expect(fmt.Sprintf("at %.0f rad/s the ball leaves as fast as the flipper, not at %.1f m/s", speed, l.speed(ball)), l.speed(ball) > 0.8*speed*radius)
 	})
 }
 

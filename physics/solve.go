@@ -219,7 +219,7 @@ func (w *World) prepareBundle(h *hand, index int, spare int32) {
 		if m.Restitution > 0 || p.spinning {
 			h.bouncy = append(h.bouncy, int32(index*solver.Lanes+lane))
 		}
-		if side, rides := solver.Rides(a, b); rides && !p.spinning && m.LeastGap() <= w.touchGap {
+		if side, rides := w.rides(p, m, a, b); rides {
 			h.riders = append(h.riders, solver.NewRider(bundle, lane, side, a, b, w.substepRate))
 			p.slack = 0 // stale anchors would make it drift too
 		}

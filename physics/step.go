@@ -29,6 +29,7 @@ type stepper struct {
 	indices     []int32 // by body slot: the solver index, which is 0 unless the body is awake
 	regions     []uint8 // by body slot: the part that a body belongs to
 	activePairs []int32
+	windups     []windup
 
 	// These are by solver index. Each part's bodies lie together.
 	movers     []int32 // body slots
@@ -52,6 +53,7 @@ type stepper struct {
 type activity struct {
 	move     qmath.Vec32 // in this step: foreseen before solving, and true after
 	swing    int32       // how far turning moves a point of it, likewise
+	windup   int32       // the part of swing that a motor may add
 	index    int32       // in the solver
 	locked   solver.Axes // those that it cannot move along
 	dynamic  bool
@@ -97,9 +99,11 @@ type jobs struct {
 func (w *World) Step() {
 	w.begin()
 	defer w.crew.Hold(false)
+	w.findWindups()
 	w.findPairs()
 	w.listMovers()
 	w.runOnMovers(w.jobs.load)
+	w.addWindups()
 	w.activePairs = w.active.Append(w.activePairs[:0])
 	w.runOnPairs(w.jobs.touch)
 	w.dropParted()

@@ -96,7 +96,7 @@ func (p *patch) rub(v *relative) {
 // It follows Poisson: the impulses that stop the bodies are given again, times the
 // restitution. With friction that can add energy, so the result is scaled back if it does.
 func rebound(patches []patch, v relative, restitution int64) {
-	const rounds = 10
+	const rounds, settled = 40, 2
 	eachRow := func(visit func(r *impactRow)) {
 		for p := range patches {
 			for i := range patches[p].allRows() {
@@ -113,7 +113,7 @@ func rebound(patches []patch, v relative, restitution int64) {
 			}
 			patches[p].rub(&v)
 		}
-		if v == before {
+		if v.linear.Sub(before.linear).Bound()+v.spins[0].Sub(before.spins[0]).Bound()+v.spins[1].Sub(before.spins[1]).Bound() <= settled {
 			break
 		}
 	}

@@ -106,7 +106,7 @@ func (c *contact) axis(tangent int) [3]int32 {
 	return [3]int32{c.normal[0][i].a, c.normal[1][i].a, c.normal[2][i].a}
 }
 
-const normalAxis = -1
+const normalAxis = 2
 
 // parting returns how fast b's centre leaves a's along an axis, as a product.
 func parting(a, b *Twist, axis [3]int32) int64 {

@@ -1,37 +1,15 @@
 package solver
 
-import "github.com/baton/baton/physics/internal/qmath"
-
 // Rider is a contact on a support that turns.
 //
-// A contact's levers hold for the start of the step. Left so, friction carries
-// the rider along a tangent, and it drifts outward. A Rider moves the support's
-// levers of friction with the rider, substep by substep.
+// A contact's levers hold for the start of the step. Left so, the support
+// carries the rider along a tangent, and it drifts. A Rider moves the support's
+// levers with the rider, substep by substep.
 type Rider struct {
 	bundle      *Bundle
 	lane, side  int
-	lever, turn [2]vec // what each slide gains in a substep
+	lever, turn [3]vec // what the rows along each tangent, and the normal, gain in a substep
 }
-
-// Rides reports whether a contact needs a Rider, and whether its support is A (0) or B (1).
-func Rides(a, b Party) (side int, rides bool) {
-	// A support that turns more slowly than this lets a rider 100 m out drift by a millimetre a minute.
-	const leastSpin = qmath.Metre / 256
-	support, rider := a, b
-	if b.Mass.Inverse < a.Mass.Inverse {
-		support, rider, side = b, a, 1
-	}
-	spin := support.Body.Velocity.Angular()
-	if spin.Bound() < leastSpin {
-		return side, false
-	}
-	// Among bodies of like mass that tumble past each other, neither is a support.
-	const heavier = 16
-	return side, support.Mass.Inverse*heavier <= rider.Mass.Inverse || TurnTogether(spin, rider.Body.Velocity.Angular())
-}
-
-// TurnTogether reports whether two spins are about the same.
-func TurnTogether(a, b vec) bool { return b.Sub(a).Bound() < a.Bound()/8 }
 
 // NewRider takes a lane that has been Set, and the number of substeps in a second.
 func NewRider(u *Bundle, lane, side int, a, b Party, rate int64) Rider {
@@ -45,11 +23,11 @@ func NewRider(u *Bundle, lane, side int, a, b Party, rate int64) Rider {
 	inverse.setScaled(&support.Mass.InverseInertia, share)
 	r, c := Rider{bundle: u, lane: lane, side: side}, contact{Bundle: u, i: lane}
 	for i := range r.lever {
-		tangent := c.axis(i)
-		r.lever[i] = shift.CrossMeasure(vec{X: int64(tangent[0]), Y: int64(tangent[1]), Z: int64(tangent[2])})
+		axis := c.axis(i)
+		r.lever[i] = shift.CrossMeasure(vec{X: int64(axis[0]), Y: int64(axis[1]), Z: int64(axis[2])})
 		r.turn[i] = inverse.apply(r.lever[i])
 		// A substep's speeds are those of its middle, and its impulses act at its start.
-		r.add(&u.slides[i].lever, r.lever[i].Over(2))
+		r.move(i, r.lever[i].Shr(1), vec{})
 	}
 	return r
 }
@@ -57,8 +35,19 @@ func NewRider(u *Bundle, lane, side int, a, b Party, rate int64) Rider {
 // Advance moves the levers on to the next substep.
 func (r *Rider) Advance() {
 	for i := range r.lever {
-		r.add(&r.bundle.slides[i].lever, r.lever[i])
-		r.add(&r.bundle.slides[i].turn, r.turn[i])
+		r.move(i, r.lever[i], r.turn[i])
+	}
+}
+
+// move changes the rows along one axis.
+func (r *Rider) move(axis int, lever, turn vec) {
+	rows := r.bundle.pushes[:r.bundle.points]
+	if axis != normalAxis {
+		rows = r.bundle.slides[axis : axis+1]
+	}
+	for i := range rows {
+		r.add(&rows[i].lever, lever)
+		r.add(&rows[i].turn, turn)
 	}
 }
 
