@@ -31,23 +31,22 @@ func (w *World) spinsFast(p *pair) bool {
 
 // rides reports whether one body of a contact lies on the other as that turns, and whether the support is A (0) or B (1).
 func (w *World) rides(p *pair, m *solver.Manifold, a, b solver.Party) (side int, rides bool) {
-	// A support that turns more slowly than this lets a rider 100 m out drift by a millimetre a minute.
-	const leastSpin = qmath.Metre / 256
+	// Left alone, a rider drifts in proportion to the support's spin times its speed against the support's centre.
+	// At this product, in m/s², that is half a millimetre a minute.
+	const least = qmath.Millimetre
 	support, rider := a, b
 	if b.Mass.Inverse < a.Mass.Inverse {
 		support, rider, side = b, a, 1
 	}
 	spin := support.Body.Velocity.Angular()
-	if spin.Bound() < leastSpin {
+	if qmath.MulMeasure(spin.Bound(), rider.Body.Velocity.Linear().Sub(support.Body.Velocity.Linear()).Bound()) < least {
 		return side, false
 	}
 	if !turnTogether(spin, rider.Body.Velocity.Angular()) {
-		// Among bodies of like mass that tumble past each other, neither is a support. Nor is a roller.
-		const heavier = 16
-		if support.Mass.Inverse*heavier > rider.Mass.Inverse {
-			return side, false
-		}
-		if partA, partB := w.partsOf(&p.pairKey); [2]*part{partA, partB}[side].Kind <= collide.Capsule {
+		// A ball may roll on a kinematic table. But of dynamic bodies that tumble past each other,
+		// neither is a support, and nor is a roller.
+		partA, partB := w.partsOf(&p.pairKey)
+		if support.Mass.Inverse != 0 || [2]*part{partA, partB}[side].Kind <= collide.Capsule {
 			return side, false
 		}
 	}
