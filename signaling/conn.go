@@ -147,7 +147,7 @@ func (c *Conn) read(hello wire.Hello, welcomed chan<- Welcome) error {
 		return errors.New("the signal server did not begin with a welcome")
 	}
 	// An older server has ignored the request, and taken a game for a room.
-	if m.Room.Key == "" && (hello.InGame() || hello.Request.Listed || len(hello.Request.Properties) > 0) {
+	if m.Room.IsZero() && (hello.InGame() || hello.Request.Listed || len(hello.Request.Properties) > 0) {
 		return &Refusal{Code: ErrVersion, Reason: "it is " + tooOld}
 	}
 	c.client.heard(m)

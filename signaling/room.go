@@ -82,7 +82,7 @@ func (c *Client) ChangeRoom(change Change) error {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.peers > 0 && c.settings.Key == "" {
+	if c.peers > 0 && c.settings.IsZero() {
 		return errors.New("the signal server is " + tooOld)
 	}
 	c.change = c.change.Then(next)
@@ -158,7 +158,7 @@ func (c *Client) nextHello() wire.Hello {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	hello := c.hello
-	if c.settings.Key == "" {
+	if c.settings.IsZero() {
 		hello.Request = c.Request.encoded()
 	} else {
 		hello.Return = wire.Return{Settings: c.settings, Peers: min(c.peers, wire.MaxMembers)}

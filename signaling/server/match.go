@@ -42,7 +42,7 @@ func (h *hub) choose(c *conn, now time.Time) (*room, wire.Settings, *signaling.R
 	case found == nil:
 		settings := h.newGameSettings(c.path, request)
 		return newRoom(gameRoomID(c.path, settings.Key)), settings, nil
-	case found.game == "" && found.settings.Key == "":
+	case found.game == "" && found.settings.IsZero():
 		return found, h.newSettings(request), nil
 	}
 	return found, found.settings, nil
@@ -57,7 +57,7 @@ func (h *hub) recall(path string, copied wire.Settings) (*room, wire.Settings) {
 		id, copied.Code = gameRoomID(path, copied.Key), wire.CodeOf(copied.Key)
 	}
 	r := cmp.Or(h.rooms[id], newRoom(id))
-	if r.settings.Key == "" || r.settings.Key == copied.Key && copied.Stamp > r.settings.Stamp {
+	if r.settings.IsZero() || r.settings.Key == copied.Key && copied.Stamp > r.settings.Stamp {
 		return r, copied
 	}
 	return r, r.settings

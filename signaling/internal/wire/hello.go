@@ -95,7 +95,7 @@ func (h Hello) Check() error {
 }
 
 // Returning reports whether the peer has been in a room, and wants that one again.
-func (h Hello) Returning() bool { return h.Return.Key != "" }
+func (h Hello) Returning() bool { return !h.Return.IsZero() }
 
 // InGame reports whether the URL's path names a game, and not a room.
 func (h Hello) InGame() bool {

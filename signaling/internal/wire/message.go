@@ -104,7 +104,7 @@ func (m Message) check() error {
 				return err
 			}
 		}
-		if m.Room.Key != "" { // An older server sends none.
+		if !m.Room.IsZero() {
 			return m.Room.Check()
 		}
 	}

@@ -60,6 +60,9 @@ type Settings struct {
 	Properties Properties `json:"properties,omitempty"`
 }
 
+// IsZero reports whether there are no settings, as from an older server or a newcomer.
+func (s Settings) IsZero() bool { return s.Key == "" }
+
 // Check reports the first field that is out of bounds.
 func (s Settings) Check() error {
 	if len(s.Code) > CodeLength {
