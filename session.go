@@ -74,7 +74,6 @@ type Session struct {
 	handles   world.Table[Object]
 	delivered []Event
 	err       error
-	lastGap   time.Duration
 	leftAt    clock.Uptime
 	tendedAt  clock.Uptime
 	tendSoon  bool // without waiting for the next round
@@ -108,7 +107,7 @@ func NewSession(net transport.Transport, config Config) (*Session, error) {
 	s.backbone = backbone.New(backbone.Config{UploadLimit: config.UploadLimit, FullMesh: config.Validator != nil}, net, c, w, s.roster, s.interest, s.dismiss)
 	s.display = display.New(config.Delay, predict || config.Delay != 0, c, s.roster)
 	s.inbox = inbox.New(c, w, s.roster, s.display)
-	s.sim = sim.New(adaptEngine(config.Engine), predict, c, w, s.display)
+	s.sim = sim.New(sim.Adapt[BodyID, BodyState](config.Engine), predict, c, w, s.display)
 	s.replicas = replica.New(predict, c, w, s.roster, s.owners, s.interest, s.display, s.sim)
 	s.attachments = attach.New(c, w, s.roster, s.values, s.owners, s.display, s.sim, s.events)
 	s.joints = joints.New(w, s.values, s.owners, s.sim, s.events)

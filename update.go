@@ -4,19 +4,13 @@ import (
 	"slices"
 	"time"
 
-	"github.com/baton/baton/authority"
-	"github.com/baton/baton/internal/room/clock"
 	"github.com/baton/baton/internal/room/ownership"
 	"github.com/baton/baton/internal/room/presence"
 	"github.com/baton/baton/internal/room/world"
 )
 
-const (
-	// maxBacklog is how far ticks may fall behind the clock before they are skipped.
-	maxBacklog = authority.HoldTimeout
-	// tendEvery is the time between rounds of housekeeping.
-	tendEvery = 100 * time.Millisecond
-)
+// tendEvery is the time between rounds of housekeeping.
+const tendEvery = 100 * time.Millisecond
 
 // Update reads the network, runs the ticks that are due and sends what has
 // changed. Call it once a frame, with the present time. It returns what has
@@ -46,7 +40,7 @@ func (s *Session) Update(now time.Time) []Event {
 		s.joints.Take(change)
 	}
 	s.attachments.Resolve()
-	ticked := s.runTicks(gap)
+	ticked := s.runTicks()
 	s.tend()
 	s.saver.Step()
 	s.clock.EndFrame()
@@ -55,18 +49,16 @@ func (s *Session) Update(now time.Time) []Event {
 }
 
 // runTicks catches up with the room clock, and reports whether any tick ran.
-func (s *Session) runTicks(gap time.Duration) bool {
+func (s *Session) runTicks() bool {
 	c := s.clock
 	if !s.roster.Ready {
 		c.SetTick(c.DueTick())
 		return false
 	}
 	s.sim.StopUnmoved()
-	budget, backlog := s.catchUp(gap)
-	if c.Room()-c.Time() > backlog {
-		c.SetTick(c.DueTick() - 1)
-	}
-	first, last := c.Tick(), min(c.DueTick(), c.Tick()+max(c.TickAt(budget), 1))
+	tickTime, _ := s.hosts.Load()
+	last := c.PlanTicks(tickTime)
+	first := c.Tick()
 	for c.Tick() < last && !s.roster.Closed {
 		start := s.config.Stopwatch()
 		s.tick()
@@ -80,22 +72,6 @@ func (s *Session) runTicks(gap time.Duration) bool {
 	}
 	s.streams.Publish()
 	return true
-}
-
-// catchUp returns the most simulated time for a frame that came after a gap, and
-// how far the ticks may fall behind before they are skipped.
-func (s *Session) catchUp(gap time.Duration) (budget, backlog time.Duration) {
-	habit := min(gap, s.lastGap, authority.LooseTimeout)
-	s.lastGap = gap
-	tick, _ := s.hosts.Load()
-	switch {
-	case habit <= clock.MaxCatchUp:
-		return clock.MaxCatchUp, maxBacklog // one long frame is made up over the next few
-	case 2*tick < s.clock.TickLength():
-		return 2 * habit, maxBacklog // the frames are few, but the ticks are not why
-	}
-	// It cannot keep up. The others would see one long skip as a leap backwards.
-	return clock.MaxCatchUp, habit + clock.MaxCatchUp
 }
 
 // tick steps the engine once, and passes ownership along its contacts.

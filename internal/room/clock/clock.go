@@ -8,10 +8,11 @@ import (
 	"math"
 	"time"
 
+	"github.com/baton/baton/authority"
 	"github.com/baton/baton/jitter"
 )
 
-// MaxCatchUp is the most simulated time in one frame.
+// MaxCatchUp is the most simulated time in one frame, unless all frames are longer.
 const MaxCatchUp = 100 * time.Millisecond
 
 // Uptime is a moment on this peer's own clock, counted from its first Update.
@@ -28,14 +29,15 @@ func (u Uptime) Sub(earlier Uptime) time.Duration { return time.Duration(u - ear
 
 // Clock is a session's time. It moves only when it is told to.
 type Clock struct {
-	started, wall time.Time // a steady clock, which starts as the game's
-	given         time.Time // the game's, which may step back
-	up            Uptime
-	follower      jitter.Clock
-	room, frame   time.Duration
-	tickRate      int
-	tick          uint64
-	time          time.Duration // of the tick
+	started, wall  time.Time     // a steady clock, which starts as the game's
+	given          time.Time     // the game's, which may step back
+	gap, gapBefore time.Duration // before the last two frames
+	up             Uptime
+	follower       jitter.Clock
+	room, frame    time.Duration
+	tickRate       int
+	tick           uint64
+	time           time.Duration // of the tick
 }
 
 // Advance starts a frame, and returns the time since the last. If the game's
@@ -45,7 +47,7 @@ func (c *Clock) Advance(now time.Time) time.Duration {
 		c.started, c.wall, c.given = now, now, now
 	}
 	gap := max(now.Sub(c.given), 0)
-	c.given = now
+	c.given, c.gap, c.gapBefore = now, gap, c.gap
 	c.wall, c.up = c.wall.Add(gap), c.up.Add(gap)
 	c.readRoom()
 	return gap
@@ -114,6 +116,24 @@ func (c *Clock) Tick() uint64 { return c.tick }
 
 // DueTick returns the latest tick whose time has come.
 func (c *Clock) DueTick() uint64 { return c.TickAt(c.room) }
+
+// PlanTicks skips the ticks that are too far behind, and returns the last one to run
+// in this frame, given the real time that one takes.
+func (c *Clock) PlanTicks(cost time.Duration) (last uint64) {
+	// One long frame is made up over the next few.
+	budget, backlog := MaxCatchUp, authority.HoldTimeout
+	switch usual := min(c.gap, c.gapBefore, authority.LooseTimeout); {
+	case usual <= MaxCatchUp:
+	case 2*cost < c.TickLength():
+		budget = 2 * usual // the frames are few, but the ticks are not why
+	default:
+		backlog = usual + MaxCatchUp // the others would see one long skip as a leap backwards
+	}
+	if c.room-c.Time() > backlog {
+		c.SetTick(c.DueTick() - 1)
+	}
+	return min(c.DueTick(), c.tick+max(c.TickAt(budget), 1))
+}
 
 // SetTick skips to a tick.
 func (c *Clock) SetTick(tick uint64) { c.tick, c.time = tick, c.TimeOf(tick) }

@@ -69,15 +69,16 @@ func (t Trial) Run() (err error) {
 type storm struct {
 	Trial
 	*Room
-	random  *rand.Rand
-	referee *referee
-	game    *game
-	size    int
-	names   int // how many peers have been named
-	spawns  int
-	pending []timed
-	cars    []string
-	carried map[*Peer]*carry
+	random   *rand.Rand
+	referee  *referee
+	game     *game
+	meetings *meetings
+	size     int
+	names    int // how many peers have been named
+	spawns   int
+	pending  []timed
+	cars     []string
+	carried  map[*Peer]*carry
 	// jumpedAt is when each object was last teleported or kicked, which rules limit.
 	jumpedAt map[string]time.Duration
 }
@@ -101,7 +102,7 @@ func newStorm(t Trial) *storm {
 	}
 	s.Room = New(t.Seed, config)
 	s.referee = newReferee(s.Room)
-	s.game = newGame(s)
+	s.game, s.meetings = newGame(s), newMeetings(s)
 	s.OnUpdate = func(p *Peer, events []baton.Event) {
 		for _, e := range events {
 			s.logf("%s: %v %s %s held=%v %v", p.Name(), e.Kind, e.Object, e.Peer, e.Held, e.Err)
@@ -121,6 +122,7 @@ func (s *storm) run() error {
 	for end := s.Net.Elapsed() + cmp.Or(s.Duration, 12*time.Second); s.Net.Elapsed() < end && s.referee.err == nil; s.Step(Frame) {
 		s.runPending(s.Net.Elapsed())
 		s.game.play()
+		s.meetings.play()
 		// A large room has more of both.
 		if s.random.IntN(45) <= s.size/50 {
 			s.fault()
@@ -166,6 +168,7 @@ func (s *storm) settle() error {
 	start := s.Net.Elapsed()
 	for since := start; s.Net.Elapsed()-since < lasting && s.referee.err == nil; s.Room.Run(every) {
 		s.stopPlay()
+		s.meetings.stop()
 		if err := cmp.Or(s.Disagreement(), s.referee.wrongHosts(), s.referee.wrongLocks(), s.game.unsettled()); err != nil {
 			if since = s.Net.Elapsed(); since-start > settleWithin {
 				return fmt.Errorf("no agreement %v after the faults: %w", settleWithin, err)
