@@ -23,7 +23,7 @@ func newMeetings(s *storm) *meetings {
 // play may make a peer do something, which it may well be refused. It is called once a frame.
 func (m *meetings) play() {
 	p := pick(m.random, m.Room.Peers...)
-	if p.Frozen || !p.Ready() {
+	if p.Frozen || !p.Ready() || p.Object("floor") == nil {
 		return
 	}
 	switch me := p.Object(m.walkers[p]); m.random.IntN(60) {
