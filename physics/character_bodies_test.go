@@ -257,12 +257,8 @@ func BenchmarkCrowd(b *testing.B) {
 
 // TestWanderersNeverSinkOrStick sends characters of all sizes, at all step rates, at random over hills strewn with blocks.
 func TestWanderersNeverSinkOrStick(t *testing.T) {
-	seeds := uint64(30)
-	if testing.Short() {
-		seeds = 3
-	}
 	ground := body(terrain(40, 2, hills), 0, fixed.Vec3{})
-	for seed := range seeds {
+	for seed := range seedCount(30) {
 		d, config := newDice(seed), physics.DefaultConfig()
 		config.StepRate = []int{30, 60, 120}[seed%3]
 		l, def := newLab(t, config, ground), person(0, 4, 0)

@@ -58,7 +58,7 @@ func (l lab) play(seed uint64, steps int) (seen []string) {
 
 func TestEveryCopyOfAWorldHasTheSameFuture(t *testing.T) {
 	var snapshot physics.Snapshot
-	for seed := range uint64(12) {
+	for seed := range seedCount(12) {
 		l, loaded, other := onEarth(t), newLab(t, restless(4)), lab{new(physics.World), t}
 		l.fairground()
 		if seed%6 == 0 {
@@ -158,7 +158,7 @@ func (l lab) wild(seed uint64) {
 }
 
 func TestTheWildestWorldsStayInRange(t *testing.T) {
-	for seed := range uint64(60) {
+	for seed := range seedCount(60) {
 		d := newDice(seed)
 		l := newLab(t, physics.Config{Gravity: d.vec(-500, 500), StepRate: []int{20, 60, 480}[d.intn(3)], Substeps: []int{0, 1, 16}[d.intn(3)]})
 		l.wild(seed)

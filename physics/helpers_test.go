@@ -194,6 +194,14 @@ func (l lab) expect(what string, holds bool) {
 	}
 }
 
+// seedCount returns how many seeds a test plays: a sixth as many in a short test.
+func seedCount(full uint64) uint64 {
+	if testing.Short() {
+		return (full + 5) / 6
+	}
+	return full
+}
+
 // dice gives seeded numbers with no float arithmetic, which might differ between machines.
 type dice struct{ *rand.PCG }
 

@@ -203,11 +203,7 @@ func (l lab) widestJoint() (widest float64) {
 }
 
 func TestARagdollFallsDownStairsAndSleeps(t *testing.T) {
-	seeds := uint64(12)
-	if testing.Short() {
-		seeds = 2
-	}
-	for seed := range seeds {
+	for seed := range seedCount(12) {
 		l, d := onEarth(t, stairs(14, 0.22, 0.25, seed%2 == 0)...), newDice(seed)
 		parts, widest := l.ragdoll(vec(0, 3.1, 5.3), d.vec(-1, 1).Add(vec(0, 1, -3))), 0.0
 		l.ok(l.ApplyImpulse(parts[1], d.vec(-30, 30)))

@@ -83,9 +83,8 @@ func useIfItLoads(t *testing.T, content []byte) (loads bool) {
 }
 
 func TestForgedWorldsAreRefusedOrHarmless(t *testing.T) {
-	data, loaded := savedFairground(t), 0
-	const tries = 300
-	for seed := range uint64(tries) {
+	data, loaded, tries := savedFairground(t), uint64(0), seedCount(300)
+	for seed := range tries {
 		d, content := newDice(seed), slices.Clone(data[:len(data)-crc32.Size])
 		for range 1 + d.intn(4) {
 			content[d.intn(len(content))] ^= 1 << d.intn(7)

@@ -78,11 +78,7 @@ func (l lab) mayhem(seed uint64, steps int) (hashes []uint64) {
 }
 
 func TestMayhemStaysInRangeAndRepeats(t *testing.T) {
-	seeds := uint64(24)
-	if testing.Short() {
-		seeds = 2
-	}
-	for seed := range seeds {
+	for seed := range seedCount(24) {
 		d := newDice(seed)
 		config := physics.Config{Gravity: vec(0, -9.81, 0), StepRate: []int{20, 60, 480}[d.intn(3)], Substeps: []int{0, 1, 16}[d.intn(3)]}
 		l, loaded := newLab(t, config, body(terrain(4, 20, hills), 0, vec(0, -5, 0))), inSpace(t)

@@ -62,6 +62,9 @@ func TestPinnedHashes(t *testing.T) {
 		}
 		want := strings.ReplaceAll(string(must(os.ReadFile(path))), "\r", "")
 		for _, workers := range []int{1, 3} {
+			if workers > 1 && testing.Short() {
+				continue
+			}
 			if got := hashesOf(t, revision, workers); got != want {
 				t.Errorf("revision %d with %d workers gives\n%sbut %s has\n%s", revision, workers, got, path, want)
 			}

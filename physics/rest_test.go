@@ -51,7 +51,7 @@ var slowScenes = map[string]func(l lab, d dice){
 
 func TestSleepDoesNotChangeWhereABodyEndsUp(t *testing.T) {
 	for name, build := range slowScenes {
-		for seed := range uint64(8) {
+		for seed := range seedCount(8) {
 			sleepy, awake := onEarth(t), newLab(t, restless(1))
 			for _, l := range []lab{sleepy, awake} {
 				build(l, newDice(seed))
@@ -96,11 +96,8 @@ func TestUpgradingCuresACarThatTrembles(t *testing.T) {
 }
 
 func TestCarsDroppedOnCratesComeToRest(t *testing.T) {
-	seeds, restless := uint64(200), []uint64{}
-	if testing.Short() {
-		seeds = 20
-	}
-	for seed := range seeds {
+	var restless []uint64
+	for seed := range seedCount(200) {
 		d, l := newDice(seed), onEarth(t, floor())
 		for i := range 1 + d.intn(3) {
 			def := crate(0, 0.5+1.01*float64(i), 0)

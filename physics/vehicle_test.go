@@ -204,7 +204,7 @@ func TestAKinematicCarsWheelsRoll(t *testing.T) {
 }
 
 func TestACarThatLandsOnACrateComesToRest(t *testing.T) {
-	for i := range 80 {
+	for i := range seedCount(80) {
 		z := 1.2 + float64(i/2)*0.025
 		l := onEarth(t, floor(), crate(0.6, 0.5, z))
 		l.drive(l.add(car(0, 3, 0)), 0, 0, float64(i%2))

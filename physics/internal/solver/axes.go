@@ -1,6 +1,9 @@
 package solver
 
-import "github.com/baton/baton/fixed"
+import (
+	"github.com/baton/baton/fixed"
+	"github.com/baton/baton/physics/internal/qmath"
+)
 
 // Axes is a set of the world's axes: bit 0 is x, 1 is y and 2 is z.
 type Axes uint8
@@ -12,7 +15,7 @@ const AllAxes Axes = 7
 func (a Axes) Has(axis int) bool { return a>>axis&1 != 0 }
 
 // Drop returns v without its parts along the axes.
-func (a Axes) Drop(v vec) vec {
+func (a Axes) Drop(v qmath.Vec) qmath.Vec {
 	free := ^int64(a)
 	return vec{X: v.X * (free & 1), Y: v.Y * (free >> 1 & 1), Z: v.Z * (free >> 2 & 1)}
 }
