@@ -202,7 +202,9 @@ func (w *World) prepare(part int) {
 
 func (w *World) prepareBundle(h *hand, index int, spare int32) {
 	bundle, lanes := &w.bundles[index], w.lanes[index*solver.Lanes:][:solver.Lanes]
-	bundle.Reset(w.manifolds[lanes[0]].Count, spare)
+	points := w.manifolds[lanes[0]].Count
+	w.bundles[min(index+1, len(w.bundles)-1)].Prefetch(points)
+	bundle.Reset(points, spare)
 	for lane, slot := range lanes {
 		if slot < 0 {
 			return

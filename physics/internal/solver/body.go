@@ -57,19 +57,17 @@ type Course struct {
 	Linear, Angular vec
 }
 
-// Accelerate begins a substep.
-func Accelerate(bodies []Body, courses []Course) {
+func accelerateGo(bodies []Body, courses []Course) {
+	add := func(v, gain twin) twin {
+		return twin{max(-maxPart, min(v.a, maxPart)) + gain.a, max(-maxPart, min(v.b, maxPart)) + gain.b}
+	}
 	for i := range bodies {
-		velocity, gain := &bodies[i].Velocity.parts, &courses[i].Gain.parts
-		for k := range velocity {
-			velocity[k].a = max(-maxPart, min(velocity[k].a, maxPart)) + gain[k].a
-			velocity[k].b = max(-maxPart, min(velocity[k].b, maxPart)) + gain[k].b
-		}
+		v, gain := &bodies[i].Velocity.parts, &courses[i].Gain.parts
+		v[0], v[1], v[2] = add(v[0], gain[0]), add(v[1], gain[1]), add(v[2], gain[2])
 	}
 }
 
-// Advance moves the bodies through a substep.
-func Advance(bodies []Body, courses []Course) {
+func advanceGo(bodies []Body, courses []Course) {
 	for i := range bodies {
 		b, c := &bodies[i], &courses[i]
 		b.moved = b.Velocity
@@ -90,12 +88,12 @@ func (g *InverseInertia) setScaled(from *InverseInertia, share int64) {
 
 // apply returns the spin, for a unit of impulse over mass, that a lever gives.
 func (g *InverseInertia) apply(lever vec) vec {
-	const round = 1 << InertiaBits >> 1
-	return vec{
-		X: (g.XX*lever.X + g.XY*lever.Y + g.XZ*lever.Z + round) >> InertiaBits,
-		Y: (g.XY*lever.X + g.YY*lever.Y + g.YZ*lever.Z + round) >> InertiaBits,
-		Z: (g.XZ*lever.X + g.YZ*lever.Y + g.ZZ*lever.Z + round) >> InertiaBits,
-	}
+	return g.wideApply(lever).Add(qmath.Splat(1 << InertiaBits >> 1)).Shr(InertiaBits)
+}
+
+// wideApply is apply with the fraction bits of both.
+func (g *InverseInertia) wideApply(v vec) vec {
+	return vec{X: g.XX*v.X + g.XY*v.Y + g.XZ*v.Z, Y: g.XY*v.X + g.YY*v.Y + g.YZ*v.Z, Z: g.XZ*v.X + g.YZ*v.Y + g.ZZ*v.Z}
 }
 
 // Mat3 widens g.

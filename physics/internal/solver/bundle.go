@@ -80,6 +80,7 @@ func (u *Bundle) Reset(points, spare int32) {
 type lane struct {
 	index    int
 	a, b     InverseInertia // each scaled by its share
+	diagonal bool           // both are, as those of balls and cubes always are
 	aYields  bool
 	firmness int64
 }
@@ -99,6 +100,7 @@ func (u *Bundle) Set(index int, m *Manifold, a, b Party, tuning *Tuning) {
 		l.a.setScaled(&a.Mass.InverseInertia, shareA)
 		u.write[0][index] = a.Index
 	}
+	l.diagonal = l.a.XY|l.a.XZ|l.a.YZ|l.b.XY|l.b.XZ|l.b.YZ == 0
 	if shareB != 0 {
 		u.write[1][index] = b.Index
 	}
@@ -215,21 +217,16 @@ func (l *lane) fill(r *row, a, b vec, yield int64) {
 	setLane(&r.lever, i, a, b)
 	yield <<= qmath.MeasureBits
 
-	var x, y, z int64
-	if g := &l.a; l.aYields {
-		x = (g.XX*a.X + g.XY*a.Y + g.XZ*a.Z + round) >> InertiaBits
-		y = (g.XY*a.X + g.YY*a.Y + g.YZ*a.Z + round) >> InertiaBits
-		z = (g.XZ*a.X + g.YZ*a.Y + g.ZZ*a.Z + round) >> InertiaBits
-		yield += x*a.X + y*a.Y + z*a.Z
+	var turnA, turnB vec
+	if l.diagonal {
+		turnA = vec{X: l.a.XX * a.X, Y: l.a.YY * a.Y, Z: l.a.ZZ * a.Z}
+		turnB = vec{X: l.b.XX * b.X, Y: l.b.YY * b.Y, Z: l.b.ZZ * b.Z}
+	} else if turnB = l.b.wideApply(b); l.aYields {
+		turnA = l.a.wideApply(a)
 	}
-	r.turn[0][i].a, r.turn[1][i].a, r.turn[2][i].a = int32(x), int32(y), int32(z)
-
-	g := &l.b
-	x = (g.XX*b.X + g.XY*b.Y + g.XZ*b.Z + round) >> InertiaBits
-	y = (g.XY*b.X + g.YY*b.Y + g.YZ*b.Z + round) >> InertiaBits
-	z = (g.XZ*b.X + g.YZ*b.Y + g.ZZ*b.Z + round) >> InertiaBits
-	r.turn[0][i].b, r.turn[1][i].b, r.turn[2][i].b = int32(x), int32(y), int32(z)
-	yield += x*b.X + y*b.Y + z*b.Z
+	turnA, turnB = turnA.Add(qmath.Splat(round)).Shr(InertiaBits), turnB.Add(qmath.Splat(round)).Shr(InertiaBits)
+	setLane(&r.turn, i, turnA, turnB)
+	yield += turnA.WideDot(a) + turnB.WideDot(b)
 
 	// A row that yields very little is solved a bit at a time, so that its mass fits.
 	const leastYield = qmath.Metre/2 + 1

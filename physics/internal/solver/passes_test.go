@@ -87,6 +87,25 @@ func TestKernelsGiveTheSameBits(t *testing.T) {
 	}
 }
 
+func TestBodiesMoveAsInTheGoCode(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 0))
+	_, bodies := randomProblem(random, 0, 32)
+	courses := make([]Course, len(bodies))
+	for i := range courses {
+		courses[i].Gain = bodies[i].moved
+	}
+	wantBodies, wantCourses := slices.Clone(bodies), slices.Clone(courses)
+	for range 3 {
+		Accelerate(bodies, courses)
+		Advance(bodies, courses)
+		accelerateGo(wantBodies, wantCourses)
+		advanceGo(wantBodies, wantCourses)
+	}
+	if !slices.Equal(bodies, wantBodies) || !slices.Equal(courses, wantCourses) {
+		t.Error("they differ")
+	}
+}
+
 // BenchmarkSubstep times the three passes over contacts of one to four points.
 func BenchmarkSubstep(b *testing.B) {
 	bundles, bodies := randomProblem(rand.New(rand.NewPCG(1, 0)), 100, 20)
