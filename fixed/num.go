@@ -3,6 +3,7 @@ package fixed
 import (
 	"math"
 	"math/bits"
+	"runtime"
 )
 
 // Num is a Q32.32 number: a count of 2⁻³². Go's own +, -, and comparisons work
@@ -73,16 +74,39 @@ func (a Num) Sub(b Num) Num { return a - b }
 
 // Mul returns a × b, truncated toward zero and wrapping on overflow.
 func (a Num) Mul(b Num) Num {
-	hi, lo := bits.Mul64(uint64(max(a, -a)), uint64(max(b, -b)))
-	sign := (a ^ b) >> 63
+	x, y, sign := uint64(max(a, -a)), uint64(max(b, -b)), (a^b)>>63
+	if noWideArithmetic {
+		const low = 1<<FracBits - 1
+		return Num((x>>FracBits)*y+(x&low)*(y>>FracBits)+(x&low)*(y&low)>>FracBits) ^ sign - sign
+	}
+	hi, lo := bits.Mul64(x, y)
 	return Num(hi<<FracBits|lo>>FracBits) ^ sign - sign
 }
+
+// noWideArithmetic is set where 128-bit products and quotients are slow library calls.
+// Mul and Div then reach the same bits by other means.
+const noWideArithmetic = runtime.GOARCH == "wasm"
 
 // Div returns a ÷ b, truncated toward zero. Overflow and division by zero give
 // MaxNum or MinNum by the result's sign, and 0 ÷ 0 gives 0.
 func (a Num) Div(b Num) Num {
+	if noWideArithmetic {
+		return a.divByEstimate(b)
+	}
 	quotient, _ := a.DivChecked(b)
 	return quotient
+}
+
+// divByEstimate is Div. For all but huge numbers, a float64 quotient is within 1 of the true one, and the remainder tells which.
+func (a Num) divByEstimate(b Num) Num {
+	n, d, sign := int64(a.Abs()), int64(b.Abs()), (a^b)>>63
+	if n < 0 || d>>62 != 0 || n>>(50-FracBits) >= d {
+		quotient, _ := a.DivChecked(b)
+		return quotient
+	}
+	q := int64(float64(n) / float64(d) * (1 << FracBits))
+	rest := n<<FracBits - q*d
+	return Num(q+rest>>63-(d-1-rest)>>63) ^ sign - sign
 }
 
 // AddChecked is Add, and reports whether the sum fitted.

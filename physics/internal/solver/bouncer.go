@@ -248,7 +248,7 @@ func (s *Bouncer) Advance() {
 
 // Turns splits a body's spin through the substep into the parts before and after
 // its latest impact. It is for a body of one of the Contacts, after Advance.
-func (s *Bouncer) Turns(body int32) (before, after vec) {
+func (s *Bouncer) Turns(body int32) (before, after qmath.Vec) {
 	hit := &s.struck[body]
 	before = hit.velocity.Angular().Scale(hit.passed).Add(hit.lag.Angular())
 	return before, s.bodies[body].moved.Angular().Sub(before)
