@@ -18,6 +18,10 @@ type signal struct {
 	Candidates []string `json:"candidates,omitempty"`
 	// Renew asks the peer that offers for a new link.
 	Renew bool `json:"renew,omitempty"`
+	// Hello asks for the receiver's key, and Dial asks it for a first link. Only a
+	// sparse room needs them.
+	Hello bool `json:"hello,omitempty"`
+	Dial  bool `json:"dial,omitempty"`
 	// Lean says that the attempt is made with only the TURN servers that the last
 	// link needed, and MoreTURN that the sender has left others out.
 	Lean     bool `json:"lean,omitempty"`
@@ -67,6 +71,9 @@ func (m *Mesh) redial(p *peer, now time.Time) {
 	if m.leaving || p.gone || p.attempt != nil || p.running >= maxLinksPerPeer || now.Before(p.nextAttempt) {
 		return
 	}
+	if !m.needsLink(p, now) {
+		return
+	}
 	broken := p.link == nil || p.linkSilence(now) > rebuildAfter
 	outdated := p.link != nil && (p.link.expiring() || p.link.wasteful(now))
 	if !outdated && !broken && !p.renewalAsked {
@@ -86,6 +93,8 @@ func (m *Mesh) redial(p *peer, now time.Time) {
 	} else if outdated {
 		m.sendSignal(p, signal{Renew: true}, way, now)
 		p.nextAttempt = now.Add(openTimeout)
+	} else if broken {
+		m.askForLink(p, way, now)
 	}
 }
 
@@ -101,7 +110,7 @@ func (m *Mesh) redialNow(p *peer, now time.Time) {
 
 func (m *Mesh) sendSignal(to *peer, s signal, way signalWay, now time.Time) {
 	if way == throughServer {
-		s.Key = m.keys.public()
+		s.Key, to.keySent = m.keys.public(), now
 		m.sendThroughServer(to.Peer, s.encode())
 		return
 	}
@@ -150,6 +159,7 @@ func (m *Mesh) receiveSignal(from *peer, payload []byte, way signalWay, now time
 		from.key = key
 	}
 
+	m.takeWishes(from, s, way, now)
 	if m.offersTo(from) {
 		from.renewalAsked = from.renewalAsked || s.Renew
 	} else if s.Attempt > from.lastOffer && from.running < maxLinksPerPeer {

@@ -44,13 +44,13 @@ const (
 	tickInterval = 25 * time.Millisecond
 	// beatInterval is the longest pause on a path in use. It is longer than a
 	// resting session's, so that a session pays for no extra messages.
-	beatInterval = 150 * time.Millisecond
+	beatInterval, sparseBeatInterval = 150 * time.Millisecond, 350 * time.Millisecond
 	// probeInterval is the pause between messages on a path that has gone quiet.
 	probeInterval = 300 * time.Millisecond
-	// After outageAfter of silence, SCTP no longer retransmits what is sent.
-	outageAfter = 250 * time.Millisecond
-	// After seekAfter of silence a relay is looked for, and after quietAfter it is used.
-	seekAfter  = 400 * time.Millisecond
+	// When a beat is outageSlack late, SCTP no longer retransmits what is sent.
+	outageSlack = 100 * time.Millisecond
+	// A relay is looked for when a beat is seekSlack late, and used after quietAfter of silence.
+	seekSlack  = 250 * time.Millisecond
 	quietAfter = 600 * time.Millisecond
 	// muteAfter of silence, datagrams are dropped rather than left to pile up in SCTP.
 	muteAfter = 1500 * time.Millisecond
@@ -78,6 +78,16 @@ const (
 	// The others then get stallGrace to be heard.
 	stallGap   = 1500 * time.Millisecond
 	stallGrace = time.Second
+)
+
+// Sparse rooms.
+const (
+	// A newcomer that finds largeRoom others dials only a few sponsors at first.
+	largeRoom, sponsors = 16, 2
+	// askAgainAfter is the pause between requests for a link.
+	askAgainAfter = time.Second
+	// hangUpAfter is how long a link outlasts the last wish for it.
+	hangUpAfter = 500 * time.Millisecond
 )
 
 // Making links.

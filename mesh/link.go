@@ -179,6 +179,7 @@ func (l *link) Opened() {
 			p.link.expires = now.Add(retireAfter)
 		}
 		l.opened, p.previous, p.link, p.attempt = now, p.link, l, nil
+		p.indifferent, p.askedUntil = false, time.Time{}
 		p.reached, p.dialing = opened, dialing{lastOffer: p.lastOffer}
 		l.mesh.log.Debug("link opened", "peer", p.Name, "after", now.Sub(l.started), "path", l.conn.Path())
 		// The handshake has just shown that we hear the peer.

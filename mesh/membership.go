@@ -19,9 +19,10 @@ func (m *Mesh) introduce(who transport.Peer, now time.Time) *peer {
 			return nil
 		}
 		p = &peer{Peer: who, relaying: m.newRelayLimiter(senderRelayShare)}
-		m.peers[who.Instance] = p
+		m.introductions++
+		m.peers[who.Instance], p.number = p, m.introductions
 	}
-	p.onServer, p.mentioned = true, now
+	p.onServer, p.expected, p.mentioned = true, true, now
 	return p
 }
 
@@ -102,7 +103,8 @@ func (m *Mesh) judge(p *peer, now time.Time) {
 	if p.link != nil && p.linkSilence(now) > wait {
 		m.dropLink(p.link)
 	}
-	if !p.member && !p.onServer && (p.gone || silence > wait && now.Sub(p.mentioned) > wait) {
+	// In a sparse room, one that is not linked may be playing all the same, and its key is needed.
+	if !p.member && !p.onServer && (p.gone || m.wanted == nil && silence > wait && now.Sub(p.mentioned) > wait) {
 		m.forget(p)
 	}
 }
@@ -123,8 +125,12 @@ func (c carrier) Carry(to uint64, packet []byte) {
 	})
 }
 
+// Knows keeps a sparse room's list to the linked peers, since only they can be probed.
 func (c carrier) Knows(id uint64) (known bool) {
-	c.m.locked(func(time.Time) { known = c.m.peers[id] != nil })
+	c.m.locked(func(time.Time) {
+		p := c.m.peers[id]
+		known = p != nil && (p.member || c.m.wanted == nil)
+	})
 	return known
 }
 

@@ -1,5 +1,5 @@
 // Package mesh is the real network under a session: a WebRTC data channel to
-// every other peer in the room.
+// every other peer in the room, or in a large room to those that the session wants.
 //
 // A signal server introduces the peers and is not needed after that. Dead links
 // are rebuilt, two peers that cannot reach each other talk through a third or
@@ -46,6 +46,7 @@ type Mesh struct {
 	events  eventQueue
 	keys    keyring
 	server  serverState
+	wishes
 	// relaying limits what is passed on for all other peers together.
 	relaying *rate.Limiter
 	// attempts numbers the offers that this peer makes.
@@ -57,7 +58,7 @@ type Mesh struct {
 	outer, envelope, inner []byte
 }
 
-var _ transport.Transport = (*Mesh)(nil)
+var _ transport.Sparse = (*Mesh)(nil)
 
 // Self returns this peer.
 func (m *Mesh) Self() transport.Peer { return m.self }
@@ -85,6 +86,9 @@ func (m *Mesh) Send(to transport.Peer, datagram []byte) {
 func (m *Mesh) Poll() (transport.Event, bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	if !m.decided {
+		m.wanted, m.decided = nil, true
+	}
 	return m.events.pop(time.Now())
 }
 
@@ -192,12 +196,14 @@ func (m *Mesh) tick(now time.Time) {
 		m.settled = now.Add(stallGrace)
 	}
 	m.ticked = now
+	m.replaceSponsors(now)
 	for l := range m.links {
 		m.tendLink(l, now)
 	}
 	for _, p := range m.peers {
 		p.meter.settle(p.member)
 		m.beat(p, now)
+		m.tendWishes(p, now)
 		if now.After(m.settled) {
 			m.seekRelay(p, now)
 			m.redial(p, now)

@@ -28,6 +28,7 @@ type peer struct {
 	// running also counts the links that are retired or still closing.
 	running int
 	dialing
+	acquaintance
 	// knowsLean is set by the first lean link. An earlier release never offers one,
 	// so it is no use asking it to.
 	knowsLean bool

@@ -34,6 +34,11 @@ func (m *Mesh) hear(from *peer, way *path, bits flags, now time.Time) {
 	resumed := !way.hears(now)
 	way.heard, way.hearsUs = now, bits&hearsYou != 0
 	way.owed = way.owed || bits&wantsReply != 0
+	from.indifferent = bits&unwanted != 0
+	from.sparse = from.sparse || from.indifferent
+	if !from.member && !m.needsLink(from, now) && from.indifferent {
+		return // a straggler from a link that has ended
+	}
 	if way.hearsUs {
 		way.confirmed, from.confirmed = now, now
 		m.admit(from, now)

@@ -59,7 +59,7 @@ func (r *triangle) relayed(sealer *peer, f frame) []byte {
 	keys := r.keyrings[sealer]
 	key, _ := keys.agree(r.keys.public())
 	envelope := binary.BigEndian.AppendUint64(nil, r.far.Instance)
-	envelope = keys.seal(envelope, f.appendTo([]byte{byte(hearsYou)}), r.self.Instance, key, r.now)
+	envelope = keys.seal(envelope, f.appendTo([]byte{byte(hearsYou)}), forMesh, r.self.Instance, key, r.now)
 	return frame{relayedFrame, envelope}.appendTo([]byte{byte(hearsYou)})
 }
 

@@ -13,7 +13,7 @@ import (
 
 // seekRelay asks a few members to pass a probe to a peer that has gone quiet.
 func (m *Mesh) seekRelay(p *peer, now time.Time) {
-	if p.key == nil || p.gone || p.direct.hearsUs && now.Sub(p.direct.heard) < seekAfter {
+	if p.key == nil || p.gone || !m.needsLink(p, now) || p.direct.hearsUs && now.Sub(p.direct.heard) < m.beatInterval()+seekSlack {
 		return
 	}
 	if relay := p.workingRelay(now); relay != nil && relay == p.route(now) {
@@ -87,7 +87,7 @@ func (m *Mesh) receiveRelayed(relay *peer, envelope []byte, now time.Time) {
 	if from == nil || from == relay || from.key == nil || from.gone {
 		return
 	}
-	message, fresh := m.keys.open(envelope[instanceSize:], from.Instance, from.key)
+	message, fresh := m.keys.open(envelope[instanceSize:], forMesh, from.Instance, from.key)
 	if message == nil {
 		return
 	}

@@ -20,6 +20,14 @@ const (
 	sealOverhead = stampSize + 16 // and AES-GCM's tag
 )
 
+// purpose keeps what the game seals from being passed off as the mesh's own message.
+type purpose byte
+
+const (
+	forMesh purpose = iota
+	forGame
+)
+
 // keyring is this peer's half of every pair's key.
 type keyring struct {
 	self    uint64
@@ -33,7 +41,7 @@ type keyring struct {
 // pairKey is the key shared with one peer.
 type pairKey struct {
 	aead   cipher.AEAD
-	newest uint64
+	newest [2]uint64 // by purpose
 }
 
 func newKeyring(self uint64, now time.Time) (keyring, error) {
@@ -65,36 +73,37 @@ func (k *keyring) agree(theirPublic []byte) (*pairKey, error) {
 }
 
 // seal appends a message, sealed for a peer, to out.
-func (k *keyring) seal(out, message []byte, to uint64, key *pairKey, now time.Time) []byte {
+func (k *keyring) seal(out, message []byte, use purpose, to uint64, key *pairKey, now time.Time) []byte {
 	k.stamp = max(k.stamp+1, uint64(now.Sub(k.started).Microseconds()))
-	nonce, ends := sealInputs(k.stamp, k.self, to)
+	nonce, ends := sealInputs(use, k.stamp, k.self, to)
 	return key.aead.Seal(binary.BigEndian.AppendUint64(out, k.stamp), nonce[:], message, ends[:])
 }
 
 // open decrypts a sealed message in place. It returns nil for one that is forged
 // or stale, and fresh is false for one that might be a replay.
-func (k *keyring) open(sealed []byte, from uint64, key *pairKey) (message []byte, fresh bool) {
+func (k *keyring) open(sealed []byte, use purpose, from uint64, key *pairKey) (message []byte, fresh bool) {
 	if len(sealed) <= sealOverhead {
 		return nil, false
 	}
 	stamp, box := binary.BigEndian.Uint64(sealed), sealed[stampSize:]
-	if stamp < key.newest && key.newest-stamp > uint64(maxReplayAge.Microseconds()) {
+	if stamp < key.newest[use] && key.newest[use]-stamp > uint64(maxReplayAge.Microseconds()) {
 		return nil, false
 	}
-	nonce, ends := sealInputs(stamp, from, k.self)
+	nonce, ends := sealInputs(use, stamp, from, k.self)
 	message, err := key.aead.Open(box[:0], nonce[:], box, ends[:])
 	if err != nil {
 		return nil, false
 	}
-	fresh = stamp > key.newest
-	key.newest = max(key.newest, stamp)
+	fresh = stamp > key.newest[use]
+	key.newest[use] = max(key.newest[use], stamp)
 	return message, fresh
 }
 
 // sealInputs gives each direction its own nonces, and binds a message to its two
 // ends, so that it cannot be reflected or passed off as another peer's.
-func sealInputs(stamp, from, to uint64) (nonce [12]byte, ends [16]byte) {
+func sealInputs(use purpose, stamp, from, to uint64) (nonce [12]byte, ends [16]byte) {
 	binary.BigEndian.PutUint64(nonce[4:], stamp)
+	nonce[1] = byte(use)
 	if from > to {
 		nonce[0] = 1
 	}

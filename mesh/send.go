@@ -17,7 +17,7 @@ func (m *Mesh) transmitFlagged(p *peer, way *path, bits flags, f frame, now time
 	if way.via == nil {
 		if p.link != nil {
 			m.outer = m.compose(m.outer[:0], rtc.MaxMessage, p, way, bits, f, now)
-			p.link.conn.Send(m.outer, now.Sub(way.confirmed) > outageAfter)
+			p.link.conn.Send(m.outer, now.Sub(way.confirmed) > m.beatInterval()+outageSlack)
 			if p.previous != nil {
 				p.previous.conn.Send(m.outer, true)
 			}
@@ -26,7 +26,7 @@ func (m *Mesh) transmitFlagged(p *peer, way *path, bits flags, f frame, now time
 	}
 	m.inner = m.compose(m.inner[:0], maxRelayed, p, way, bits, f, now)
 	m.envelope = binary.BigEndian.AppendUint64(m.envelope[:0], p.Instance)
-	m.envelope = m.keys.seal(m.envelope, m.inner, p.Instance, p.key, now)
+	m.envelope = m.keys.seal(m.envelope, m.inner, forMesh, p.Instance, p.key, now)
 	m.transmit(way.via, &way.via.direct, frame{forwardFrame, m.envelope}, now)
 }
 
@@ -37,6 +37,9 @@ func (m *Mesh) compose(out []byte, limit int, p *peer, way *path, bits flags, f 
 	}
 	if p.member && !m.listed[p.Instance] {
 		bits |= unlisted
+	}
+	if !m.wants(p) {
+		bits |= unwanted
 	}
 	out = append(out, 0)
 	if way == p.route(now) {
@@ -53,19 +56,19 @@ func (m *Mesh) compose(out []byte, limit int, p *peer, way *path, bits flags, f 
 
 // beat sends a message on every path to a peer that is due one.
 func (m *Mesh) beat(p *peer, now time.Time) {
-	route := p.route(now)
-	if len(p.riders) > 0 && now.Sub(p.ridersSince) >= beatInterval {
+	route, usual := p.route(now), m.beatInterval()
+	if len(p.riders) > 0 && now.Sub(p.ridersSince) >= usual {
 		if route != nil {
 			m.transmit(p, route, frame{}, now)
 		}
 		p.riders = p.riders[:0]
 	}
 
-	interval := beatInterval
+	interval := usual
 	if now.Sub(p.direct.heard) >= muteAfter {
 		interval = probeInterval
 	}
-	if now.Sub(p.direct.sent) >= interval {
+	if p.link != nil && now.Sub(p.direct.sent) >= interval {
 		m.transmit(p, &p.direct, frame{}, now)
 	}
 
@@ -73,7 +76,7 @@ func (m *Mesh) beat(p *peer, now time.Time) {
 		return now.Sub(way.sent) > forgetRelayAfter && now.Sub(way.heard) > forgetRelayAfter
 	})
 	for _, way := range p.relayed {
-		if (way == route || way.owed) && now.Sub(way.sent) >= beatInterval {
+		if (way == route || way.owed) && now.Sub(way.sent) >= usual {
 			m.transmit(p, way, frame{}, now)
 		}
 	}

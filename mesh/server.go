@@ -178,6 +178,10 @@ func (m *Mesh) welcomed(welcome signaling.Welcome, now time.Time) {
 	m.server.connected = true
 	m.server.unsent = make(chan outgoingSignal, maxUnsentSignals)
 	m.useICEServers(welcome.ICEServers)
+	m.chooseSponsors(welcome.Members, now)
+	for _, p := range m.peers {
+		p.expected = false
+	}
 	for _, member := range welcome.Members {
 		m.heardFromServer(signaling.Event{Kind: signaling.Joined, Peer: member}, now)
 	}
@@ -204,7 +208,7 @@ func (m *Mesh) heardFromServer(event signaling.Event, now time.Time) {
 	case signaling.Left:
 		// Only its socket has closed, which says nothing of its links.
 		if p := m.peers[event.Peer.Instance]; p != nil {
-			p.onServer = false
+			p.onServer, p.expected = false, false
 			m.wakeJoin()
 		}
 	case signaling.Renewed:

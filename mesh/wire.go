@@ -21,6 +21,8 @@ const (
 	wantsReply
 	// unlisted says that the sender's memberlist does not have the receiver alive.
 	unlisted
+	// unwanted says that the sender does not want the link for its own sake.
+	unwanted
 )
 
 type frameKind byte

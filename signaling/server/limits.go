@@ -35,7 +35,7 @@ type Limits struct {
 // DefaultLimits returns the limits of a zero Config.
 func DefaultLimits() Limits {
 	return Limits{
-		PeersPerRoom:          64,
+		PeersPerRoom:          128,
 		Rooms:                 10_000,
 		Connections:           20_000,
 		ConnectionsPerAddress: 128,

@@ -44,7 +44,7 @@ func TestOnlyOpenRoomsThatAskedAreListed(t *testing.T) {
 			{"kart", nil, []signaling.Room{bigRoom, {Name: small.room(), Peers: 1, Size: 4, Properties: props{}, Listed: true}}},
 			{"kart", race, []signaling.Room{bigRoom}},
 			{"golf", nil, []signaling.Room{}},
-			{"", nil, []signaling.Room{{Name: "yard", Peers: 2, Size: 64, Properties: props{}, Listed: true}}},
+			{"", nil, []signaling.Room{{Name: "yard", Peers: 2, Size: 128, Properties: props{}, Listed: true}}},
 		} {
 			if got, err := west.listRooms(c.game, signaling.ListOptions{Properties: c.filter}); !reflect.DeepEqual(got, c.want) {
 				t.Errorf("%q with %v: got %+v, %v", c.game, c.filter, got, err)

@@ -21,6 +21,9 @@ const (
 	nearMargin = 20.0
 	// touchRange is the distance, in metres, that is worth a spare link.
 	touchRange = 35.0
+	// In a full mesh of thriftyFrom peers or more, players that will stay apartRange
+	// metres apart stream to each other at a lower rate.
+	thriftyFrom, apartRange = 12, 15.0
 	// maxProbes is the most of this peer's objects that distances are measured from.
 	maxProbes = 16
 
@@ -52,9 +55,10 @@ func (b *Backbone) agreedNear(p *presence.Peer) bool {
 
 // chooseNear takes a stance on every member: the nearest first, as far as the links go.
 func (b *Backbone) chooseNear() {
-	if b.roster.Sparse && b.clock.Since(b.nearAt) >= nearEvery {
+	if b.clock.Since(b.nearAt) >= nearEvery {
 		b.nearAt = b.clock.Now()
 		b.measureGaps()
+		b.findApart()
 	}
 	free := maxLinks
 	b.candidates = b.candidates[:0]
@@ -87,6 +91,19 @@ func (b *Backbone) chooseNear() {
 	}
 }
 
+// findApart marks the peers of a large full mesh that can do with fewer snapshots.
+func (b *Backbone) findApart() {
+	for _, p := range b.roster.Members() {
+		gap, measured := b.gaps[p.ID]
+		if view := b.interest.Of(p); measured && view.Area != nil {
+			for _, from := range b.probes {
+				gap = min(gap, view.Focus.Dist(from.pos)-from.reach)
+			}
+		}
+		p.Apart = !b.roster.Sparse && measured && gap > apartRange && len(b.probes) < maxProbes
+	}
+}
+
 func (b *Backbone) consider(p *presence.Peer) candidate {
 	if !b.roster.Sparse || !b.roster.Ready || !b.roster.Playing(p) {
 		return candidate{}
@@ -111,6 +128,10 @@ func (b *Backbone) consider(p *presence.Peer) candidate {
 // measureGaps finds how close each peer's players and moving objects will come to this one's.
 func (b *Backbone) measureGaps() {
 	b.probes = b.probes[:0]
+	clear(b.gaps)
+	if !b.roster.Sparse && len(b.roster.Members())+1 < thriftyFrom {
+		return
+	}
 	if b.interest.Focused() {
 		b.probes = append(b.probes, probe{pos: b.interest.Focus()})
 	}
@@ -124,14 +145,13 @@ func (b *Backbone) measureGaps() {
 	if b.gaps == nil {
 		b.gaps = map[authority.PeerID]float64{}
 	}
-	clear(b.gaps)
 	for o := range b.world.All {
 		if o.Mine || o.Static || o.Loose() && o.State.Asleep {
 			continue
 		}
 		for _, from := range b.probes {
 			gap := closestApproach(o.State.Pos.Sub(from.pos), o.State.Vel.Sub(from.vel)) - o.Reach - from.reach
-			if least, ok := b.gaps[o.Claim.Owner]; gap < nearRange+nearMargin && (!ok || gap < least) {
+			if least, ok := b.gaps[o.Claim.Owner]; !ok || gap < least {
 				b.gaps[o.Claim.Owner] = gap
 			}
 		}

@@ -35,7 +35,7 @@ const (
 	Fellow     // both are hubs
 )
 
-// Way is how a peer is reached. In a full mesh it is Linked and Direct, and no more.
+// Way is how a peer is reached. In a full mesh it is always Linked and Direct.
 type Way struct {
 	// Linked says that the transport has a link to it, and Direct that packets take that.
 	Linked, Direct bool
@@ -43,7 +43,9 @@ type Way struct {
 	Routed bool
 	// Far says that it does not stream to this peer at the full rate.
 	Far bool
-	Tie Tie
+	// Apart says that, in a large full mesh, its player is well away from this peer's objects.
+	Apart bool
+	Tie   Tie
 	// Bequeaths says that this peer is the first in line to adopt its objects.
 	Bequeaths bool
 	// BeatDue says that its packet of the present beat has yet to go.

@@ -17,6 +17,9 @@ const (
 	// heirEvery is how often the heir gets a far object that moves, so that it
 	// could carry on with it.
 	heirEvery = 1500 * time.Millisecond
+	// apartInterval is the time between snapshots to a peer that is apart. It is the
+	// link's heartbeat, so they cost no packets of their own.
+	apartInterval = 100 * time.Millisecond
 )
 
 // Due is an object that a snapshot should carry.
@@ -45,6 +48,9 @@ func (s *Streams) Rank(p *presence.Peer, ticked bool) []Due {
 	// Half a tick early, so that rounding never makes it a whole one late.
 	late := s.clock.Time() + tick/2 - out.next
 	timely := ticked && !p.Far && late >= 0 && (s.coded <= busyFrame || late+tick >= s.Interval())
+	if p.Apart && late < apartInterval-s.Interval() {
+		timely = timely && p.Link.Due(s.clock.Wall())
+	}
 	if out.pending.Len() == 0 || !p.Direct || !timely && !p.BeatDue {
 		return nil
 	}

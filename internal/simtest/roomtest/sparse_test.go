@@ -1,0 +1,236 @@
+package roomtest_test
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/baton/baton"
+	"github.com/baton/baton/authority"
+	"github.com/baton/baton/internal/room/packet"
+	"github.com/baton/baton/internal/simtest/roomsim"
+	"github.com/baton/baton/scene"
+	"github.com/baton/baton/transport"
+)
+
+// sparseSize is a room that is just too large for a full mesh, with a hub to spare.
+const sparseSize = 24
+
+// pairs drive 150 m from the next pair: in sight, but not near.
+func pairs(i int) baton.Vec3 {
+	return baton.Vec3{float64(i/2%4*150 + i%2*20), 0, float64(i / 8 * 150)}
+}
+
+func gatherCrowd(t *testing.T, layout roomsim.Layout, change func(int, *baton.Config)) (room, *roomsim.Crowd) {
+	t.Helper()
+	slow(t)
+	t.Parallel()
+	c, err := roomsim.NewCrowd(1, layout, sparseSize, change)
+	r := room{c.Room, t}
+	r.must(err)
+	r.Run(3 * time.Second)
+	return r, c
+}
+
+// gatherStanders starts a sparse room in which nobody drives.
+func gatherStanders(t *testing.T, config baton.Config) room {
+	t.Helper()
+	t.Parallel()
+	r := room{roomsim.New(1, config), t}
+	r.Net.SetConditions(roomsim.WiFi)
+	for i := range sparseSize {
+		r.Join(fmt.Sprint("p", i))
+		r.Run(2 * roomsim.Frame)
+	}
+	r.until(10*time.Second, r.Strangers)
+	r.Run(3 * time.Second)
+	return r
+}
+
+func linkTo(p, other *peer) baton.LinkStats {
+	links := p.Stats().Links
+	return links[slices.IndexFunc(links, func(l baton.LinkStats) bool { return l.Peer == other.Name() })]
+}
+
+// distantPair returns two clients of different hubs.
+func (r room) distantPair() (a, b *peer) {
+	a = r.Peers[len(r.Peers)-1]
+	for _, b := range r.others(a) {
+		if there, back := linkTo(a, b), linkTo(b, a); !there.Linked && !b.Stats().Hub && there.Via != back.Via {
+			return a, b
+		}
+	}
+	r.t.Fatal("everybody is linked, or has one hub")
+	return nil, nil
+}
+
+func (r room) nobodyLeft(but ...string) {
+	r.t.Helper()
+	for _, p := range r.Peers {
+		for _, e := range p.Seen(baton.Left) {
+			r.must(unless(slices.Contains(but, e.Peer), "%s saw %s leave", p.Name(), e.Peer))
+		}
+	}
+}
+
+func TestPromisesHoldBetweenUnlinkedPeers(t *testing.T) {
+	vault := crate("vault", 0, 0.5, 0)
+	vault.Policy = scene.Request
+	r := gatherStanders(t, onFloor(vault, crate("coin", 10, 0.5, 0)))
+	a, b := r.distantPair()
+	r.Net.SetConditions(roomsim.Bad)
+	avatar := crate("avatar", 500, 0.5, 0)
+	avatar.Transient = true
+	r.must(a.Spawn(avatar), a.Grab("vault"))
+	var sent [][]byte
+	for i := range 20 {
+		sent = append(sent, bytes.Repeat([]byte{byte(i)}, 1+i*i*i))
+		r.must(a.Send([]string{b.Name(), ""}[max(1-i, 0)], sent[i]))
+	}
+	r.until(15*time.Second, func() error { return unless(len(b.Seen(baton.Message)) == len(sent), "messages are missing") })
+	for i, e := range b.Seen(baton.Message) {
+		r.must(unless(e.Peer == a.Name() && bytes.Equal(e.Data, sent[i]), "message %d has %d bytes from %s", i, len(e.Data), e.Peer))
+	}
+
+	r.Net.SetConditions(roomsim.WiFi)
+	r.must(a.Release("vault"), b.Grab("vault"), b.Take("coin"))
+	r.Run(8 * time.Second)
+	for _, p := range r.Peers {
+		r.must(unless(p.Object("avatar") != nil && p.Object("coin") == nil, "%s lacks the avatar, or has the coin", p.Name()))
+		r.must(unless(p.Object("vault").Owner() == b.Name(), "%s has the vault with %s", p.Name(), p.Object("vault").Owner()))
+	}
+	r.nobodyLeft()
+
+	r.Crash(a)
+	r.until(8*time.Second, func() error {
+		lingers := func(p *peer) bool { return slices.Contains(p.Peers(), a.Name()) || p.Object("avatar") != nil }
+		return unless(!slices.ContainsFunc(r.Peers, lingers), "somebody has yet to notice the crash")
+	})
+	r.Quit(b)
+	r.Run(2 * time.Second)
+	r.must(r.Strangers())
+	for _, p := range r.Peers[1:] {
+		r.must(p.Remove("p0"))
+	}
+	r.until(3*time.Second, func() error { return unless(r.Peers[0].Err() != nil, "the votes have not removed p0") })
+}
+
+func TestAHubCannotPassAMessageOffAsAnothers(t *testing.T) {
+	r := gatherStanders(t, onFloor())
+	a, b := r.distantPair()
+	scapegoat, forged := r.Peers[sparseSize/2], 0
+	idOf := func(p *peer) authority.PeerID { return authority.PeerID(p.Node.Self().Instance) }
+	r.Net.Intercept(func(_, to transport.Peer, datagram []byte) []byte {
+		frames, hears, _ := packet.ParseBundle(nil, datagram)
+		if to.Name != b.Name() || frames[0].From == 0 {
+			return datagram
+		}
+		bundle := packet.AppendBundle(nil, hears)
+		for _, f := range frames {
+			if f.From == idOf(a) {
+				f.From, forged = idOf(scapegoat), forged+1
+			}
+			bundle = f.Append(bundle)
+		}
+		return bundle
+	})
+	r.must(a.Send(b.Name(), []byte("mine")))
+	// The hubs bring no ack, so the two link.
+	r.Run(6 * time.Second)
+	got := b.Seen(baton.Message)
+	r.must(unless(forged > 0 && len(got) == 1 && got[0].Peer == a.Name(), "after %d forgeries, the messages are %+v", forged, got))
+}
+
+func TestTheViewOutlivesAHub(t *testing.T) {
+	r, c := gatherCrowd(t, pairs, nil)
+	a, _ := r.distantPair()
+	hub := r.Peer(linkTo(a, r.Peers[sparseSize/3]).Via)
+	var orphans []*peer
+	for _, p := range r.others(hub) {
+		if slices.ContainsFunc(p.Stats().Links, func(l baton.LinkStats) bool { return !p.Stats().Hub && l.Via == hub.Name() }) {
+			orphans = append(orphans, p)
+		}
+	}
+	r.must(unless(len(orphans) > 1, "the hub has %d clients", len(orphans)))
+	r.Crash(hub)
+	gap := c.Measure(2 * time.Second)
+	r.must(unless(gap.Near.Error < 0.02 && gap.Near.Lag < 200*time.Millisecond, "near cars were %.3f m off, and %v behind", gap.Near.Error, gap.Near.Lag))
+	for _, p := range orphans {
+		for _, other := range r.others(p) {
+			car, truth := c.Drivers[other].Car, position(other, c.Drivers[other].Car)
+			if truth.Dist(position(p, c.Drivers[p].Car)) < 200 {
+				r.must(unless(position(p, car).Dist(truth) < 2.5, "%s has %s %.1f m off", p.Name(), car, position(p, car).Dist(truth)))
+			}
+		}
+	}
+	r.Run(6 * time.Second)
+	r.must(r.Strangers())
+	r.nobodyLeft(hub.Name())
+	for _, p := range r.Peers {
+		r.must(unless(len(p.Seen(baton.Revoked)) == 0, "%s lost its car", p.Name()))
+		r.must(unless(r.Peer(p.Object(c.Drivers[hub].Car).Owner()) != nil, "on %s, nobody has the hub's car", p.Name()))
+	}
+}
+
+func TestAWeakUplinkIsNoHub(t *testing.T) {
+	const weak = 6
+	r, c := gatherCrowd(t, pairs, func(i int, config *baton.Config) {
+		if i < weak {
+			config.UploadLimit = 300
+		}
+	})
+	cost := c.Measure(2 * time.Second)
+	r.must(unless(cost.Hubs == 4 && cost.Far.Error < 0.25 && cost.Upload < 150e3, "%d hubs, %.2f m off, %.0f bit/s", cost.Hubs, cost.Far.Error, cost.Upload))
+	for _, p := range r.Peers[:weak] {
+		r.must(unless(!p.Stats().Hub, "%s is a hub", p.Name()))
+	}
+}
+
+func TestClosingPlayersLinkInTimeWithoutAJolt(t *testing.T) {
+	slow(t)
+	r := gatherStanders(t, onFloor())
+	a, b := r.distantPair()
+	for i, p := range []*peer{a, b} {
+		side := float64(1 - 2*i)
+		body := crate(p.Name(), -400*side, 5, 3*side)
+		body.Transient, body.Kinematic, body.Vel = true, true, baton.Vec3{40 * side, 0, 0}
+		r.must(p.Spawn(body))
+	}
+	var last, step baton.Vec3
+	for apart := 800.0; apart > 5; r.Step(roomsim.Frame) {
+		r.must(a.Focus(position(a, a.Name())), b.Focus(position(b, b.Name())))
+		apart = position(b, b.Name())[0] - position(a, a.Name())[0]
+		theirs := a.Object(b.Name())
+		if theirs == nil {
+			continue
+		}
+		shown := theirs.Shown().Pos
+		if jolt := shown.Sub(last).Dist(step); apart < 190 {
+			r.must(unless(jolt < 0.05, "at %.0f m, its step changed by %.2f m in a frame", apart, jolt))
+		}
+		last, step = shown, shown.Sub(last)
+		if lag := a.FrameTime() - theirs.ShownTime(); apart < 40 {
+			r.must(unless(linkTo(a, b).Near && lag < 200*time.Millisecond, "at %.0f m, it is %v behind over %+v", apart, lag, linkTo(a, b)))
+		}
+	}
+}
+
+func TestARoomThatShrinksIsAFullMeshAgain(t *testing.T) {
+	slow(t)
+	r := gatherStanders(t, yard())
+	var gone []string
+	for _, p := range slices.Clone(r.Peers[:sparseSize-15]) {
+		gone = append(gone, p.Name())
+		r.Quit(p)
+		r.Run(300 * time.Millisecond)
+	}
+	r.agree(10 * time.Second)
+	r.Run(3 * time.Second)
+	r.nobodyLeft(gone...)
+	for _, p := range r.Peers {
+		far := slices.ContainsFunc(p.Stats().Links, func(l baton.LinkStats) bool { return !l.Linked || !l.Near })
+		r.must(unless(!far && !p.Stats().Hub, "%s is a hub, or has a far peer", p.Name()))
+	}
+}
