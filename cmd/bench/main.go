@@ -15,6 +15,7 @@ type commands struct {
 	Cheats   cheatsCommand   `cmd:"" help:"Time how soon cheats are caught in simulated rooms, and look for false alarms in honest ones."`
 	Fidelity fidelityCommand `cmd:"" help:"Play meetings of players on one machine and over three links, and print how they differ."`
 	Room     roomCommand     `cmd:"" help:"Measure what each peer costs in a simulated room where everybody drives."`
+	Crowd    crowdCommand    `cmd:"" help:"Measure what peers send and see in simulated rooms of up to a hundred drivers."`
 	Join     joinCommand     `cmd:"" help:"Measure a late join to a large simulated world."`
 	Peers    peersCommand    `cmd:"" help:"Measure what each peer costs in real rooms on loopback, where everybody drives."`
 	Soak     soakCommand     `cmd:"" help:"Churn a real room of 8 on loopback, and check that memory and goroutines stay flat."`

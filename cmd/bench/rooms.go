@@ -52,6 +52,30 @@ func (c *roomCommand) Run() error {
 	return err
 }
 
+type crowdCommand struct {
+	Peers  []int  `default:"8,16,32,64,100" help:"The sizes of the rooms, from 2 to 100."`
+	Layout string `default:"grid" enum:"squads,grid,huddle" help:"Where they drive: squads, grid or huddle."`
+	Seed   uint64 `default:"1" help:"Chooses the losses."`
+}
+
+func (c *crowdCommand) Run() error {
+	const maxPeers, settle, span = 100, 4 * time.Second, 5 * time.Second
+	for _, peers := range c.Peers {
+		if peers < 2 || peers > maxPeers {
+			return fmt.Errorf("cannot measure %d peers: it must be from 2 to %d", peers, maxPeers)
+		}
+		crowd, err := roomsim.NewCrowd(c.Seed, roomsim.Layouts[c.Layout], peers, nil)
+		if err != nil {
+			return err
+		}
+		crowd.Run(settle)
+		cost := crowd.Measure(span)
+		fmt.Printf("%d peers, %d hubs: %.0f kbit/s on average and %.0f at most, at most %d links; near cars %v; far cars %v\n",
+			peers, cost.Hubs, cost.Upload/1e3, cost.MostUpload/1e3, cost.MostLinks, cost.Near, cost.Far)
+	}
+	return nil
+}
+
 type joinCommand struct {
 	Objects int  `default:"10000" help:"The size of the world."`
 	Peers   int  `default:"5" help:"How many peers are there already."`

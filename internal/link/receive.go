@@ -125,6 +125,9 @@ func (l *Link) storeSegments(segments []segment, arrived time.Duration) error {
 	for _, s := range segments {
 		in := &l.in[s.lane]
 		if !in.isNew(s) {
+			if l.quiet {
+				l.window.hurry(arrived) // the first ack may be lost, and no heartbeat will repeat it
+			}
 			continue
 		}
 		if err := in.store(s); err != nil {

@@ -4,7 +4,10 @@ import "math/bits"
 
 // Table holds what one part keeps about each object. A record starts as the
 // zero T when it is first asked for, so objects need not be added or removed.
-type Table[T any] struct{ rows []row[T] }
+// Rows come in pages, so that a table about a few objects is small in a large world.
+type Table[T any] struct{ pages []*[pageSize]row[T] }
+
+const pageSize = 32
 
 type row[T any] struct {
 	object *Object
@@ -14,18 +17,25 @@ type row[T any] struct {
 // Of returns an object's record. It stays where it is, but a despawned object's
 // is lost to the table once the slot is used again.
 func (t *Table[T]) Of(o *Object) *T {
-	if o.Slot < len(t.rows) && t.rows[o.Slot].object == o {
-		return t.rows[o.Slot].record
+	if page := uint(o.Slot) / pageSize; page < uint(len(t.pages)) && t.pages[page] != nil {
+		if r := &t.pages[page][uint(o.Slot)%pageSize]; r.object == o {
+			return r.record
+		}
 	}
 	return t.add(o)
 }
 
 func (t *Table[T]) add(o *Object) *T {
 	record := new(T)
-	if !o.Gone {
-		t.rows = Grown(t.rows, o.Slot)
-		t.rows[o.Slot] = row[T]{o, record}
+	if o.Gone {
+		return record
 	}
+	page := o.Slot / pageSize
+	t.pages = Grown(t.pages, page)
+	if t.pages[page] == nil {
+		t.pages[page] = new([pageSize]row[T])
+	}
+	t.pages[page][o.Slot%pageSize] = row[T]{o, record}
 	return record
 }
 

@@ -139,6 +139,13 @@ type Sight struct {
 	lags  []time.Duration
 }
 
+func (s Sight) String() string {
+	if len(s.lags) == 0 {
+		return "none"
+	}
+	return fmt.Sprintf("%.1f cm off, %.2f s behind", 100*s.Error, s.Lag.Seconds())
+}
+
 // Measure runs the crowd for a time.
 func (c *Crowd) Measure(span time.Duration) (cost CrowdCost) {
 	sent := func(from, to *Peer) float64 { return float64(c.Net.Traffic(from.Name(), to.Name()).Bytes) }
