@@ -162,7 +162,7 @@ func (r *Referee) objection(o *world.Object, c *offer) string {
 		return ruleBarred
 	case unowned:
 		return ""
-	case claim.Owner == c.from.ID && !r.inReach(o, c):
+	case claim.Owner == c.from.ID && !o.LockedTo(claim.Owner) && !r.inReach(o, c):
 		return RuleReach
 	case byRight, changesNothing, twoHeirs, r.unsecondable(o, c.from):
 		return ""
