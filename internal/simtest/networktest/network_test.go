@@ -57,7 +57,7 @@ func (c cast) directAcrossNATs(t *testing.T) {
 
 func (c cast) throughCoturn(t *testing.T) {
 	flags := c.startCoturn(t, "turn:"+turnAddress, "turn:"+turnAddress+"?transport=tcp", "turns:"+netns.ServerName+":5349")
-	c.startSignal(t, signalAddress, append(flags, "--credential-ttl=30s")...)
+	c.startSignal(t, signalAddress, append(flags, "--credential-ttl=50s")...)
 	// Between two Firefoxes, only Firefox can see that the link needs renewing.
 	players := []*player{c.firefox, c.firefox2, c.chromium, c.natives[0]}
 	const links = 6
