@@ -60,7 +60,7 @@ type MoveTracker interface {
 // ContactDetails may be implemented by an [Engine]. Players who push each other then
 // keep their momentum exactly, and a [Contact] says where and how hard it was.
 type ContactDetails interface {
-	// Contact describes a pair that Contacts has just yielded: a point where they
+	// Contact describes a pair that Contacts has just yielded, in either order: a point where they
 	// touch, the unit normal from a to b, and the impulse along it in the last step, in N·s.
 	Contact(a, b BodyID) (point, normal Vec3, impulse float64)
 }

@@ -26,6 +26,7 @@ type Display struct {
 	far       *jitter.Playout
 	timelines presence.PerPeer[timeline]
 	paths     world.Table[Path]
+	listed    []*world.Object // near, or attached
 	riders    []*world.Object
 }
 

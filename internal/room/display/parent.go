@@ -15,6 +15,10 @@ import (
 func (d *Display) SetParent(o *world.Object) {
 	path, now := d.Path(o), d.clock.Frame()
 	shown, _ := d.Shown(path, now)
+	if former := path.parent; former != nil && o.Parent == nil && !o.Mine && !former.Static {
+		d.board(o, former) // it stays on that timeline until it is clear
+	}
+	d.list(o)
 	path.parent, path.carrier, path.place = o.Parent, nil, o.Place
 	if o.Parent != nil {
 		path.carrier = d.Path(o.Parent)

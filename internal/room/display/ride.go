@@ -4,6 +4,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/baton/baton/authority"
+	"github.com/baton/baton/geom"
 	"github.com/baton/baton/internal/room/world"
 	"github.com/baton/baton/jitter"
 )
@@ -32,13 +34,32 @@ func (d *Display) NoteRide(rider, carrier *world.Object) {
 		return
 	}
 	path := d.Path(rider)
-	carries := carrier.Body.Kinematic || 2*rider.Body.Mass <= carrier.Body.Mass
-	if path.ride == nil && carries && rider.State.Vel.Dist(carrier.State.Vel) <= rideSlip {
-		path.ride, d.riders = &ride{carrier: carrier}, append(d.riders, rider)
+	if path.ride == nil && carries(carrier, rider) && rider.State.Vel.Dist(carrier.State.Vel) <= rideSlip {
+		d.board(rider, carrier)
 	}
 	if path.ride != nil && path.ride.carrier == carrier {
 		path.ride.touchedAt = d.clock.Time()
 	}
+}
+
+// carries reports whether one of two objects that touch or are joined sets the time for both.
+func carries(carrier, rider *world.Object) bool {
+	switch heavy, light := carrier.Body.Mass, rider.Body.Mass; {
+	case carrier.Body.Kinematic, heavy >= 2*light:
+		return true
+	case 2*heavy > light && !rider.Body.Kinematic:
+		return carrier.ID < rider.ID && slices.Contains(rider.Joined, carrier) // as in a tow
+	}
+	return false
+}
+
+func (d *Display) board(rider, carrier *world.Object) {
+	path := d.Path(rider)
+	if path.ride == nil {
+		d.riders = append(d.riders, rider)
+	}
+	path.ride = &ride{carrier, d.clock.Time()}
+	d.retime(path)
 }
 
 // AdvanceRides moves every ride on by a tick that had these contacts.
@@ -49,7 +70,12 @@ func (d *Display) AdvanceRides(contacts []world.Contact) {
 	}
 	d.riders = slices.DeleteFunc(d.riders, func(o *world.Object) bool {
 		path := d.Path(o)
-		if r := path.ride; o.Gone || o.Mine || r.carrier.Gone || o.Gap(r.carrier) > rideGap || d.clock.Time()-r.touchedAt > rideAir {
+		if o.Gone {
+			return true
+		}
+		r := path.ride
+		apart := o.Gap(r.carrier) > rideGap && !slices.Contains(o.Joined, r.carrier)
+		if o.Mine || r.carrier.Gone || apart || d.clock.Time()-r.touchedAt > rideAir {
 			path.ride = nil
 		}
 		d.retime(path)
@@ -61,6 +87,7 @@ func (d *Display) AdvanceRides(contacts []world.Contact) {
 func (d *Display) SetNear(o *world.Object, near bool) {
 	path := d.Path(o)
 	path.near = near
+	d.list(o)
 	d.retime(path)
 }
 
@@ -74,4 +101,29 @@ func (d *Display) retime(path *Path) {
 		playout = d.timelineOf(r.carrier.Claim.Owner)
 	}
 	path.Track.Borrow(d.clock.Frame(), playout)
+}
+
+// list notes an object that may be shown at this peer's own time.
+func (d *Display) list(o *world.Object) {
+	d.listed = slices.DeleteFunc(d.listed, func(other *world.Object) bool {
+		return other == o || other.Gone || other.Parent == nil && !d.Path(other).near
+	})
+	d.listed = append(d.listed, o)
+}
+
+// AtOwnTime reports whether an object is shown at this peer's own time.
+func (d *Display) AtOwnTime(o *world.Object) bool {
+	for o.Parent != nil {
+		o = o.Parent
+	}
+	return o.Mine || d.Path(o).near
+}
+
+// BesideOwnTime reports whether a point is beside an object of a peer's that is shown at this
+// one's own time. What that peer spawns there, such as a shot, belongs on that timeline too.
+func (d *Display) BesideOwnTime(owner authority.PeerID, pos geom.Vec3) bool {
+	const gap, transit = 2, 0.3 // metres and seconds
+	return slices.ContainsFunc(d.listed, func(o *world.Object) bool {
+		return o.Claim.Owner == owner && !o.Gone && d.AtOwnTime(o) && o.State.Pos.Dist(pos) < o.Reach+gap+transit*o.State.Vel.Len()
+	})
 }

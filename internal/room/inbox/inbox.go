@@ -42,7 +42,7 @@ func New(c *clock.Clock, w *world.World, roster *presence.Roster, d *display.Dis
 // messages wait behind the others, since they may be about them.
 func (in *Inbox) Hold(p *presence.Peer, message packet.Message) bool {
 	queue := in.queues.Of(p)
-	moment, ordered := in.momentOf(message)
+	moment, ordered := in.momentOf(p, message)
 	next := held{message, min(moment, in.clock.Room())}
 	if !ordered || len(*queue) == 0 && in.due(p, next) {
 		return false
@@ -55,16 +55,25 @@ func (in *Inbox) Hold(p *presence.Peer, message packet.Message) bool {
 }
 
 // momentOf returns the room time that a message tells of, and whether it keeps its place in line.
-func (in *Inbox) momentOf(message packet.Message) (moment time.Duration, ordered bool) {
+// It is zero for what is shown at this peer's own time, which is late already.
+func (in *Inbox) momentOf(p *presence.Peer, message packet.Message) (moment time.Duration, ordered bool) {
 	switch m := message.(type) {
 	case packet.Text:
 		return 0, true
 	case packet.Despawns:
+		for _, last := range m.Objects {
+			if o := in.world.ByID(last.Object); o != nil && !o.Mine && in.display.AtOwnTime(o) {
+				return 0, true
+			}
+		}
 		return in.clock.TimeOf(m.Tick), true
 	case packet.Records:
 		for i := range m {
 			known := in.world.ByName(m[i].Name)
 			if born := m[i].Birth.Time; born > in.clock.Room()-time.Second && (known == nil || known.Birth != m[i].Birth) {
+				if in.display.BesideOwnTime(p.ID, in.world.Restore(&m[i].State.State).Pos) {
+					return 0, true
+				}
 				moment, ordered = max(moment, born, in.clock.TimeOf(m[i].State.Tick)), true
 			}
 		}

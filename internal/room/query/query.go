@@ -116,7 +116,7 @@ func (x *Index) updateMembers() {
 // add leaves without a body what the physics refuses, so that nothing hits it.
 func (x *Index) add(o *world.Object) {
 	def, _ := x.sim.Def(o)
-	def.UserData, def.Vehicle, def.Character = uint64(o.Slot), nil, nil
+	def.UserData, def.Vehicle = uint64(o.Slot), nil
 	id, _ := x.shown.AddBody(def)
 	x.entries[o.Slot].object, x.entries[o.Slot].id = o, id
 	if !o.Static {
@@ -129,6 +129,9 @@ func (x *Index) place(o *world.Object) geom.Pose {
 	pose, _ := x.display.Shown(x.display.Path(o), x.clock.Frame())
 	at := fixedPose(pose)
 	_ = x.shown.SetState(x.entries[o.Slot].id, physics.State{Position: at.Position, Rotation: at.Rotation}) // beyond the world it stays where it was
+	if o.Body.Character != nil {
+		_ = x.shown.SetCharacterControls(x.entries[o.Slot].id, physics.CharacterControls{Crouch: o.Crouch})
+	}
 	return pose
 }
 

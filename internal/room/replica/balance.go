@@ -25,8 +25,8 @@ const (
 	maxBalances = 16
 	// maxPayment is the most that one report changes a velocity, in m/s.
 	maxPayment = 10
-	// balanceGap is how far apart, in metres, a pair may be for a report to start a balance.
-	balanceGap = 10
+	// reportWithin is how long after two objects were near, as seen here, a report on them counts.
+	reportWithin = 2 * time.Second
 )
 
 // balance is the account between an object of this peer's and one of another's.
@@ -87,7 +87,7 @@ func minImpulse(a, b *world.Object) float64 { return 0.01 * min(a.Body.Mass, b.B
 // TakeReaction takes a peer's report of what its object got from one of this peer's.
 func (r *Replicas) TakeReaction(p *presence.Peer, report packet.Reaction) {
 	own, other := r.world.ByID(report.From), r.world.ByID(report.Object)
-	if own == nil || other == nil || other.Claim.Owner != p.ID || own.Gap(other) > balanceGap {
+	if own == nil || other == nil || other.Claim.Owner != p.ID || r.clock.Time()-r.objects.Of(other).neededAt > reportWithin {
 		return
 	}
 	b := r.balanceOf(own, other)

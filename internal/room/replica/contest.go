@@ -68,7 +68,6 @@ func (r *Replicas) startContest(o *world.Object, rec *record) {
 func (r *Replicas) endContest(o *world.Object, rec *record) {
 	if rec.contest != nil {
 		rec.contest, rec.revised = nil, true
-		r.contests--
 		r.display.Track(o).EndSteps()
 	}
 }

@@ -81,7 +81,12 @@ func (r *Replicas) Hand(change ownership.Change) (recordDue bool) {
 		if newest, ok := r.display.Track(o).Newest(); ok && (!r.predict || c.revised || r.stale(newest.Time)) {
 			o.State = r.guess(o, newest)
 		}
-		r.stopIfGuided(o, &o.State.Motion, c.latest())
+		// The last owner's word counts, even if this peer went on with the object for a moment.
+		last := c.latest()
+		if c.heard.Tag == change.Old.Tag(o.ID) {
+			last = c.heard
+		}
+		r.stopIfGuided(o, &o.State.Motion, last)
 	}
 	return false
 }

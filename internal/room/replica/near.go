@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/baton/baton/authority"
 	"github.com/baton/baton/geom"
 	"github.com/baton/baton/internal/room/packet"
 	"github.com/baton/baton/internal/room/world"
@@ -86,7 +87,7 @@ func (r *Replicas) meet(a, b *world.Object) {
 		return
 	}
 	rec, nearAt := r.objects.Of(b), -packet.MaxClock
-	if !a.Loose() {
+	if a.Claim.Rank >= authority.Touched && len(r.hands) > 0 || !a.Loose() {
 		nearAt = now
 	}
 	if rec.contest == nil && contestable(b) {
@@ -104,7 +105,7 @@ func contestable(o *world.Object) bool { return !o.Guided && !o.Body.Kinematic &
 // need has an object simulated, and shown at this peer's time, for a while after these moments.
 func (r *Replicas) need(o *world.Object, neededAt, nearAt time.Duration, limit int) {
 	rec, now := r.objects.Of(o), r.clock.Time()
-	if o.Mine || o.Gone || o.Guided || o.Parent != nil || rec.contest == nil && r.contests >= limit {
+	if o.Mine || o.Gone || o.Parent != nil || rec.contest == nil && r.contests >= limit {
 		return
 	}
 	rec.neededAt, rec.nearAt = max(rec.neededAt, neededAt), max(rec.nearAt, nearAt)

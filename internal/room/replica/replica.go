@@ -115,6 +115,9 @@ func (r *Replicas) Take(o *world.Object, state packet.Stamped) { r.take(o, state
 
 func (r *Replicas) take(o *world.Object, state packet.Stamped, owner authority.PeerID) {
 	c, track, sample := r.objects.Of(o), r.display.Track(o), r.sampleOf(state)
+	if c.heard.Tag == 0 && o.Claim.Owner == 0 && r.display.BesideOwnTime(o.Birth.Spawner, sample.Pos) {
+		r.need(o, -packet.MaxClock, r.clock.Time(), maxSecondHand)
+	}
 	if state.Tag != c.heard.Tag || state.Tick >= c.heard.Tick {
 		if r.reappears(o, sample) {
 			track.Reset()
@@ -167,7 +170,7 @@ func (r *Replicas) Place() {
 	r.applyForces()
 	r.exchangePushes()
 	r.settleBalances()
-	r.placing = r.placing[:0]
+	r.placing, r.contests = r.placing[:0], 0
 	r.followed = slices.DeleteFunc(r.followed, func(o *world.Object) bool {
 		c := r.objects.Of(o)
 		if c.contest != nil && (o.Gone || o.Mine || r.contestOver(o, c)) {
@@ -177,6 +180,7 @@ func (r *Replicas) Place() {
 		case o.Gone, o.Mine:
 			c.followed = false
 		case c.contest != nil:
+			r.contests++
 			r.steerContest(o, c)
 		default:
 			r.revise(o, c)

@@ -23,6 +23,7 @@ type builtin struct {
 	defs   map[string]physics.BodyDef // by description
 	// solveAll keeps every followed body dynamic, as prediction needs.
 	solveAll bool
+	steps    uint64
 	near     neighbourhood
 
 	active   []physics.BodyID
@@ -36,6 +37,8 @@ type engineBody struct {
 	// carried says that it is kinematic for now. A far body of another peer's
 	// costs the solver nothing that way.
 	carried bool
+	// switchedAt is the step before which that last changed.
+	switchedAt uint64
 }
 
 func newBuiltin(tickRate int, setting packet.Setting, solveAll bool) (*builtin, error) {
@@ -114,7 +117,7 @@ func (b *builtin) carry(o *world.Object, carried bool) {
 	if body.carried == carried || o.Body.Kinematic {
 		return
 	}
-	body.carried = carried
+	body.carried, body.switchedAt = carried, b.steps+1
 	kind := physics.Dynamic
 	if carried {
 		kind = physics.Kinematic
@@ -172,7 +175,15 @@ func (b *builtin) State(o *world.Object) world.State {
 	}
 }
 
-func (b *builtin) Step(time.Duration) { b.world.Step() }
+func (b *builtin) Step(time.Duration) {
+	b.world.Step()
+	b.steps++
+}
+
+// switched reports whether an object became kinematic, or ceased to be, just before the last step.
+func (b *builtin) switched(o *world.Object) bool {
+	return o != nil && b.bodies[o.Slot].switchedAt == b.steps
+}
 
 func (b *builtin) AppendMoved(slots []int) []int {
 	b.active = b.world.AppendActive(b.active[:0])

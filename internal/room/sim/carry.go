@@ -26,6 +26,9 @@ func (s *Sim) PutDown(o *world.Object) {
 	}
 	_ = s.engine.Add(o) // if the engine refuses it, that was reported when it came
 	s.engine.Place(o)
+	if len(o.Joined) > 0 {
+		s.engine.Rejoin(o)
+	}
 	if o.Mine {
 		s.SetMotion(o, o.State.Motion)
 	}

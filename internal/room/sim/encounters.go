@@ -43,10 +43,15 @@ func (s *Sim) NoteEncounters() {
 	for _, e := range s.builtin.world.Events() {
 		sensor := e.Kind == physics.SensorEntered || e.Kind == physics.SensorExited
 		began := e.Kind == physics.SensorEntered || e.Kind == physics.ContactBegan
-		if sensor || began || e.Kind == physics.ContactEnded {
-			touch := Touch{e.Point.Floats(), e.Normal.Floats(), e.Impulse.Float()}
-			s.encounter(Encounter{A: s.ObjectOf(e.A), B: s.ObjectOf(e.B), Began: began, Sensor: sensor, Touch: touch})
+		if !sensor && !began && e.Kind != physics.ContactEnded {
+			continue
 		}
+		// A carried body has no contacts with static ones, so these are no news.
+		a, b := s.ObjectOf(e.A), s.ObjectOf(e.B)
+		if !sensor && (s.builtin.switched(a) && b != nil && b.Static || s.builtin.switched(b) && a != nil && a.Static) {
+			continue
+		}
+		s.encounter(Encounter{A: a, B: b, Began: began, Sensor: sensor, Touch: Touch{e.Point.Floats(), e.Normal.Floats(), e.Impulse.Float()}})
 	}
 }
 

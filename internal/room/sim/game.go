@@ -93,11 +93,25 @@ func (g *adapter[ID, S]) Place(o *world.Object) {
 	}
 }
 
-// Rejoin makes the body anew, since an Engine gets joints only with a body.
+// Rejoin makes the body anew, since a GameEngine gets joints only with a body. So it
+// must those that list a joint to it, since their joints go with it.
 func (g *adapter[ID, S]) Rejoin(o *world.Object) {
-	g.Remove(o)
-	_ = g.Add(o) // the engine took it before
-	g.Place(o)
+	remade := []*world.Object{o}
+	for next := 0; next != len(remade); next++ {
+		for _, other := range remade[next].Joined {
+			lists := slices.ContainsFunc(other.Joints, func(j world.Joint) bool { return j.Reaches(remade[next]) })
+			if lists && g.accepted.Has(other.Slot) && !slices.Contains(remade, other) {
+				remade = append(remade, other)
+			}
+		}
+	}
+	for _, o := range remade {
+		g.Remove(o)
+	}
+	for _, o := range remade {
+		_ = g.Add(o) // the engine took it before
+		g.Place(o)
+	}
 }
 
 func (g *adapter[ID, S]) Follow(remote, _ []*world.Object) {
