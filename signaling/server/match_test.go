@@ -120,7 +120,7 @@ func TestAMatchIsTheFullestRoomThatSuits(t *testing.T) {
 		s.seek("host", want{Match: 8, Properties: race}).found(t) // A namesake goes elsewhere.
 		expectRoom(t, s.seek("d", want{Match: 8, Properties: race}), host, true)
 		s.refuses(seeker("e", want{Code: host.room()}), signaling.ErrRoomFull)
-		if refusal := s.refuses(seeker("e", want{Match: 65}), signaling.ErrBadRequest); !strings.Contains(refusal.Reason, "at most 64") {
+		if refusal := s.refuses(seeker("e", want{Match: 129}), signaling.ErrBadRequest); !strings.Contains(refusal.Reason, "at most 128") {
 			t.Error(refusal.Reason)
 		}
 	})
