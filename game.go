@@ -83,7 +83,7 @@ func (s *Session) Ask(peer string, data []byte, timeout time.Duration) (question
 	if err := s.maySend(data); err != nil {
 		return 0, err
 	}
-	return s.calls.Ask(peer, data, timeout, s.sendText)
+	return s.calls.Ask(peer, data, timeout, s.sender.Text)
 }
 
 // Answer answers the Question of an [Asked] event, now or in a later frame.
@@ -91,18 +91,11 @@ func (s *Session) Answer(question uint64, data []byte) error {
 	if err := s.maySend(data); err != nil {
 		return err
 	}
-	return s.calls.Answer(question, data, s.sendText)
+	return s.calls.Answer(question, data, s.sender.Text)
 }
 
 func (s *Session) maySend(data []byte) error {
 	return cmp.Or(s.open(), check.Within("the size of the message", len(data), 0, MaxMessage))
-}
-
-// sendText sends a game's message, after the spawns and values that it may be about.
-func (s *Session) sendText(p *presence.Peer, text packet.Text) {
-	s.spread.Flush(p)
-	s.values.Flush(p)
-	p.Tell(text)
 }
 
 // Save gathers the room from its owners, near and far. A round trip or a few

@@ -176,7 +176,7 @@ func (s *Session) Send(to string, data []byte) error {
 	}
 	text := s.roster.NewText(data)
 	for _, p := range receivers {
-		s.sendText(p, text)
+		s.sender.Text(p, text)
 	}
 	return nil
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/baton/baton/internal/link"
 	"github.com/baton/baton/internal/room/attach"
 	"github.com/baton/baton/internal/room/backbone"
 	"github.com/baton/baton/internal/room/calls"
@@ -28,6 +27,7 @@ import (
 	"github.com/baton/baton/internal/room/referee"
 	"github.com/baton/baton/internal/room/replica"
 	"github.com/baton/baton/internal/room/save"
+	"github.com/baton/baton/internal/room/send"
 	"github.com/baton/baton/internal/room/sim"
 	"github.com/baton/baton/internal/room/spread"
 	"github.com/baton/baton/internal/room/stream"
@@ -70,19 +70,15 @@ type Session struct {
 	calls       *calls.Calls
 	saver       *save.Saver
 	join        *join.Join
+	sender      *send.Sender
 
 	handles   world.Table[Object]
 	delivered []Event
 	err       error
 	leftAt    clock.Uptime
 	tendedAt  clock.Uptime
-	tendSoon  bool // without waiting for the next round
-
-	// Storage that every frame uses again.
-	in, out packet.Packet
-	payload []byte
-	links   []*link.Link
-	frames  int // sent so far
+	tendSoon  bool          // without waiting for the next round
+	in        packet.Packet // used again for each
 }
 
 // NewSession joins the room that a transport leads to, or founds it if it is
@@ -123,6 +119,7 @@ func NewSession(net transport.Transport, config Config) (*Session, error) {
 	s.saver.Complete = s.attachments.Save
 	s.join = join.New(c, w, s.roster, s.values, s.hosts, s.owners, s.interest, s.display, s.sim,
 		s.replicas, s.streams, s.spread, s.referee, s.lifecycle, s.events)
+	s.sender = send.New(config.UploadLimit*1000, c, s.roster, s.values, s.hosts, s.backbone, s.streams, s.spread, s.referee, s.join)
 	if err := s.join.Prepare(config.rules(), config.Scene); err != nil {
 		return nil, err
 	}
@@ -251,8 +248,8 @@ func (s *Session) Close() error {
 		return nil
 	}
 	s.Leave()
-	s.send(false)
+	s.sender.Frame(false)
 	s.roster.Closed = true
-	s.sendGoodbyes()
+	s.sender.Goodbye()
 	return s.net.Close()
 }

@@ -44,7 +44,7 @@ func (s *Session) Update(now time.Time) []Event {
 	s.tend()
 	s.saver.Step()
 	s.clock.EndFrame()
-	s.send(ticked)
+	s.sender.Frame(ticked)
 	return s.collectEvents()
 }
 

@@ -1,10 +1,18 @@
-package baton
+// Package send fills each link's budget once a frame, from what the other parts have for its peer.
+package send
 
 import (
 	"github.com/baton/baton/internal/link"
+	"github.com/baton/baton/internal/room/backbone"
+	"github.com/baton/baton/internal/room/clock"
+	"github.com/baton/baton/internal/room/hosts"
+	"github.com/baton/baton/internal/room/join"
 	"github.com/baton/baton/internal/room/packet"
 	"github.com/baton/baton/internal/room/presence"
+	"github.com/baton/baton/internal/room/referee"
+	"github.com/baton/baton/internal/room/spread"
 	"github.com/baton/baton/internal/room/stream"
+	"github.com/baton/baton/internal/room/values"
 	"github.com/baton/baton/internal/room/world"
 )
 
@@ -20,19 +28,53 @@ const (
 	goodbyes = 3
 )
 
-// send fills each link's budget: messages and claims first, and states if a tick has run.
-func (s *Session) send(ticked bool) {
+// Sender assembles and sends packets.
+type Sender struct {
+	clock    *clock.Clock
+	roster   *presence.Roster
+	values   *values.Store
+	hosts    *hosts.Hosts
+	backbone *backbone.Backbone
+	streams  *stream.Streams
+	spread   *spread.Spread
+	referee  *referee.Referee
+	join     *join.Join
+	limit    int
+	frames   int // sent so far
+
+	// Storage that every frame uses again.
+	out     packet.Packet
+	payload []byte
+	links   []*link.Link
+}
+
+// New returns a Sender that shares a limit among the links, in bit/s, unless that is zero.
+func New(limit int, c *clock.Clock, roster *presence.Roster, store *values.Store, h *hosts.Hosts, b *backbone.Backbone,
+	streams *stream.Streams, out *spread.Spread, ref *referee.Referee, j *join.Join,
+) *Sender {
+	return &Sender{limit: limit, clock: c, roster: roster, values: store, hosts: h, backbone: b, streams: streams, spread: out, referee: ref, join: j}
+}
+
+// Text sends a game's message, after the spawns and values that it may be about.
+func (s *Sender) Text(p *presence.Peer, text packet.Text) {
+	s.spread.Flush(p)
+	s.values.Flush(p)
+	p.Tell(text)
+}
+
+// Frame sends messages and claims first, and states if a tick has run.
+func (s *Sender) Frame(ticked bool) {
 	if s.roster.Closed {
 		return
 	}
-	if s.config.UploadLimit != 0 {
+	if s.limit != 0 {
 		s.links = s.links[:0]
 		for _, p := range s.roster.Members() {
 			if p.Linked || !idle(p) {
 				s.links = append(s.links, p.Link)
 			}
 		}
-		link.Share(s.config.UploadLimit*1000, s.links)
+		link.Share(s.limit, s.links)
 	}
 	status := s.backbone.Describe(s.hosts.Status())
 	status.Interval, status.Bodies = s.streams.Interval(), s.referee.Bodies()
@@ -72,7 +114,7 @@ func (s *Session) send(ticked bool) {
 
 func idle(p *presence.Peer) bool { return p.Link.Backlog(link.Urgent)+p.Link.Backlog(link.Bulk) == 0 }
 
-func (s *Session) sendPackets(p *presence.Peer, due []stream.Due) {
+func (s *Sender) sendPackets(p *presence.Peer, due []stream.Due) {
 	for i := range maxPacketsPerFrame {
 		claims, pressing := s.spread.DueClaims(p)
 		pressing = pressing || s.roster.ProbeDue(p) || p.Link.Due(s.clock.Wall()) || p.BeatDue && p.Paced() && i == 0
@@ -93,7 +135,7 @@ func (s *Session) sendPackets(p *presence.Peer, due []stream.Due) {
 }
 
 // sendPacket sends as many claims and then states as fit, and returns how many states.
-func (s *Session) sendPacket(p *presence.Peer, room int, claims []*world.Object, due []stream.Due) (states int) {
+func (s *Sender) sendPacket(p *presence.Peer, room int, claims []*world.Object, due []stream.Due) (states int) {
 	s.roster.FillHeader(p, &s.out)
 	if stream.Relayed(due) {
 		s.out.Flags |= packet.Relayed
@@ -114,7 +156,8 @@ func (s *Session) sendPacket(p *presence.Peer, room int, claims []*world.Object,
 	return states
 }
 
-func (s *Session) sendGoodbyes() {
+// Goodbye sends the last packets of a peer that has closed.
+func (s *Sender) Goodbye() {
 	for _, p := range s.roster.Members() {
 		for range goodbyes {
 			room, _ := p.Link.Room(s.clock.Wall())
