@@ -73,11 +73,12 @@ func (h *hub) newGameSettings(game string, request wire.Request) wire.Settings {
 	}
 }
 
-// byCode returns a game's room, or nil. Two have one code only if their servers
-// were apart, and then every server picks the same.
+// byCode returns a game's room, or nil. Two have one code if their servers were
+// apart, or if a client has searched for a key with that code and "returned" to it.
+// So the choice goes by the seats' stamps, which no client picks.
 func (h *hub) byCode(game, code string) (found *room) {
 	for r := range h.games[game] {
-		if r.settings.Code == code && (found == nil || compareSettings(r.settings, found.settings) < 0) {
+		if r.settings.Code == code && (found == nil || compareSeats(r.oldestSeat(), found.oldestSeat()) < 0) {
 			found = r
 		}
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/baton/baton/signaling"
 	"github.com/baton/baton/signaling/internal/wire"
+	"github.com/baton/baton/transport"
 )
 
 type (
@@ -97,6 +98,45 @@ func TestARushNeverOverfillsARoom(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestALongRushOnDistantServersOverfillsNoRoom(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ports := newBus(t, 1)
+		for _, p := range ports {
+			for to := range p.delay {
+				p.delay[to] += 40 * time.Millisecond
+			}
+		}
+		var sites []*site
+		for _, p := range ports {
+			sites = append(sites, newSite(t, Config{Bus: p}))
+		}
+		var joining sync.WaitGroup
+		guests := make([]*guest, 120)
+		for i := range guests {
+			joining.Go(func() {
+				time.Sleep(time.Duration(i) * 10 * time.Millisecond)
+				start := time.Now()
+				guests[i] = must(sites[i%len(sites)].dial(seeker(fmt.Sprint(i), want{Match: 4})))
+				if waited := time.Since(start); waited >= turnTimeout {
+					t.Errorf("peer %d waited %v", i, waited)
+				}
+			})
+		}
+		joining.Wait()
+		spread()
+		rooms := map[string][]*guest{}
+		for _, g := range guests {
+			rooms[g.room()] = append(rooms[g.room()], g)
+		}
+		for name, members := range rooms {
+			if len(members) != 4 {
+				t.Fatalf("%s has %d peers", name, len(members))
+			}
+			checkOneOrder(t, members)
+		}
+	})
 }
 
 func TestAMatchIsTheFullestRoomThatSuits(t *testing.T) {
@@ -218,6 +258,21 @@ func TestAMadeUpReturnNeitherOpensNorFindsARoom(t *testing.T) {
 		if len(m.Members) > 0 || m.Room.Code != wire.CodeOf("guess") || m.Room.Stamp > uint64(time.Now().Add(time.Second).UnixNano()) {
 			t.Errorf("got %+v", m)
 		}
+	})
+}
+
+func TestAMadeUpReturnDoesNotTakeOverACode(t *testing.T) {
+	const key, twin = "1316", "6307"
+	if wire.CodeOf(key) != wire.CodeOf(twin) {
+		t.Fatal("the keys have different codes")
+	}
+	synctest.Test(t, func(t *testing.T) {
+		s, host, stranger := newSite(t, Config{}), helloFrom("host"), helloFrom("stranger")
+		host.Return = wire.Return{Settings: wire.Settings{Key: key, Size: 4, Stamp: 2}, Peers: 1}
+		stranger.Return = wire.Return{Settings: wire.Settings{Key: twin, Size: 4, Stamp: 1}, Peers: 1}
+		s.raw("kart", host.Subprotocols(), nil).read()
+		s.raw("kart", stranger.Subprotocols(), nil).read()
+		s.seek("friend", want{Code: wire.CodeOf(key)}).found(t, transport.Peer(host.Peer()))
 	})
 }
 

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"crypto/rand"
 	"hash/crc32"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -45,6 +47,10 @@ func (r *room) name() string {
 		return r.id
 	}
 	return r.settings.Code
+}
+
+func (r *room) oldestSeat() *seat {
+	return slices.MinFunc(slices.Collect(maps.Values(r.seats)), compareSeats)
 }
 
 // taken counts the places that a newcomer cannot have.
