@@ -104,6 +104,8 @@ type Shape struct {
 	Mesh *Surface `json:"mesh"`
 	// HeightField is terrain from a grid of heights, for static bodies.
 	HeightField *HeightField `json:"height_field"`
+	// Model is the path of a .gltf or .glb file. In Go, Load has replaced it by a Mesh or a Hull.
+	Model string `json:"model"`
 }
 
 // CapsuleSize is the size of a capsule.

@@ -107,6 +107,8 @@ func (s *Shape) geometry() (geometry physics.Geometry, err error) {
 	case s.Mesh != nil:
 		geometry, err = physics.NewMesh(vecs(s.Mesh.Vertices), s.Mesh.Triangles)
 		err = strictjson.At(err, "mesh")
+	case s.Model != "":
+		err = strictjson.At(errModel, "model")
 	case s.HeightField != nil:
 		geometry, err = s.HeightField.mesh()
 		err = strictjson.At(err, "height_field")

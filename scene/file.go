@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"strconv"
 	"unicode/utf16"
 
@@ -55,7 +56,7 @@ func (s *Scene) file() *file {
 	return &f
 }
 
-// Load reads a scene file. An error names the file, the line and the field.
+// Load reads a scene file and its models. An error names the file, the line and the field.
 func Load(path string) (*Scene, error) {
 	f, err := os.Open(path)
 	if err != nil {
@@ -66,7 +67,7 @@ func Load(path string) (*Scene, error) {
 	if err != nil {
 		return nil, err
 	}
-	s, err := Parse(data)
+	s, err := parse(data, withModels(filepath.Dir(path)))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -75,7 +76,9 @@ func Load(path string) (*Scene, error) {
 
 // Parse reads the content of a scene file, in UTF-8 or UTF-16, with or without a
 // byte-order mark. Every body of the result has a name.
-func Parse(data []byte) (*Scene, error) {
+func Parse(data []byte) (*Scene, error) { return parse(data, format) }
+
+func parse(data []byte, format *strictjson.Format) (*Scene, error) {
 	if len(data) > MaxFileSize {
 		return nil, errTooLarge
 	}
@@ -83,6 +86,7 @@ func Parse(data []byte) (*Scene, error) {
 	if err != nil {
 		return nil, err
 	}
+	data = strictjson.BlankComments(data)
 	var f file
 	if err := format.Decode(data, &f); err != nil {
 		return nil, withPlace(data, err)

@@ -46,8 +46,8 @@ func (s *Surface) checkCorners() error {
 
 // given lists the fields that are set.
 func (s *Shape) given() (names []string) {
-	set := [...]bool{s.Box != geom.Vec3{}, s.Sphere != 0, s.Capsule != nil, len(s.Hull) > 0, s.Mesh != nil, s.HeightField != nil}
-	for i, name := range [...]string{"box", "sphere", "capsule", "hull", "mesh", "height_field"} {
+	set := [...]bool{s.Box != geom.Vec3{}, s.Sphere != 0, s.Capsule != nil, len(s.Hull) > 0, s.Mesh != nil, s.HeightField != nil, s.Model != ""}
+	for i, name := range [...]string{"box", "sphere", "capsule", "hull", "mesh", "height_field", "model"} {
 		if set[i] {
 			names = append(names, name)
 		}

@@ -132,7 +132,7 @@ func objectSchema(t reflect.Type, comments map[string]string) node {
 
 // The manual and the sample must not fall behind the format either.
 func TestEveryFieldIsDocumentedAndSampled(t *testing.T) {
-	manual, sample := string(read(t, "../docs/scenes.md")), string(read(t, "testdata/v1.json"))+string(read(t, "testdata/v1-saved.json"))
+	manual, sample := string(read(t, "../docs/scenes.md")), string(read(t, "testdata/v1.json"))+string(read(t, "testdata/v1-saved.json"))+string(read(t, "testdata/v1-model.json"))
 	sample += string(read(t, "testdata/v1-revision2.json"))
 	for _, value := range []any{file{}, Body{}, Part{}, CapsuleSize{}, Surface{}, Vehicle{}, Joint{}, Motor{}, Spring{}, Character{}, HeightField{}} {
 		for _, field := range format.Layout(reflect.TypeOf(value)).Fields {

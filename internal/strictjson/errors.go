@@ -96,7 +96,7 @@ func explain(err *json.SyntaxError, before, rest []byte) string {
 	case strings.Contains(err.Error(), "max depth"):
 		return "it is nested too deeply"
 	case starts("//", "/*", "#"):
-		return "comments are not allowed"
+		return "only a scene file has comments, and they start with // or /*"
 	case starts("]", "}") && bytes.HasSuffix(bytes.TrimSpace(before), []byte(",")):
 		return "remove the comma before this bracket"
 	case starts("NaN", "Infinity"):

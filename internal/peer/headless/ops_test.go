@@ -94,6 +94,12 @@ func TestTheOpsOnValuesLootQuestionsAndSaving(t *testing.T) {
 
 func TestTheOpsOnBodies(t *testing.T) {
 	converse(t, State, `
+		> {"op":"cast","from":[-9,9,0],"to":[-9,0,0]}
+		{"event":"hit","object":"ball","pos":[-9,3.5,0],"normal":[0,1,0]
+		> {"op":"cast","from":[-9,9,0],"to":[-9,2,0],"sphere":0.5,"ignore":["ball"]}
+		{"event":"hit"}
+		> {"op":"overlap","pos":[-9,3,0],"box":[1,1,1]}
+		{"event":"overlaps","objects":["ball"]}
 		> {"op":"attach","object":"me","to":"ball","pos":[0,2,0]}
 		{"event":"attached","object":"me","parent":"ball"}
 		> {"op":"sit","object":"me","to":"car","seat":0}

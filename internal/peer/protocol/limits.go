@@ -45,6 +45,7 @@ var ranges = map[string]strictjson.Range{
 	"hz":       {Min: 0.001, Max: 1000, Unit: "Hz", OrZero: true},
 	"walk":     {Min: -250, Max: 250},
 	"jump":     {Max: 250, Unit: "m/s"},
+	"time":     {Max: 1e9, Unit: "s"},
 	"timeout":  {Min: 0.001, Max: 60, Unit: "s"},
 	"data":     {Max: scene.MaxData, Unit: "bytes"},
 	"name":     {Min: 1, Max: scene.MaxName, Unit: "bytes"},
