@@ -12,6 +12,7 @@ import (
 	"github.com/baton/baton/internal/room/event"
 	"github.com/baton/baton/internal/room/packet"
 	"github.com/baton/baton/internal/room/referee"
+	"github.com/baton/baton/internal/room/values"
 	"github.com/baton/baton/internal/room/world"
 	"github.com/baton/baton/physics"
 	"github.com/baton/baton/scene"
@@ -132,6 +133,10 @@ func (c Config) Validate() error {
 	}
 	if err == nil && c.Scene != nil {
 		err = cmp.Or(check.Within("the number of bodies", len(c.Scene.Bodies), 0, MaxObjects), c.Scene.Validate())
+	}
+	if err == nil && c.Scene != nil {
+		_, err = world.LevelsOf(c.Scene.Named())
+		err = cmp.Or(err, values.Check(c.Scene.Values))
 	}
 	return err
 }

@@ -66,7 +66,7 @@ func (k EventKind) String() string {
 	names := [...]string{
 		"", "ready", "joined", "left", "spawned", "despawned", "owner changed", "revoked", "message", "problem",
 		"violation", "convicted", "removed", "value changed", "taken", "refused", "asked", "answered", "saved",
-"attached", "detached", "joint removed",
+		"attached", "detached", "joint removed",
 	}
 	if k == 0 || int(k) >= len(names) {
 		return "invalid"

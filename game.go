@@ -108,6 +108,10 @@ func (s *Session) Save() error {
 	return s.saver.Start()
 }
 
+// Download estimates how many bytes of a level have come, for a loading screen.
+// Both are zero unless a session that is not ready is being sent something large.
+func (s *Session) Download() (got, total int) { return s.join.Download() }
+
 // PresentBody is [Object.Body] with the joints that the object has now.
 func (o *Object) PresentBody() Body {
 	body := o.object.Body
@@ -118,13 +122,15 @@ func (o *Object) PresentBody() Body {
 	return body
 }
 
-// takeGame takes a message about values, loot or saving, and passes any other on.
+// takeGame takes a message about values, loot, levels or saving, and passes any other on.
 func (s *Session) takeGame(p *presence.Peer, message packet.Message) {
 	switch m := message.(type) {
 	case packet.Registers, packet.Checksums, packet.Inventory:
 		s.values.Take(p, m)
 	case packet.Bid, packet.Grant, packet.Recall, packet.Yield:
 		s.loot.Take(p.ID, m)
+	case packet.Incoming:
+		s.join.TakeIncoming(p, m)
 	case packet.Gather:
 		s.saver.Answer(p, m)
 	case packet.Gathered:

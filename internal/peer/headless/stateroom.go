@@ -20,6 +20,7 @@ type stateRoom struct {
 	removeCheats bool
 	recorder     *Recorder // or nil
 	saves        saves
+	progressAt   time.Time
 	leaving      atomic.Bool // the recorder reads it for other rooms
 }
 
@@ -64,6 +65,10 @@ func (r *stateRoom) Update(now time.Time, observer protocol.Observer) error {
 		}
 	}
 	r.keep(now)
+	if got, total := r.Download(); total > 0 && now.Sub(r.progressAt) >= time.Second {
+		r.progressAt = now
+		observer.Event(protocol.Progress(got, total))
+	}
 	return r.Err()
 }
 

@@ -113,6 +113,11 @@ func (s *Server) withQuestionID(e Event) Event {
 	return e
 }
 
+// Progress says how many bytes of a level a peer that is not ready has had.
+func Progress(got, total int) Event {
+	return event("progress", field{"bytes", got}, field{"total", total})
+}
+
 // Saved gives a scene file's content, and a warning if some of it is out of date.
 func Saved(file json.RawMessage, warning error) Event {
 	e := event("saved", field{"scene", file})

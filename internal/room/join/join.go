@@ -5,7 +5,6 @@ package join
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"hash/fnv"
 	"maps"
 	"slices"
@@ -85,9 +84,10 @@ type Join struct {
 
 // greeting is what has passed between this peer and another.
 type greeting struct {
-	welcome packet.Welcome // as told to it
-	status  packet.Status
-	asked   uint64 // the round in which it was asked for the world
+	welcome  packet.Welcome // as told to it
+	status   packet.Status
+	asked    uint64 // the round in which it was asked for the world
+	download download
 }
 
 // New returns the Join of a peer that is in no room yet.
@@ -111,18 +111,11 @@ func (j *Join) Prepare(rules packet.Rules, sc *scene.Scene) error {
 			return err
 		}
 		j.initial = maps.Clone(sc.Values)
-		if err := j.values.Load(j.initial); err != nil {
-			return fmt.Errorf("the scene's values: %w", err)
-		}
-		j.values.Clear() // that only showed that they fit
 		fingerprint := fnv.New64a()
 		fingerprint.Write(file)
 		j.bodies, j.setting.Scene, j.setting.NoSleep, j.setting.Substeps = sc.Named(), fingerprint.Sum64()|1, sc.NoSleep, sc.Substeps
-		// Only a large file can have a body that is too large to send.
-		for i := 0; i < len(j.bodies) && len(file) > packet.MaxBody/2; i++ {
-			if _, err := world.Describe(j.bodies[i]); err != nil {
-				return err
-			}
+		if j.world.Levels, err = world.LevelsOf(j.bodies); err != nil {
+			return err
 		}
 	}
 	if rules.Conduct.Any() {
@@ -194,7 +187,7 @@ func (j *Join) found() {
 	j.clock.SetTick(0)
 	j.roster.RelinkAll()
 	j.lifecycle.LoadScene(j.bodies)
-	_ = j.values.Load(j.initial) // Prepare did this too
+	_ = j.values.Load(j.initial) // they have been validated
 	j.becomeReady()
 }
 
@@ -213,7 +206,7 @@ func (j *Join) fetch(able []*presence.Peer) {
 	}
 	j.round, j.fetching, j.donors = j.round+1, true, able
 	j.pace = min(leastPace+pacePerDonor*(len(able)-1), mostPace)
-	rest := packet.Fetch{Round: j.round, Others: true, Near: j.interest.Focus()}
+	rest := packet.Fetch{Round: j.round, Others: true, Near: j.interest.Focus(), Levels: slices.Sorted(maps.Keys(j.world.Levels))}
 	for _, p := range able {
 		j.links.Of(p).asked = j.round
 		if p != sponsor {

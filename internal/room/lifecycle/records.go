@@ -89,6 +89,7 @@ func (l *Lifecycle) update(p *presence.Peer, o *world.Object, record *packet.Rec
 }
 
 func (l *Lifecycle) arrive(p *presence.Peer, record *packet.Record, bodies map[string]scene.Body) error {
+	record.Body = l.world.Levels.Expand(record.Body)
 	record.Body = l.referee.TrueDescription(record)
 	allowed := l.referee.ChargeRecord(p, record)
 	if !allowed {
@@ -128,7 +129,7 @@ func (l *Lifecycle) bodyOf(record *packet.Record, bodies map[string]scene.Body) 
 	body, parsed := bodies[record.Body]
 	if !parsed {
 		var err error
-		if body, err = scene.ParseBody([]byte(record.Body)); err != nil {
+		if body, err = world.ParseDescription(record.Body); err != nil {
 			return body, err
 		}
 		bodies[record.Body] = body

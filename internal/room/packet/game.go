@@ -68,6 +68,8 @@ func readGame(kind byte, r *wire.Reader) Message {
 		return Recall(readTicket(r))
 	case kindYield:
 		return Yield{readTicket(r), r.Byte() != 0}
+	case kindIncoming:
+		return Incoming{r.Count(2 * MaxBody)}
 	case kindGather:
 		return readGather(r)
 	case kindGathered:

@@ -86,6 +86,8 @@ type Fetch struct {
 	Owners []authority.PeerID
 	Others bool
 	Near   geom.Vec3 // nearest first
+	// Levels are the hashes of descriptions that need not be sent.
+	Levels []uint64
 }
 
 // Fetched follows the last of the Records that answer a Fetch.
@@ -161,7 +163,7 @@ func read(kind byte, r *wire.Reader) Message {
 		}
 		return m
 	case kindFetch:
-		return Fetch{Round: r.Uvarint(), Owners: readIDs[authority.PeerID](r), Others: r.Byte() != 0, Near: readVec(r)}
+		return Fetch{Round: r.Uvarint(), Owners: readIDs[authority.PeerID](r), Others: r.Byte() != 0, Near: readVec(r), Levels: readIDs[uint64](r)}
 	case kindRecords:
 		return readRecords(r)
 	case kindFetched:
@@ -239,7 +241,7 @@ func (m Interest) append(b []byte) []byte {
 
 func (m Fetch) append(b []byte) []byte {
 	b = appendIDs(wire.AppendUvarint(append(b, kindFetch), m.Round), m.Owners)
-	return appendFloats(appendBool(b, m.Others), m.Near[:]...)
+	return appendIDs(appendFloats(appendBool(b, m.Others), m.Near[:]...), m.Levels)
 }
 
 func (m Summary) append(b []byte) []byte {

@@ -47,7 +47,7 @@ var (
 		Status{Ready: true, ReadyAt: time.Second, Members: 3, Interval: 50 * time.Millisecond, Fitness: 0.5, Capacity: 8, Sitting: true, Sparse: true, Clients: 6, Bodies: 7},
 		Role{Hub: 0xc3, Client: true, Near: Wants}, Reach{0xa1, 0xc3},
 		Interest{Focus: geom.Vec3{1, 2, 3}, Cells: []Cell{{-1, 0}, {300, 2}}},
-		Fetch{Round: 2, Owners: []authority.PeerID{0xc3}, Others: true, Near: geom.Vec3{1, 0, 0}},
+		Fetch{Round: 2, Owners: []authority.PeerID{0xc3}, Others: true, Near: geom.Vec3{1, 0, 0}, Levels: []uint64{7}}, Incoming{70_000},
 		Records{
 			{Name: "crate1", Body: `{"box":[1,1,1]}`, Claim: sample.Claims[2].Claim, State: state},
 			{Name: "crate12", Birth: birth, Body: `{"box":[1,1,1]}`, Claim: sample.Claims[0].Claim, State: state},

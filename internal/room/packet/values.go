@@ -18,6 +18,7 @@ const (
 	kindYield
 	kindGather
 	kindGathered
+	kindIncoming
 )
 
 // Anything beyond these limits is malformed.

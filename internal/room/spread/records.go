@@ -21,6 +21,8 @@ const (
 	maxBatch = 64 << 10
 	// smallBatch is the most bytes of records that go in the urgent lane.
 	smallBatch = 2 << 10
+	// largeBatch is the bytes above which a newcomer is told what is coming.
+	largeBatch = 16 << 10
 	// despawnsAtOnce go in one message.
 	despawnsAtOnce = 128
 	// recentDespawns of spawned objects are passed on to a newcomer, besides all of a scene's.
@@ -126,6 +128,9 @@ func (s *Spread) Flush(p *presence.Peer) {
 		if p.Streaming && len(message) <= smallBatch && !p.Congested() {
 			lane = link.Urgent
 		}
+		if len(message) > largeBatch && !p.Streaming {
+			p.Tell(packet.Incoming{Bytes: len(message)})
+		}
 		p.Queue(lane, message)
 	}
 	if len(out.records) == 0 && out.fetch.Round != 0 {
@@ -174,7 +179,7 @@ func (s *Spread) nextBatch(p *presence.Peer) packet.Records {
 }
 
 func (s *Spread) recordOf(p *presence.Peer, o *world.Object) packet.Record {
-	record := packet.Record{Name: o.Name(), Birth: o.Birth, Body: o.Description, Claim: o.Claim}
+	record := packet.Record{Name: o.Name(), Birth: o.Birth, Body: o.Abridged(s.links.Of(p).fetch.Levels), Claim: o.Claim}
 	if o.Static {
 		return record
 	}

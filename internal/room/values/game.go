@@ -113,6 +113,22 @@ func (s *Store) checkPlayer(player string) error {
 	return nil
 }
 
+// Check refuses a scene's values if a room cannot hold them.
+func Check(values map[string]json.RawMessage) error {
+	size := 0
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		text, err := encode(name, values[name])
+		if err != nil {
+			return err
+		}
+		size += sizeOf(&packet.Register{Key: packet.Key{Name: name}, Write: packet.Write{Value: text}})
+	}
+	return cmp.Or(
+		check.Within("the number of values", len(values), 0, mergeSlack*MaxValues),
+		check.Within("the size of all values", size, 0, mergeSlack*MaxBytes),
+	)
+}
+
 // Load gives the room a scene's values, which any write beats.
 func (s *Store) Load(values map[string]json.RawMessage) error {
 	for _, name := range slices.Sorted(maps.Keys(values)) {
@@ -120,9 +136,11 @@ func (s *Store) Load(values map[string]json.RawMessage) error {
 		if err != nil {
 			return err
 		}
-		if err := s.publish(packet.Register{Key: packet.Key{Name: name}, Write: packet.Write{Value: text}}, whole); err != nil {
+		e, err := s.merge(packet.Register{Key: packet.Key{Name: name}, Write: packet.Write{Value: text}}, 0, mergeSlack)
+		if err != nil {
 			return err
 		}
+		s.announce(e, whole)
 	}
 	return nil
 }

@@ -16,6 +16,8 @@ const (
 )
 
 const (
+	// mergeSlack is how many times those limits a peer takes from others, or from a saved room.
+	mergeSlack = 2
 	// maxTombstones are the deleted keys that are remembered. The oldest is forgotten.
 	maxTombstones = 8192
 	// newcomerTombstones of them, the latest, are passed on to a newcomer.

@@ -102,7 +102,7 @@ func (s *Store) takeRegister(p *presence.Peer, r *packet.Register) {
 		return
 	}
 	// Comparisons leave tombstones out, so a stale value is answered with one.
-	e, err := s.merge(*r, p.ID, 2)
+	e, err := s.merge(*r, p.ID, mergeSlack)
 	if err == nil && e.value == "" && valueOf(r) != "" {
 		s.links.Of(p).queue(e, whole)
 	}

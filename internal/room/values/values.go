@@ -158,15 +158,18 @@ func checkSize(name, value string) error {
 // publish merges what this peer has written, and has it sent to the room.
 func (s *Store) publish(r packet.Register, extent extent) error {
 	e, err := s.merge(r, s.roster.Self, 1)
-	if err != nil {
-		return err
+	if err == nil {
+		s.announce(e, extent)
 	}
+	return err
+}
+
+func (s *Store) announce(e *entry, extent extent) {
 	for _, p := range s.roster.Members() {
 		if p.Room == s.roster.Room {
 			s.links.Of(p).queue(e, extent)
 		}
 	}
-	return nil
 }
 
 // merge takes in a register, unless the store would grow beyond slack times its limits.

@@ -1,11 +1,8 @@
 package world
 
 import (
-	"cmp"
-
 	"github.com/baton/baton/authority"
 	"github.com/baton/baton/geom"
-	"github.com/baton/baton/internal/room/check"
 	"github.com/baton/baton/internal/room/clock"
 	"github.com/baton/baton/internal/room/packet"
 	"github.com/baton/baton/scene"
@@ -105,11 +102,7 @@ func Describe(body scene.Body) (string, error) {
 		body.Pos, body.Rot, body.Vel, body.Spin = geom.Vec3{}, geom.Quat{}, geom.Vec3{}, geom.Vec3{}
 		body.Asleep, body.State, body.Data = false, 0, ""
 	}
-	description, err := body.MarshalJSON()
-	if err := cmp.Or(err, check.Within("the size of "+name+" in JSON", len(description), 0, packet.MaxBody)); err != nil {
-		return "", err
-	}
-	return string(description), nil
+	return spell(name, body)
 }
 
 func reachOf(body *scene.Body) float64 {

@@ -27,6 +27,8 @@ type World struct {
 	// Rules and Setting are the room's. Package join sets them.
 	Rules   packet.Rules
 	Setting packet.Setting
+	// Levels are those that this peer has brought.
+	Levels Levels
 
 	version uint64
 	slots   []*Object // nil where free
@@ -55,10 +57,10 @@ func New() *World {
 	}
 }
 
-// Reset forgets all but the rules and the setting. The objects must have been deleted.
+// Reset forgets all but the rules, the setting and the levels. The objects must have been deleted.
 func (w *World) Reset() {
 	empty := New()
-	empty.Rules, empty.Setting = w.Rules, w.Setting
+	empty.Rules, empty.Setting, empty.Levels = w.Rules, w.Setting, w.Levels
 	*w = *empty
 }
 
