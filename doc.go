@@ -78,8 +78,10 @@ const (
 	MaxMessage = 60 << 10
 	// MaxValues is the most values in a room, players' included, and MaxValueBytes
 	// the most bytes in them. More is refused with [ErrFull].
-	MaxValues, MaxValueBytes = values.MaxValues, values.MaxBytes
+	MaxValues     = values.MaxValues
+	MaxValueBytes = values.MaxBytes
 	// MaxKey and MaxValue are the most bytes in one value's key and in its JSON.
 	// More is refused with [ErrRange].
-	MaxKey, MaxValue = packet.MaxKey, packet.MaxValue
+	MaxKey   = packet.MaxKey
+	MaxValue = packet.MaxValue
 )

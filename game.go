@@ -9,6 +9,7 @@ import (
 	"github.com/baton/baton/internal/room/check"
 	"github.com/baton/baton/internal/room/packet"
 	"github.com/baton/baton/internal/room/presence"
+	"github.com/baton/baton/internal/room/world"
 )
 
 // Values are JSON values by key, the room's or one player's. Any peer may change
@@ -135,7 +136,13 @@ func (s *Session) takeGame(p *presence.Peer, message packet.Message) {
 		s.saver.Answer(p, m)
 	case packet.Gathered:
 		s.saver.TakeAnswer(p, m)
-	default:
-		s.takePlay(p, message)
+	case packet.Request:
+		s.owners.AnswerRequest(p, m.Object, func(o *world.Object) bool { return s.config.Grant(s.handle(o), p.Name) })
+	case packet.Refusal:
+		s.owners.TakeRefusal(p, m.Object)
+	case packet.Reaction:
+		s.replicas.TakeReaction(p, m)
+	case packet.Push:
+		s.referee.TakePush(m)
 	}
 }

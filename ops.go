@@ -6,8 +6,6 @@ import (
 
 	"github.com/baton/baton/compress"
 	"github.com/baton/baton/internal/room/check"
-	"github.com/baton/baton/internal/room/packet"
-	"github.com/baton/baton/internal/room/presence"
 	"github.com/baton/baton/internal/room/world"
 )
 
@@ -19,9 +17,6 @@ import (
 func (s *Session) Spawn(body Body) error {
 	if err := cmp.Or(s.open(), body.Validate()); err != nil {
 		return err
-	}
-	if body.Parent != "" && s.world.ByName(body.Parent) == nil {
-		return fmt.Errorf("the parent of %q, %q, is %w", body.Name, body.Parent, ErrUnknown)
 	}
 	if err := s.lifecycle.Spawn(body); err != nil {
 		return err
@@ -179,20 +174,6 @@ func (s *Session) Send(to string, data []byte) error {
 		s.sender.Text(p, text)
 	}
 	return nil
-}
-
-// takePlay takes what another peer asks of this one's objects.
-func (s *Session) takePlay(p *presence.Peer, message packet.Message) {
-	switch m := message.(type) {
-	case packet.Request:
-		s.owners.AnswerRequest(p, m.Object, func(o *world.Object) bool { return s.config.Grant(s.handle(o), p.Name) })
-	case packet.Refusal:
-		s.owners.TakeRefusal(p, m.Object)
-	case packet.Reaction:
-		s.replicas.TakeReaction(p, m)
-	case packet.Push:
-		s.referee.TakePush(m)
-	}
 }
 
 // open reports why the session takes no operations.

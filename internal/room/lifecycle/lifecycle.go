@@ -59,6 +59,9 @@ func (l *Lifecycle) Spawn(body scene.Body) error {
 	if l.world.ByName(body.Name) != nil {
 		return fmt.Errorf("cannot spawn %q: %w", body.Name, check.ErrNameTaken)
 	}
+	if body.Parent != "" && l.world.ByName(body.Parent) == nil {
+		return fmt.Errorf("the parent of %q, %q, is %w", body.Name, body.Parent, check.ErrUnknown)
+	}
 	for _, joint := range body.Joints {
 		if l.world.ByName(joint.To) == nil {
 			return fmt.Errorf("%q has a joint to %q, which is %w", body.Name, joint.To, check.ErrUnknown)

@@ -24,7 +24,8 @@ const (
 // Anything beyond these limits is malformed.
 const (
 	// MaxKey and MaxValue are the most bytes in a register's name and in its value.
-	MaxKey, MaxValue = 128, 16 << 10
+	MaxKey   = 128
+	MaxValue = 16 << 10
 	// MaxShares is the most shares of one counter.
 	MaxShares = 1024
 	// MaxRegisters is the most registers in one message.

@@ -52,7 +52,7 @@ func (r *Replicas) Push(o *world.Object, impulse, twist geom.Vec3) error {
 		return fmt.Errorf("%w: the owner of %q cannot be reached at present", check.ErrBusy, o.Name())
 	}
 	rec, now := r.objects.Of(o), r.clock.Time()
-	first := r.clock.Since(rec.sentAt) > linger && !rec.pushes.listed
+	first := r.clock.Since(rec.sentAt) > linger && !rec.listed
 	r.queuePush(o, impulse, twist)
 	r.need(o, now, now, maxContests)
 	if c := rec.contest; c != nil {

@@ -2,6 +2,7 @@ package roomtest_test
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -22,7 +23,7 @@ func TestEveryShotHitsTheRunnerWhereItIsDrawnAndItsOwnerAgrees(t *testing.T) {
 			eye, target := baton.Vec3{0, 1.5, 0}, shooter.Object("runner").Shown().Pos
 			hit, err := shooter.Cast(eye, eye.Lerp(target, 2), "me")
 			if err != nil || hit.Object != shooter.Object("runner") || math.Abs(hit.Pos.Dist(target)-0.3) > 0.01 {
-				return fmt.Errorf("the shot gives %+v, %v", hit, err)
+				return errors.Join(err, fmt.Errorf("the shot gives %+v", hit))
 			}
 			honest, err := runner.WasAt("runner", hit.Pos, hit.Time, 0.05)
 			early, _ := runner.WasAt("runner", hit.Pos, hit.Time-200*time.Millisecond, 0.05)
