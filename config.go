@@ -155,7 +155,7 @@ func (c Config) rules() packet.Rules {
 }
 
 // Rules bound what the owner of an object may do with it. A zero field sets no
-// bound, except where it says otherwise. docs/cheats.md has the details.
+// bound, except where it says otherwise. docs/design/cheats.md has the details.
 type Rules struct {
 	// MaxSpeed is in m/s. Sessions hold their own objects to it, even in a fall or a crash.
 	MaxSpeed float64

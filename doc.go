@@ -69,7 +69,7 @@ var (
 	ErrOtherScene = check.ErrOtherScene
 )
 
-// Limits that a game can run into. docs/limits.md lists them all.
+// Limits that a game can run into. docs/reference/limits.md lists them all.
 const (
 	// MaxObjects is the most objects in a room, static ones included. One more
 	// is refused with [ErrFull].

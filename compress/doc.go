@@ -6,7 +6,7 @@
 // one link. They predict each object from the states that the receiver has
 // acked and from its neighbours in the packet, and range-code only the
 // surprise. A packet decodes whatever was lost, repeated or reordered before
-// it. docs/compression.md is a guide, and docs/wire-snapshots.md specifies the
+// it. docs/reference/compression.md is a guide, and docs/wire/snapshots.md specifies the
 // bytes.
 //
 // Games that pack their own data can use the parts alone: [BitWriter] and

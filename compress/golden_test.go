@@ -76,7 +76,7 @@ func replay(t *testing.T, golden string) {
 		default:
 			var want []byte
 			scan(packetLine, &seq, &tick, &want)
-			const remedy = "the wire format changed; raise wire.SnapshotVersion and update docs/wire-snapshots.md"
+			const remedy = "the wire format changed; raise wire.SnapshotVersion and update docs/wire/snapshots.md"
 			if got, _, err := e.Encode(nil, seq, tick, 1<<16, entries); err != nil || !bytes.Equal(got, want) {
 				t.Fatalf("packet %d is written as %x (%v): %s", seq, got, err, remedy)
 			}

@@ -10,5 +10,5 @@
 // was final. The modes differ in when a frame is sealed, and in how far a peer
 // runs ahead of the log. Events report final ticks only.
 //
-// docs/input-modes.md describes the protocol, and what happens in a split.
+// docs/reference/input-modes.md describes the protocol, and what happens in a split.
 package rollback

@@ -132,13 +132,13 @@ func objectSchema(t reflect.Type, comments map[string]string) node {
 
 // The manual and the sample must not fall behind the format either.
 func TestEveryFieldIsDocumentedAndSampled(t *testing.T) {
-	manual, sample := string(read(t, "../docs/scenes.md")), string(read(t, "testdata/v1.json"))+string(read(t, "testdata/v1-saved.json"))+string(read(t, "testdata/v1-model.json"))
+	manual, sample := string(read(t, "../docs/reference/scenes.md")), string(read(t, "testdata/v1.json"))+string(read(t, "testdata/v1-saved.json"))+string(read(t, "testdata/v1-model.json"))
 	sample += string(read(t, "testdata/v1-revision2.json"))
 	for _, value := range []any{file{}, Body{}, Part{}, CapsuleSize{}, Surface{}, Vehicle{}, Joint{}, Motor{}, Spring{}, Character{}, HeightField{}} {
 		for _, field := range format.Layout(reflect.TypeOf(value)).Fields {
 			quoted := `"` + field.Name + `"`
 			if !strings.Contains(manual, "`"+field.Name+"`") && !strings.Contains(manual, quoted) || !strings.Contains(sample, quoted) {
-				t.Errorf("docs/scenes.md or testdata/v1.json lacks %s", quoted)
+				t.Errorf("docs/reference/scenes.md or testdata/v1.json lacks %s", quoted)
 			}
 		}
 	}

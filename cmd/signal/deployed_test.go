@@ -72,7 +72,7 @@ func (m machine) write(name, content string) string {
 
 // documented returns the code block in a language from the deployment page, with this machine's paths.
 func (m machine) documented(language string) string {
-	block := regexp.MustCompile("(?s)```" + language + "\n(.*?)```").FindSubmatch(must(os.ReadFile("../../docs/deployment.md")))[1]
+	block := regexp.MustCompile("(?s)```" + language + "\n(.*?)```").FindSubmatch(must(os.ReadFile("../../docs/reference/deployment.md")))[1]
 	return strings.NewReplacer("/etc/baton", m.folder, "${CREDENTIALS_DIRECTORY}", m.folder, "/usr/local/bin/signal", must(os.Executable())).Replace(string(block))
 }
 

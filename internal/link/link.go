@@ -16,7 +16,7 @@
 // A Link outlasts any outage, and delivers each message once and in order for
 // as long as both ends keep theirs. Either end may instead start afresh with a
 // higher Config.Generation, which the other sees as [Packet.Reset].
-// docs/wire-link.md gives the format.
+// docs/wire/link.md gives the format.
 package link
 
 import (

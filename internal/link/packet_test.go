@@ -13,7 +13,7 @@ import (
 	"github.com/baton/baton/transport"
 )
 
-// conversation returns the datagrams of the example in docs/wire-link.md.
+// conversation returns the datagrams of the example in docs/wire/link.md.
 func conversation(t testing.TB) [][]byte {
 	a, b := New(t0, Config{Mode: Rollback, Generation: 5}), New(t0, Config{Mode: Rollback, Generation: 300})
 	var datagrams [][]byte
@@ -45,7 +45,7 @@ func TestGoldenBytes(t *testing.T) {
 		got += hex.EncodeToString(datagram) + "\n"
 	}
 	if got != strings.ReplaceAll(string(golden), "\r", "") {
-		t.Errorf("the wire format changed; raise revision and update docs/wire-link.md:\n%s", got)
+		t.Errorf("the wire format changed; raise revision and update docs/wire/link.md:\n%s", got)
 	}
 }
 

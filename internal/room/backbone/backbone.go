@@ -3,7 +3,7 @@
 // About one peer in seven is a hub. The hubs link to each other, and every other
 // peer is the client of one. Between two peers without a link, the hubs forward
 // packets that are sealed from end to end. Besides, each peer links to the few
-// whose objects are nearest. docs/large-rooms.md gives the reasons and the costs.
+// whose objects are nearest. docs/design/large-rooms.md gives the reasons and the costs.
 package backbone
 
 import (

@@ -1,5 +1,5 @@
 // Package packet is the wire format of a state session, between the link below
-// it and the snapshot codec inside it. docs/wire-session.md specifies the bytes.
+// it and the snapshot codec inside it. docs/wire/session.md specifies the bytes.
 package packet
 
 import (

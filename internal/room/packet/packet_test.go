@@ -83,7 +83,7 @@ func TestGoldenBytes(t *testing.T) {
 	}
 	want, err := os.ReadFile(path)
 	if err != nil || strings.ReplaceAll(string(want), "\r", "") != got {
-		t.Fatalf("the bytes changed (%v): raise link.Version and update docs/wire-session.md\n%s", err, got)
+		t.Fatalf("the bytes changed (%v): raise link.Version and update docs/wire/session.md\n%s", err, got)
 	}
 
 	var parsed Packet

@@ -1,6 +1,6 @@
 // Package referee stands between other peers' claims and states and the parts that
 // act on them. It holds them to the room's rules, and votes on those who break them.
-// docs/cheats.md says what that catches.
+// docs/design/cheats.md says what that catches.
 package referee
 
 import (

@@ -1,5 +1,5 @@
 // Package wire is the signal protocol's encoding, which client and server
-// share. docs/signal-protocol.md describes it.
+// share. docs/wire/signal-protocol.md describes it.
 package wire
 
 import (

@@ -11,7 +11,7 @@ import (
 	"pgregory.net/rapid"
 )
 
-// golden has a message of each type, as docs/signal-protocol.md gives them.
+// golden has a message of each type, as docs/wire/signal-protocol.md gives them.
 var golden = []string{
 	`{"type":"welcome","members":[{"name":"red","instance":"18446744073709551615"}],"ice":[{"urls":["turn:192.0.2.1:3478"],"username":"u","credential":"c"}],"pass":"p","ping_ms":2000}`,
 	`{"type":"refused","code":"token","reason":"the token has expired"}`,

@@ -1,7 +1,7 @@
 // Package packbench runs recorded traces through the snapshot codec.
 //
 // A trace is frames of 901 records at 60 Hz, in the format of Glenn Fiedler's
-// data compression challenge. docs/compression.md describes it.
+// data compression challenge. docs/reference/compression.md describes it.
 package packbench
 
 import (
