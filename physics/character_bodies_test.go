@@ -286,3 +286,18 @@ func TestWanderersNeverSinkOrStick(t *testing.T) {
 		l.expect(fmt.Sprintf("seed %d: it ends asleep on its feet", seed), l.sleepsWithin(5) && l.stance(id).Grounded())
 	}
 }
+
+func TestABallBouncesOffACharacter(t *testing.T) {
+	l := onEarth(t, floor(), person(0, 0, 0))
+	ball := l.add(surfaced(moving(body(sphere(0.11), 0.4, vec(-2, 1, 0)), 10, 0, 0), 0.6, 0.8))
+	l.run(0.3)
+	l.near("its speed back", l.state(ball).Velocity.X.Float(), -8, 0.2)
+}
+
+func TestACharacterRollsASmallBallAtItsOwnSpeed(t *testing.T) {
+	l := onEarth(t, floor())
+	ball := l.add(body(sphere(0.11), 0.4, vec(1, 0.11, 0)))
+	l.walk(l.add(person(0, 0, 0)), 3, 0)
+	l.run(1.5)
+	l.near("the ball's speed", l.speed(ball), 3, 0.1)
+}

@@ -89,15 +89,36 @@ func (w *World) restWeight(slot int32, speed int64) int32 {
 	switch {
 	case speed <= stillSpeed:
 		return stillWeight
+	case w.keepsGoing(slot):
+		return 0
 	case speed <= heldSpeed && w.heldByFriction(slot):
 		return heldWeight
 	}
 	return 1
 }
 
+// keepsGoing reports whether a body that moves has a running motor, or nothing at all to stop it.
+func (w *World) keepsGoing(slot int32) bool {
+	for joint := range w.jointGraph.Edges(slot) {
+		if motor := w.joints[joint].motor; motor.Speed != 0 && motor.MaxTorque > 0 {
+			return true
+		}
+	}
+	if def := &w.bodies[slot].model.def; def.LinearDamping > 0 || def.AngularDamping > 0 || w.jointGraph.Degree(slot) > 0 {
+		return false
+	}
+	for pair := range w.pairGraph.Edges(slot) {
+		if w.pairs[pair].binds() {
+			return false
+		}
+	}
+	return true
+}
+
 // heldByFriction reports whether a body has a contact with friction that it can neither roll on nor be driven over by a joint.
+// Friction needs weight.
 func (w *World) heldByFriction(slot int32) bool {
-	if w.jointGraph.Degree(slot) > 0 {
+	if w.jointGraph.Degree(slot) > 0 || w.fall == (qmath.Vec{}) || w.bodies[slot].model.def.NoGravity {
 		return false
 	}
 	for pair := range w.pairGraph.Edges(slot) {

@@ -20,9 +20,17 @@ var slowScenes = map[string]func(l lab, d dice){
 		l.add(surfaced(crate(0, 0.5, 0), 0, 0))
 	},
 	"a drifter": func(l lab, d dice) {
-		def := moving(body(anyGeometry(d), 1, fixed.Vec3{}), d.between(0.01, 0.05).Float(), 0, 0)
+		def := moving(body(anyGeometry(d), 1, fixed.Vec3{}), d.between(0.001, 0.01).Float(), 0, 0)
 		def.NoGravity = true
 		l.add(def)
+	},
+	"two drifters that touch": func(l lab, d dice) {
+		speed := d.between(0.01, 0.02).Float()
+		for y := range 2 {
+			def := moving(crate(0, float64(y), 0), speed, 0, 0)
+			def.NoGravity = true
+			l.add(def)
+		}
 	},
 	"a long pendulum": func(l lab, d dice) {
 		length := d.between(5, 50)
@@ -36,7 +44,7 @@ var slowScenes = map[string]func(l lab, d dice){
 	},
 	"a slow motor": func(l lab, d dice) {
 		door := l.add(body(box(0.1, 0.1, 2), 10, vec(0, 0, 1)))
-		motor := physics.Motor{Speed: d.between(0.01, 0.03), MaxTorque: num(1000)}
+		motor := physics.Motor{Speed: d.between(0.001, 0.01), MaxTorque: num(1000)}
 		l.join(physics.JointDef{Kind: physics.HingeJoint, A: l.post(), B: door, FrameB: anchor(0, 0, -1), Motor: motor})
 	},
 	"boxes thrown on the floor": func(l lab, d dice) {
@@ -70,6 +78,14 @@ func TestABodyFallsInWeakGravity(t *testing.T) {
 	l.run(20)
 	l.near("the height", l.at(id).Y.Float(), 0.5, 0.001)
 	l.expect("it sleeps there", l.state(id).Asleep)
+}
+
+func TestAStalledMotorSleeps(t *testing.T) {
+	l := onEarth(t)
+	door := l.add(body(box(0.1, 0.1, 2), 10, vec(0, 0, 1)))
+	motor := physics.Motor{Speed: fixed.One, MaxTorque: num(1000)}
+	l.join(physics.JointDef{Kind: physics.HingeJoint, A: l.post(), B: door, FrameB: anchor(0, 0, -1), Motor: motor, Limited: true, Max: fixed.One})
+	l.expect("it sleeps at its limit", l.sleepsWithin(10))
 }
 
 func (l lab) sleepsWithin(seconds int) bool {

@@ -43,10 +43,12 @@ func (w *World) rides(p *pair, m *solver.Manifold, a, b solver.Party) (side int,
 		return side, false
 	}
 	if !turnTogether(spin, rider.Body.Velocity.Angular()) {
-		// A ball may roll on a kinematic table. But of dynamic bodies that tumble past each other,
-		// neither is a support, and nor is a roller.
+		// A ball may roll, or a small crate rock, on a table that is kinematic, or far heavier and on
+		// a joint. But of loose bodies that tumble past each other, neither is a support, and nor is a roller.
+		const farHeavier = 32
+		mounted := farHeavier*support.Mass.Inverse <= rider.Mass.Inverse && w.jointGraph.Degree([2]int32{p.a, p.b}[side]) > 0
 		partA, partB := w.partsOf(&p.pairKey)
-		if support.Mass.Inverse != 0 || [2]*part{partA, partB}[side].Kind <= collide.Capsule {
+		if support.Mass.Inverse != 0 && !mounted || [2]*part{partA, partB}[side].Kind <= collide.Capsule {
 			return side, false
 		}
 	}

@@ -48,6 +48,21 @@ func TestARiderKeepsItsPlaceOnATurningSupport(t *testing.T) {
 	})
 }
 
+func TestASmallRiderKeepsItsPlaceOnAMotorisedTable(t *testing.T) {
+	l, spin := onEarth(t), vec(0, 0.5, 0)
+	table := l.add(spinning(body(box(30, 1, 30), 1000, vec(0, -0.5, 0)), physics.Dynamic, spin))
+	hub := physics.Pose{Rotation: turn(0, 0, 1, math.Pi/2)}
+	l.join(physics.JointDef{
+		Kind: physics.HingeJoint, A: l.post(), B: table, FrameA: physics.Pose{Position: vec(0, -0.5, 0), Rotation: hub.Rotation}, FrameB: hub,
+		Motor: physics.Motor{Speed: spin.Y, MaxTorque: num(1e6)},
+	})
+	id := l.add(spinning(moving(body(box(0.1, 0.1, 0.1), 0.1, vec(10, 0.05, 0)), 0, 0, -5), physics.Dynamic, spin))
+	l.run(3)
+	from := l.placeOn(table, id)
+	l.run(20)
+	l.nearVec("its place", l.placeOn(table, id), from, 0.02)
+}
+
 func TestARiderKeepsItsPlaceOnARockingDeck(t *testing.T) {
 	l := onEarth(t)
 	deck, id := l.add(spinning(body(box(20, 1, 20), 1, vec(0, -0.5, 0)), physics.Kinematic, fixed.Vec3{})), l.add(crate(4, 0.5, 2))

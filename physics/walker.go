@@ -135,9 +135,12 @@ func (w *World) editContacts(k *walker) {
 			continue
 		}
 		p.slack = 0 // an edited contact cannot be reused
-		m.Friction, m.Restitution = 0, 0
 		normal, other := w.normalTo(k.slot, pair), p.a+p.b-k.slot
-		walkable := normal.Y >= b.model.posture.minUp
+		walkable, light := normal.Y >= b.model.posture.minUp, b.outweighs(&w.bodies[other])
+		// What is light bounces off a character, but a character never bounces.
+		if m.Friction = 0; walkable || !light {
+			m.Restitution = 0
+		}
 		if k.onLeg && p.partOf(k.slot) == 0 && (walkable || normal.Y > -minSupport && w.canStepOver(k, p)) {
 			p.points = 0
 			continue
@@ -147,7 +150,8 @@ func (w *World) editContacts(k *walker) {
 			continue
 		}
 		touches := m.Load > 0 || m.LeastGap() <= w.touchGap
-		if k.onLeg && normal.Y > 0 {
+		// A level normal would miss a ball's centre, and so take its spin for a way out.
+		if k.onLeg && normal.Y > 0 && (!light || !w.bodies[other].model.ball) {
 			makeWall(m, width)
 		}
 		switch {
