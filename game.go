@@ -123,7 +123,7 @@ func (o *Object) PresentBody() Body {
 	return body
 }
 
-// takeGame takes a message about values, loot, levels or saving, and passes any other on.
+// takeGame takes a message about the game: values, loot, levels, saves, requests and blows.
 func (s *Session) takeGame(p *presence.Peer, message packet.Message) {
 	switch m := message.(type) {
 	case packet.Registers, packet.Checksums, packet.Inventory:

@@ -1,15 +1,12 @@
 package baton
 
 import (
-	"errors"
-	"fmt"
-	"slices"
+	"cmp"
 	"time"
 
 	"github.com/baton/baton/authority"
 	"github.com/baton/baton/internal/link"
 	"github.com/baton/baton/internal/room/backbone"
-	"github.com/baton/baton/internal/room/event"
 	"github.com/baton/baton/internal/room/packet"
 	"github.com/baton/baton/internal/room/presence"
 	"github.com/baton/baton/transport"
@@ -55,7 +52,8 @@ func (s *Session) receiveDatagram(d backbone.Datagram, waited time.Duration, obj
 	p := d.From
 	datagram, err := p.Link.Receive(s.clock.Wall(), d.Data, waited)
 	if err != nil {
-		s.noteMismatch(p, err)
+		fatal := s.join.NoteMismatch(p, err)
+		s.err = cmp.Or(fatal, s.err)
 		return
 	}
 	if datagram.Reset {
@@ -102,17 +100,6 @@ func (s *Session) receiveDatagram(d backbone.Datagram, waited time.Duration, obj
 func (s *Session) drain(p *presence.Peer) {
 	for _, message := range s.inbox.Drain(p) {
 		s.takeMessage(p, message)
-	}
-}
-
-func (s *Session) noteMismatch(p *presence.Peer, err error) {
-	if _, mismatch := errors.AsType[*link.MismatchError](err); !mismatch || p.Refused {
-		return
-	}
-	p.Refused, err = true, fmt.Errorf("cannot play with %s: %w", p.Name, err)
-	s.events.Add(event.Event{Kind: event.Problem, Peer: p.Name, Err: err})
-	if !s.roster.Ready && !slices.ContainsFunc(s.roster.Members(), func(p *presence.Peer) bool { return !p.Refused }) {
-		s.err = err
 	}
 }
 

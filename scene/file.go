@@ -35,6 +35,8 @@ type file struct {
 	Bodies []Body `json:"bodies" count:"bodies"`
 	// Values are the room's starting values, each any JSON.
 	Values map[string]json.RawMessage `json:"values"`
+	// SavedFrom identifies the room that a saved scene came from.
+	SavedFrom string `json:"saved_from"`
 }
 
 var defaultFile = file{Version: Version, Gravity: geom.Vec3{0, -9.81, 0}, Sleep: true}
@@ -49,7 +51,7 @@ var format = &strictjson.Format{
 
 func (s *Scene) file() *file {
 	f := defaultFile
-	f.Sleep, f.Substeps, f.Bodies, f.Values = !s.NoSleep, s.Substeps, s.Bodies, s.Values
+	f.Sleep, f.Substeps, f.Bodies, f.Values, f.SavedFrom = !s.NoSleep, s.Substeps, s.Bodies, s.Values, s.SavedFrom
 	if s.Gravity != nil {
 		f.Gravity = *s.Gravity
 	}
@@ -94,7 +96,7 @@ func parse(data []byte, format *strictjson.Format) (*Scene, error) {
 	for i := range f.Bodies {
 		f.Bodies[i].Name = nameAt(f.Bodies, i)
 	}
-	return &Scene{Gravity: &f.Gravity, NoSleep: !f.Sleep, Substeps: f.Substeps, Bodies: f.Bodies, Values: f.Values}, nil
+	return &Scene{Gravity: &f.Gravity, NoSleep: !f.Sleep, Substeps: f.Substeps, Bodies: f.Bodies, Values: f.Values, SavedFrom: f.SavedFrom}, nil
 }
 
 var errTooLarge = fmt.Errorf("it is larger than %d MiB", MaxFileSize>>20)

@@ -29,6 +29,9 @@ type Scene struct {
 	Bodies   []Body
 	// Values are the room's starting values, each any JSON.
 	Values map[string]json.RawMessage
+	// SavedFrom identifies the room that a saved scene came from. While that room
+	// runs, it takes nothing from the scene, since it has all of it already.
+	SavedFrom string
 }
 
 // Named returns a copy of the bodies in which those without a name have one

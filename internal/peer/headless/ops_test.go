@@ -89,7 +89,7 @@ func TestTheOpsOnValuesLootQuestionsAndSaving(t *testing.T) {
 		> {"op":"ask","to":"a","data":"?","timeout":0.1}
 		{"event":"answered","from":"a","error":"time ran out
 		> {"op":"save"}
-		{"event":"saved","scene":{"version":1,…"values":{"score":1.5}}}`)
+		{"event":"saved","scene":{"version":1,…"values":{"score":1.5},"saved_from":…}}`)
 }
 
 func TestTheOpsOnBodies(t *testing.T) {

@@ -63,10 +63,11 @@ type Join struct {
 	events    *event.Queue
 
 	// What this peer would found a room with.
-	rules   packet.Rules
-	setting packet.Setting
-	bodies  []scene.Body
-	initial map[string]json.RawMessage
+	rules     packet.Rules
+	setting   packet.Setting
+	bodies    []scene.Body
+	initial   map[string]json.RawMessage
+	savedFrom string
 
 	links  presence.PerLink[greeting]
 	clocks presence.PerPeer[peerClock]
@@ -110,7 +111,7 @@ func (j *Join) Prepare(rules packet.Rules, sc *scene.Scene) error {
 		if err != nil {
 			return err
 		}
-		j.initial = maps.Clone(sc.Values)
+		j.initial, j.savedFrom = maps.Clone(sc.Values), sc.SavedFrom
 		fingerprint := fnv.New64a()
 		fingerprint.Write(file)
 		j.bodies, j.setting.Scene, j.setting.NoSleep, j.setting.Substeps = sc.Named(), fingerprint.Sum64()|1, sc.NoSleep, sc.Substeps
@@ -244,6 +245,7 @@ func (j *Join) becomeReady() {
 	var problem error
 	switch rooms := j.world.Setting.Scene; {
 	case j.setting.Scene == 0, j.setting.Scene == rooms:
+	case j.savedFrom == world.RoomLabel(j.roster.Room, j.world.Setting): // the room has gone on from there
 	case rooms == 0:
 		problem = cmp.Or(j.establish(j.world.Rules, j.setting), j.values.Load(j.initial))
 		j.lifecycle.LoadScene(j.bodies)

@@ -3,15 +3,18 @@ package join
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/baton/baton/authority"
 	"github.com/baton/baton/internal/link"
+	"github.com/baton/baton/internal/room/check"
 	"github.com/baton/baton/internal/room/clock"
 	"github.com/baton/baton/internal/room/event"
 	"github.com/baton/baton/internal/room/hosts"
 	"github.com/baton/baton/internal/room/packet"
 	"github.com/baton/baton/internal/room/presence"
+	"github.com/baton/baton/internal/room/world"
 )
 
 // Two rooms can come to share one name, as when a newcomer reaches a restarted
@@ -82,6 +85,20 @@ func (j *Join) correctRules(welcome packet.Welcome) {
 	}
 }
 
+// NoteMismatch refuses a peer if a link's error says that it is of another version.
+// It returns the reason if that leaves a newcomer nobody to join.
+func (j *Join) NoteMismatch(p *presence.Peer, err error) error {
+	if _, mismatch := errors.AsType[*link.MismatchError](err); !mismatch || p.Refused {
+		return nil
+	}
+	p.Refused, err = true, fmt.Errorf("cannot play with %s: %w", p.Name, err)
+	j.events.Add(event.Event{Kind: event.Problem, Peer: p.Name, Err: err})
+	if j.roster.Ready || slices.ContainsFunc(j.roster.Members(), func(p *presence.Peer) bool { return !p.Refused }) {
+		return nil
+	}
+	return err
+}
+
 func (j *Join) refuse(p *presence.Peer, err error) {
 	if !p.Refused {
 		p.Refused = true
@@ -120,15 +137,20 @@ func (j *Join) enterRoom(welcome packet.Welcome, roomTime time.Duration, arrived
 	if ready && conduct.Any() && welcome.Rules.Conduct != conduct {
 		return errors.New("its room has other rules against cheats")
 	}
+	source := j.savedFrom == world.RoomLabel(welcome.Room, welcome.Setting)
 	if ready && welcome.Setting.Scene == 0 {
 		welcome.Setting = j.world.Setting
 	}
 	otherScene := welcome.Setting.Scene != j.world.Setting.Scene
+	displaced := ready && otherScene && !source && j.setting.Scene != 0 && j.setting.Scene == j.world.Setting.Scene
 	if err := j.establish(welcome.Rules, j.referee.TrueSetting(welcome.Setting)); err != nil {
 		return err
 	}
-	if otherScene {
+	if otherScene || source {
 		j.values.Unload()
+	}
+	if displaced {
+		j.events.Add(event.Event{Kind: event.Problem, Err: check.ErrOtherScene})
 	}
 	j.roster.Room = welcome.Room
 	if !ready || roomTime > j.clock.Room() {

@@ -159,7 +159,10 @@ func (s *Saver) finish() {
 // scene leaves out transient objects, which would have left with their owners.
 func (s *Saver) scene() *scene.Scene {
 	setting := s.world.Setting
-	saved := &scene.Scene{Gravity: &setting.Gravity, NoSleep: setting.NoSleep, Substeps: setting.Substeps, Values: s.values.Values("")}
+	saved := &scene.Scene{
+		Gravity: &setting.Gravity, NoSleep: setting.NoSleep, Substeps: setting.Substeps,
+		Values: s.values.Values(""), SavedFrom: world.RoomLabel(s.roster.Room, setting),
+	}
 	lost := func(joint scene.Joint) bool {
 		to := s.world.ByName(joint.To)
 		return to == nil || to.Body.Transient

@@ -26,6 +26,8 @@ const (
 	keepAbsent = 5 * time.Minute
 	// outcomeLife is how long a peer can be cut off, and still hear who took an object.
 	outcomeLife = 2 * time.Minute
+	// maxLead is how far ahead a write may be dated. One at the end of time could never be replaced.
+	maxLead = 365 * 24 * time.Hour
 
 	// A peer adds to one share for shareLife. Once a counter has foldAbove shares,
 	// those that have been closed for as long again are folded into one.

@@ -18,11 +18,13 @@ type Outcome struct {
 
 func isOutcome(key packet.Key) bool { return key.Object != 0 && key.Name == "" }
 
+// expired reports whether a register is not worth keeping, or has a date that no honest peer would give.
 func (s *Store) expired(r *packet.Register) bool {
+	age := s.clock.Room() - r.Time
 	if isOutcome(r.Key) {
-		return s.clock.Room()-r.Time > outcomeLife
+		return age.Abs() > outcomeLife
 	}
-	return s.world.Despawned(r.Object)
+	return age < -maxLead || s.world.Despawned(r.Object)
 }
 
 // SetOutcome tells the room how an object ended. The value must not be empty.

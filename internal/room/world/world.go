@@ -237,3 +237,8 @@ func (w *World) Tombstones(recent int) []authority.ObjectID {
 func without(list []*Object, o *Object) []*Object {
 	return slices.DeleteFunc(list, func(other *Object) bool { return other == o })
 }
+
+// RoomLabel identifies a room in a saved scene, by its number and the scene that it started from.
+func RoomLabel(room uint32, setting packet.Setting) string {
+	return fmt.Sprintf("%08x", room^uint32(setting.Scene>>32))
+}

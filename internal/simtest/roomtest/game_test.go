@@ -5,12 +5,14 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/baton/baton"
+	"github.com/baton/baton/internal/room/packet"
 	"github.com/baton/baton/internal/simtest/roomsim"
 	"github.com/baton/baton/scene"
 )
@@ -267,4 +269,49 @@ func TestASavedRoomResumes(t *testing.T) {
 		i := slices.IndexFunc(saved.Scene.Bodies, func(body baton.Body) bool { return body.Name == "far" })
 		r.must(cmp.Or(saved.Err, unless(saved.Scene.Bodies[i].Pos.Dist(place) < 0.01, "it is at %v", saved.Scene.Bodies[i].Pos)))
 	})
+}
+
+func TestARoomTakesNothingFromItsOwnSave(t *testing.T) {
+	for _, apart := range []time.Duration{0, 10 * time.Second} {
+		r := gather(t, 1, baton.Config{}, "ab")
+		a := r.Peers[0]
+		r.must(a.Spawn(scene.Floor("floor", 400)), a.Spawn(crate("coin", 0, 0.5, 0)), a.Values().Add("score", 10))
+		r.Run(time.Second)
+		saved := r.save(r.Peers[1]).Scene
+		r.must(a.Take("coin"))
+		r.Run(15 * time.Second)
+
+		if apart > 0 {
+			r.Net.Isolate("keeper")
+		}
+		keeper := r.Join("keeper", func(c *baton.Config) { c.Scene = saved })
+		r.Run(apart)
+		r.Net.HealAll()
+		r.Run(10 * time.Second)
+		r.valuesAre(0, "", `{"score":10}`)
+		r.must(unless(apart > 0 || a.Object("coin") == nil && len(keeper.Seen(baton.Problem)) == 0, "the save was loaded or refused"))
+	}
+}
+
+func TestAPeerHearsWhenAnOlderRoomDisplacesItsScene(t *testing.T) {
+	r := gather(t, 1, onFloor(), "a")
+	r.Run(2 * time.Second)
+	r.Net.Isolate("keeper")
+	keeper := r.Join("keeper", func(c *baton.Config) { c.Scene = onFloor(crate("house", 0, 0.5, 0)).Scene })
+	r.Run(10 * time.Second)
+	r.must(unless(keeper.Ready(), "the keeper has not founded a room"))
+	r.Net.HealAll()
+	r.until(10*time.Second, func() error {
+		told := slices.ContainsFunc(keeper.Seen(baton.Problem), func(e baton.Event) bool { return errors.Is(e.Err, baton.ErrOtherScene) })
+		return unless(told, "the keeper was not told")
+	})
+}
+
+func TestAWriteDatedAtTheEndOfTimeFreezesNothing(t *testing.T) {
+	r := gather(t, 1, onFloor(), "abc")
+	write := packet.Write{Time: math.MaxInt64, Author: math.MaxUint32, Value: "1"}
+	newLiar(r.Peers[0].Session).Tell("", packet.Registers{{Key: packet.Key{Name: "round"}, Write: write}})
+	r.Run(time.Second)
+	r.must(r.Peers[1].Values().Put("round", 2))
+	r.valuesAre(5*time.Second, "", `{"round":2}`)
 }
