@@ -21,6 +21,9 @@ const (
 	SeatTimeout = 2 * time.Second
 	// rosterWait is the longest that a newcomer waits to meet everybody before it may host.
 	rosterWait = 3 * time.Second
+	// electionLull is how much longer objects wait for the hosts to settle in a sparse room.
+	// It gets its many hosts one at a time, and would share the world out anew for each.
+	electionLull = 2500 * time.Millisecond
 	// placeSize is the edge of a place, in metres. The hosts of maxPlaces are remembered.
 	placeSize, maxPlaces = 16, 1 << 16
 )
@@ -141,9 +144,13 @@ func (h *Hosts) Of(pos geom.Vec3) authority.PeerID {
 
 // Owner describes this peer to the rules of handover.
 func (h *Hosts) Owner() authority.Owner {
+	age := h.clock.Since(h.changedAt)
+	if h.roster.Sparse && age > 0 {
+		age = max(age-electionLull, 1)
+	}
 	return authority.Owner{
 		Leaving: h.roster.Leaving, Slow: h.slow(), Pauses: h.roster.Pauses(),
-		Overloaded: h.capacity < authority.FullCapacity, Sitting: h.sitting, HostsAge: h.clock.Since(h.changedAt),
+		Overloaded: h.capacity < authority.FullCapacity, Sitting: h.sitting, HostsAge: age,
 	}
 }
 

@@ -43,7 +43,10 @@ type Spread struct {
 
 	links   presence.PerLink[outbox]
 	relayed world.Table[uint64] // the tag of the last claim that was passed on
-	due     []*world.Object
+	// digest has been this peer's since changedAt.
+	digest    uint32
+	changedAt clock.Uptime
+	due       []*world.Object
 }
 
 // outbox is what one peer is due.

@@ -13,8 +13,10 @@ import (
 const (
 	// compareAfter is how long two digests differ before it is more than news on its way.
 	compareAfter = time.Second
-	// compareEvery is longer in a sparse room, where news is always on its way.
-	compareEvery, sparseCompareEvery = 500 * time.Millisecond, time.Second
+	compareEvery = 500 * time.Millisecond
+	// On the backbone of a busy room, news is always on its way. So there, registers
+	// are compared once this one has been still for stillFor, or else after busyCompareEvery.
+	stillFor, busyCompareEvery = 500 * time.Millisecond, 8 * time.Second
 	// stubbornRounds is when a part that never stops changing is sent regardless.
 	stubbornRounds = 10
 )
@@ -50,6 +52,9 @@ func compares(p *presence.Peer) bool {
 
 // WatchDigests starts a comparison with each peer whose register has differed for a while.
 func (s *Spread) WatchDigests() {
+	if digest := s.owners.Digest(); digest != s.digest {
+		s.digest, s.changedAt = digest, s.clock.Now()
+	}
 	for _, p := range s.roster.Members() {
 		out := s.links.Of(p)
 		busy := len(out.claims) > maxClaimsAtOnce || len(out.records) > 0 || p.Congested()
@@ -65,11 +70,9 @@ func (s *Spread) WatchDigests() {
 			}
 		case p.Digest == s.owners.Digest(), busy, !s.roster.LinkAlive(p):
 			out.compareAt = s.clock.In(compareAfter)
+		case p.Tie != presence.Untied && s.clock.Since(s.changedAt) < stillFor && s.clock.Since(out.compareAt) < busyCompareEvery:
 		case !s.clock.Before(out.compareAt):
 			out.compareAt = s.clock.In(compareEvery)
-			if p.Tie != presence.Untied {
-				out.compareAt = s.clock.In(sparseCompareEvery)
-			}
 			p.Tell(packet.Summary{Sums: s.owners.Summary()})
 		}
 	}
