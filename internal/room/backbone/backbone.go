@@ -81,6 +81,7 @@ type contact struct {
 type talk struct {
 	role, toldRole   packet.Role
 	reach, toldReach packet.Reach
+	reachToldAt      clock.Uptime
 	queue
 }
 
@@ -134,9 +135,8 @@ func (b *Backbone) admit(who transport.Peer) *presence.Peer {
 	if p := b.roster.Member(id); p != nil {
 		return p
 	}
-	members := b.roster.Members()
-	if i := slices.IndexFunc(members, func(p *presence.Peer) bool { return p.Name == who.Name && !p.Linked }); i >= 0 {
-		b.dismiss(members[i])
+	if earlier := b.namesake(who); earlier != nil && !earlier.Linked {
+		b.dismiss(earlier)
 	}
 	b.roster.Admit(who)
 	p := b.roster.Member(id)
@@ -151,8 +151,26 @@ func (b *Backbone) member(id authority.PeerID) *presence.Peer {
 	if p := b.roster.Member(id); p != nil {
 		return p
 	}
-	if l := b.listings[id]; l != nil {
-		return b.admit(l.Peer)
+	l := b.listings[id]
+	if l == nil {
+		return nil
+	}
+	// Of two runs under one name, the hubs may still speak of the earlier.
+	if other := b.namesake(l.Peer); other != nil {
+		b.readDirectory()
+		if b.listings[id] == nil || b.listings[other.ID] != nil {
+			return nil
+		}
+		b.dismiss(other)
+	}
+	return b.admit(l.Peer)
+}
+
+func (b *Backbone) namesake(of transport.Peer) *presence.Peer {
+	for _, p := range b.roster.Members() {
+		if p.Name == of.Name {
+			return p
+		}
 	}
 	return nil
 }
@@ -274,7 +292,7 @@ func (b *Backbone) Tell(p *presence.Peer) {
 		p.Tell(role)
 	}
 	if reach := b.reachFor(p); p.Direct && !slices.Equal(reach, t.toldReach) && b.mayTellReach(p) {
-		t.toldReach = reach
+		t.toldReach, t.reachToldAt = reach, b.clock.Now()
 		p.Tell(reach)
 	}
 }

@@ -70,10 +70,9 @@ func (b *Backbone) reachFor(p *presence.Peer) packet.Reach {
 	return nil
 }
 
-// mayTellReach holds a list back while the last is on its way, so that changes coalesce.
+// mayTellReach holds a list back while the last may be on its way, so that changes coalesce.
 func (b *Backbone) mayTellReach(p *presence.Peer) bool {
-	const short = 256
-	return p.Link.Backlog(link.Urgent) < short
+	return p.Link.Backlog(link.Urgent) == 0 || b.clock.Since(b.links.Of(p).reachToldAt) >= presence.Beat
 }
 
 // wantLinks tells the transport which links this peer needs.

@@ -266,7 +266,8 @@ func (r *Referee) reconsider(o *world.Object) bool {
 	if due := o.Mine && pressed > overruleAfter || r.roster.Reachable(o.Claim.Owner) != nil && pressed > 2*overruleAfter; !due {
 		return false
 	}
-	if d.claim.Owner == d.from.ID && rule != ruleBarred && !r.excuses(max(r.peers.Of(d.from).split, e.split)) {
+	// In a sparse room, the hubs hide from this peer whom the other could hear.
+	if d.claim.Owner == d.from.ID && rule != ruleBarred && !r.roster.Sparse && !r.excuses(max(r.peers.Of(d.from).split, e.split)) {
 		r.complain(d.from, o.Name(), &event.Evidence{Rule: rule})
 	}
 	r.owners.Propose(o, d.claim.Seize(o.Claim.Owner, o.Claim.Rank))
