@@ -71,11 +71,14 @@ func eligible(s packet.Status) bool { return s.Ready && s.Capacity > 0 && s.Clie
 // rank orders candidates coarsely by fitness, and then by seniority. That spares a
 // newcomer, which knows the least of the room, from deciding anything.
 func rank(a, b packet.Status) int {
-	const incumbency, fullCapacity, step = 0.15, 0.3, 0.1
+	const incumbency, fullCapacity, hosting, step = 0.15, 0.3, 0.3, 0.1
 	grade := func(s packet.Status) float64 {
 		score := s.Fitness + fullCapacity*float64(s.Clients)/maxClients
 		if s.Hub {
 			score += incumbency
+		}
+		if s.Sitting {
+			score -= hosting // it has enough to send
 		}
 		return math.Round(score / step)
 	}
@@ -114,7 +117,7 @@ func (b *Backbone) elect(status packet.Status) {
 	if b.sitting {
 		b.forwardsUntil = b.clock.In(retireFor)
 	}
-	b.roster.Forwards = b.forwards()
+	b.roster.Hub, b.roster.Forwards = b.sitting, b.forwards()
 }
 
 // measureUplink retires a hub that congestion holds back on most of its links.

@@ -24,6 +24,8 @@ const (
 	// electionLull is how much longer objects wait for the hosts to settle in a sparse room.
 	// It gets its many hosts one at a time, and would share the world out anew for each.
 	electionLull = 2500 * time.Millisecond
+	// hubHandicap keeps the hubs of a sparse room from hosting too, unless they are much the fittest.
+	hubHandicap = 0.1
 	// placeSize is the edge of a place, in metres. The hosts of maxPlaces are remembered.
 	placeSize, maxPlaces = 16, 1 << 16
 )
@@ -96,6 +98,9 @@ func (h *Hosts) Elect(elapsed time.Duration) (newHeir bool) {
 			continue
 		}
 		c := authority.Candidate{ID: p.ID, Fitness: p.Status.Fitness, Capacity: p.Status.Capacity, Sitting: p.Status.Sitting}
+		if p.Status.Hub {
+			c.Fitness -= hubHandicap
+		}
 		h.candidates, roomSize = append(h.candidates, c), max(roomSize, p.Status.Members)
 		if c.Sitting && c.Capacity > 0 {
 			h.elected = append(h.elected, c)
@@ -104,7 +109,11 @@ func (h *Hosts) Elect(elapsed time.Duration) (newHeir bool) {
 	// Until it has met everybody, a newcomer would see empty seats that are taken.
 	if len(h.candidates)+1 >= roomSize || !h.clock.Before(h.eligibleAt) {
 		h.eligibleAt, h.election.Quota = 0, h.world.Rules.Quota
-		h.sitting = h.election.Decide(h.clock.Since(0), h.candidate(), h.candidates)
+		self := h.candidate()
+		if h.roster.Hub {
+			self.Fitness -= hubHandicap
+		}
+		h.sitting = h.election.Decide(h.clock.Since(0), self, h.candidates)
 	}
 	if h.sitting {
 		h.elected = append(h.elected, h.candidate())

@@ -34,10 +34,11 @@ type Roster struct {
 	Leaving, Closed bool
 
 	// Package backbone writes these. Sparse says that this peer links to only some of
-	// the Listed others. It then Forwards for its clients, or has a hub as its Uplink.
-	Sparse, Forwards bool
-	Listed           int
-	Uplink           *Peer
+	// the Listed others. It is then a Hub, or has one as its Uplink. A hub Forwards
+	// until a moment after it retires.
+	Sparse, Hub, Forwards bool
+	Listed                int
+	Uplink                *Peer
 
 	clock    *clock.Clock
 	verdicts *verdict.List

@@ -106,6 +106,8 @@ func (r *ranking) need(d Due) need {
 		return needNever
 	case (!o.Mine || r.to.Far) && (!r.to.BeatDue || r.now-st.at < presence.Beat/2):
 		return needLater
+	case !o.Mine && r.to.Tie == presence.Client && r.foreseen(d):
+		return needLater
 	case !o.Mine:
 	case r.sim.Changed(o), r.clock.Before(o.GuessUntil), pub.state.Tag != o.Tag, r.roster.Alone() && r.owners.Settled(o) != o.Claim:
 		return needLater
@@ -130,6 +132,15 @@ func (r *ranking) need(d Due) need {
 		return needNow
 	}
 	return needLater
+}
+
+// foreseen reports whether a client can do without a moving object for one beat,
+// since it is where the last state would put it.
+func (r *ranking) foreseen(d Due) bool {
+	const tolerance = 0.12 // metres
+	o, st, waited := d.object, d.sent, r.now-d.sent.at
+	return waited < presence.Beat*3/2 && st.tag == o.Tag && d.published.state.Awake &&
+		o.State.Pos.Dist(st.pos.Add(st.vel.Scale(waited.Seconds()))) < tolerance
 }
 
 // weight is the priority that an object gains in one snapshot.
