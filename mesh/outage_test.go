@@ -152,6 +152,26 @@ func TestPlayGoesOnWhenAProxyClosesTheSocket(t *testing.T) {
 	})
 }
 
+func TestARedialKeepsThePlaceAndCloseFreesIt(t *testing.T) {
+	inLab(t, good, func(l *lab) {
+		l.options.Room.Match = 2
+		players := l.gather("ab")
+		a, b := players[0], players[1]
+		b.locked(func(now time.Time) { b.doubtServer(now.Add(muteAfter)) })
+		l.within(time.Second, "the server has lost b", func() bool { return l.rooms.Stats().Peers == 1 })
+		c := l.join("c")
+		if c.Room().Name == a.Room().Name {
+			l.Fatal("c took the place of b")
+		}
+		c.quit()
+		l.within(time.Second, "b is back", func() bool { return a.Room().Peers == 2 })
+		b.quit()
+		if l.join("d").Room().Name != a.Room().Name {
+			l.Error("the place of b is still held")
+		}
+	})
+}
+
 func TestNewcomerFindsTheRoomAfterTheServerRestarts(t *testing.T) {
 	inLab(t, wifi, func(l *lab) {
 		players := l.gather("ab")

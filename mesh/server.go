@@ -97,11 +97,17 @@ func (m *Mesh) stayConnected(ctx context.Context, client *signaling.Client, conn
 	}
 }
 
-func (m *Mesh) serve(ctx context.Context, conn *signaling.Conn) error {
-	ctx, cancel := context.WithCancelCause(ctx)
+func (m *Mesh) serve(staying context.Context, conn *signaling.Conn) error {
+	ctx, cancel := context.WithCancelCause(staying)
 	var writer sync.WaitGroup
 	defer writer.Wait()
-	defer conn.Close()
+	defer func() {
+		if staying.Err() == nil {
+			conn.Drop() // A goodbye would give up the place that the redial needs.
+		} else {
+			conn.Close()
+		}
+	}()
 	defer cancel(nil)
 
 	var unsent chan outgoingSignal

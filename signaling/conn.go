@@ -65,7 +65,8 @@ func open(client *Client, socket *socket, hello wire.Hello) (*Conn, <-chan Welco
 
 // Receive waits for the next event. When the connection has ended and its
 // events are used up, it returns the cause: a *[Refusal] if the server gave
-// one, or net.ErrClosed after Close. Ending ctx does not end the connection.
+// one, or net.ErrClosed after Close or Drop. Ending ctx does not end the
+// connection.
 func (c *Conn) Receive(ctx context.Context) (Event, error) {
 	select {
 	case event := <-c.events:
@@ -107,6 +108,13 @@ func (c *Conn) Close() error {
 	_ = c.write(wire.Message{Type: wire.Bye}) // If this fails, the server has lost us anyway.
 	<-c.readDone
 	return nil
+}
+
+// Drop ends the connection without leaving the room, for a client that will dial
+// again. A game's room holds its place meanwhile.
+func (c *Conn) Drop() {
+	c.fail(net.ErrClosed)
+	<-c.readDone
 }
 
 // fail ends the connection. The first cause stands.

@@ -251,14 +251,17 @@ func FuzzNotes(f *testing.F) {
 	f.Add(`{"kind":"joined","from":"x","peers":3,"settings":{"key":"k","stamp":"1"},"seat":`+strings.Replace(seat, "yard", `kart\nk`, 1)+`}`,
 		`{"kind":"settings","from":"x","rooms":{"kart\nk":{"key":"k","stamp":"2","size":4,"listed":true}}}`)
 	f.Fuzz(func(t *testing.T, first, second string) {
-		h := must(newHub(must(Config{}.withDefaults())))
-		h.bus = lostBus{}
-		h.receive([]byte(first))
-		h.receive([]byte(second))
-		h.list("kart", nil, time.Now())
-		h.beat(time.Now().Add(time.Hour))
-		if len(h.rooms)+len(h.games) != 0 || len(h.nodes) != 0 {
-			t.Errorf("%d rooms and %d servers outlived an hour's silence", len(h.rooms), len(h.nodes))
-		}
+		synctest.Test(t, func(t *testing.T) {
+			h := must(newHub(must(Config{Secret: testSecret}.withDefaults())))
+			h.bus = lostBus{}
+			h.receive([]byte(first))
+			h.receive([]byte(second))
+			h.list("kart", nil, time.Now())
+			h.beat(time.Now().Add(time.Hour))
+			time.Sleep(2 * holdTime)
+			if _, rooms, servers := h.size(); rooms+len(h.games)+len(h.places) != 0 || servers != 1 {
+				t.Errorf("%d rooms and %d other servers outlived an hour's silence", rooms, servers-1)
+			}
+		})
 	})
 }

@@ -101,7 +101,7 @@ func (c *conn) attend() *signaling.Refusal {
 		err = context.Cause(c.alive)
 	}
 	c.log("left", "cause", err)
-	s.hub.leave(seat, errors.Is(err, errSilent) || errors.Is(err, errDraining))
+	s.hub.leave(seat, !errors.Is(err, errBye))
 	refusal, _ = errors.AsType[*signaling.Refusal](err)
 	return refusal
 }

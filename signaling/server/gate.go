@@ -93,7 +93,7 @@ func (g *gate) askForList(address netip.Addr, now time.Time) *signaling.Refusal 
 	return nil
 }
 
-// tryCode counts a join by code. Right codes count too: a guesser could make
+// tryCode counts a join by a code that is not public. Right codes count too: a guesser could make
 // rooms of its own, to have every guess be right.
 func (g *gate) tryCode(address netip.Addr, now time.Time) *signaling.Refusal {
 	g.mu.Lock()

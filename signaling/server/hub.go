@@ -17,17 +17,19 @@ import (
 // Nothing waits for the network while holding mu.
 type hub struct {
 	limits  Limits
+	tokens  bool // a name is then one player, who has one place in a game
 	log     *slog.Logger
 	bus     Bus // nil when the server is alone
 	self    *node
 	stopBus func()
 
-	mu    sync.Mutex
-	clock uint64
-	rooms map[string]*room              // by ID
-	games map[string]map[*room]struct{} // the rooms that URLs name are under ""
-	nodes map[string]*node              // the other servers
-	turns map[string][]*turn            // this server's joins under way, by queue
+	mu     sync.Mutex
+	clock  uint64
+	rooms  map[string]*room              // by ID
+	games  map[string]map[*room]struct{} // the rooms that URLs name are under ""
+	places map[player]*room              // of each seat and held place in a game, with tokens
+	nodes  map[string]*node              // the other servers
+	turns  map[string][]*turn            // this server's joins under way, by queue
 }
 
 // node is one server of the cluster, and the seats of the peers connected to it.
@@ -67,12 +69,14 @@ func compareSeats(a, b *seat) int {
 func newHub(config Config) (*hub, error) {
 	h := &hub{
 		limits:  config.Limits,
+		tokens:  config.Secret != nil,
 		log:     config.Log,
 		bus:     config.Bus,
 		self:    newNode(rand.Text()),
 		stopBus: func() {},
 		rooms:   map[string]*room{},
 		games:   map[string]map[*room]struct{}{},
+		places:  map[player]*room{},
 		nodes:   map[string]*node{},
 		turns:   map[string][]*turn{},
 	}
@@ -123,52 +127,72 @@ func (h *hub) trySeat(c *conn, welcome wire.Message, dead *seat) (seated, holder
 	if refusal != nil {
 		return nil, nil, refusal
 	}
-	holder = r.seats[c.peer.Name]
-	if refusal := h.admit(c, r, holder, now); refusal != nil {
+	namesake := r.seats[c.peer.Name]
+	if refusal := h.admit(c, r, namesake, now); refusal != nil {
 		return nil, nil, refusal
 	}
-	if holder != nil && holder != dead && holder.Peer != c.peer {
+	switch holder = h.placeOf(c.peer.Name, r).seats[c.peer.Name]; {
+	case holder == nil, holder == dead, holder.Peer == c.peer:
+	case holder == namesake:
 		return nil, holder, refusef(signaling.ErrNameTaken, "the name %q is taken in the room %q", c.peer.Name, r.name())
+	default:
+		return nil, holder, refusef(signaling.ErrNameTaken, "%q is in another room of the game %q, and its token admits it to one at a time", c.peer.Name, r.game)
 	}
 
 	for _, member := range slices.SortedFunc(maps.Values(r.seats), compareSeats) {
-		if member != holder {
+		if member != namesake {
 			welcome.Members = append(welcome.Members, member.Peer)
 		}
 	}
 	welcome.Room, c.code = settings, settings.Code
 	c.send(welcome.Encode())
 	seated = &seat{ticket: ticket{r.id, c.peer, h.stamp()}, node: h.self, conn: c}
-	h.add(seated, settings, c.hello.Return.Peers)
-	h.publish(everyNode, note{Kind: noteJoined, Seat: seated.ticket, Settings: settings, Peers: c.hello.Return.Peers})
+	peers := 0
+	if c.hello.Returning() {
+		peers = max(c.hello.Return.Peers, 1) // It cannot pass for a newcomer.
+	}
+	h.add(seated, settings, peers)
+	h.publish(everyNode, note{Kind: noteJoined, Seat: seated.ticket, Settings: settings, Peers: peers})
 	return seated, nil, nil
 }
 
-// leave frees a seat. A peer that is lost has not chosen to go, and may be back.
+// leave frees a seat. A peer that is lost has not said goodbye, and may be back.
 func (h *hub) leave(s *seat, lost bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.remove(s, lost)
 }
 
-// add puts a seat in its room. Of two with one name the later stays, which
-// every server decides alike. A peer that returns says how many were in the
-// room, and a newcomer says 0.
+// add puts a seat in its room. Of two that clash the later stays, which every
+// server decides alike. A peer that returns says how many were in the room, and
+// a newcomer says 0.
 func (h *hub) add(s *seat, settings wire.Settings, peers int) {
-	r := cmp.Or(h.rooms[s.Room], newRoom(s.Room))
-	switch old := r.seats[s.Peer.Name]; {
-	case old != nil && compareSeats(old, s) >= 0:
+	name, r := s.Peer.Name, h.rooms[s.Room]
+	if r == nil {
+		r = newRoom(s.Room)
+		r.vetted = peers == 0
+	}
+	before := h.placeOf(name, r)
+	old := before.seats[name]
+	if old != nil && compareSeats(old, s) >= 0 {
 		return
-	case old != nil:
+	}
+	switch known := r.seats[name] != nil || r.held[name] != nil; {
+	case known || peers <= 0 || r.game == "":
+	case h.rooms[r.id] == nil:
+		r.awaited, r.awaitedUntil = peers-1, time.Now().Add(holdTime)
+	default:
+		r.awaited = max(r.awaited-1, 0)
+	}
+	if old != nil {
 		h.remove(old, false)
 		if old.conn != nil {
-			old.conn.refuse(refusef(signaling.ErrReplaced, "a newer connection has taken the name %q", s.Peer.Name))
+			old.conn.refuse(refusef(signaling.ErrReplaced, "a newer connection has taken the name %q", name))
 		}
-	case peers > 0 && len(r.seats) == 0 && r.game != "":
-		r.hold(peers-1, time.Now())
-	case peers > 0:
-		r.hold(-1, time.Now())
+	} else if before.held[name] != nil {
+		h.vacate(before, name)
 	}
+
 	h.settle(r, settings, nil, 0)
 	s.room = r
 	h.announce(wire.Joined, s)
@@ -176,7 +200,10 @@ func (h *hub) add(s *seat, settings wire.Settings, peers int) {
 		h.games[r.game] = map[*room]struct{}{}
 	}
 	h.rooms[r.id], h.games[r.game][r] = r, struct{}{}
-	r.seats[s.Peer.Name] = s
+	r.seats[name] = s
+	if h.tokens && r.game != "" {
+		h.places[player{r.game, name}] = r
+	}
 	s.node.seats[s] = struct{}{}
 	s.node.digest += s.Stamp
 }
@@ -187,15 +214,10 @@ func (h *hub) remove(s *seat, lost bool) {
 	}
 	r := s.room
 	delete(r.seats, s.Peer.Name)
-	if lost && r.game != "" {
-		r.hold(1, time.Now())
-	}
-	if len(r.seats) == 0 {
-		delete(h.rooms, r.id)
-		delete(h.games[r.game], r)
-	}
-	if len(h.games[r.game]) == 0 {
-		delete(h.games, r.game)
+	if lost && r.game != "" && len(r.held) < h.limits.PeersPerRoom {
+		h.hold(r, s.Peer.Name)
+	} else {
+		h.vacate(r, s.Peer.Name)
 	}
 	delete(s.node.seats, s)
 	s.node.digest -= s.Stamp

@@ -29,6 +29,7 @@ type Limits struct {
 	MessagesPerSecond int
 	// CodesPerMinute is the rate at which an IPv4 address or IPv6 /48 may join by
 	// code, after a burst of two minutes' worth. All together may 150 times as often.
+	// Joins to listed rooms do not count.
 	CodesPerMinute int
 }
 

@@ -105,8 +105,8 @@ func (h *hub) list(game string, wanted wire.Properties, now time.Time) []wire.Li
 	}
 	h.mu.Lock()
 	for r := range h.games[game] {
-		listing := wire.Listing{Name: r.name(), Peers: r.taken(now), Size: r.size(limit), Properties: r.settings.Properties}
-		if r.settings.Listed && r.open(limit, now) && compareListings(listing, cutoff) < 0 && listing.Properties.Include(wanted) {
+		listing := wire.Listing{Name: r.name(), Peers: r.taken("", now), Size: r.size(limit), Properties: r.settings.Properties}
+		if r.settings.Listed && r.open("", limit, now) && compareListings(listing, cutoff) < 0 && listing.Properties.Include(wanted) {
 			listings = append(listings, listing)
 		}
 		if len(listings) == 2*maxListed {

@@ -30,9 +30,10 @@ func (h *hub) choose(c *conn, now time.Time) (*room, wire.Settings, *signaling.R
 		return nil, wire.Settings{}, refusef(signaling.ErrBadRequest, "this server's rooms take at most %d peers, not %d", h.limits.PeersPerRoom, size)
 	case request.Code != "":
 		code, _ := wire.ParseCode(request.Code) // The hello has been checked.
-		if found = h.byCode(c.path, code); found == nil {
+		if found = h.byCode(c.path, code); found == nil || !found.leadsTo(c.peer.Name) {
 			return nil, wire.Settings{}, refusef(signaling.ErrNoRoom, "no room of the game %q has the code %s", c.path, code)
 		}
+		found.vetted = true
 	case request.Match > 0:
 		found = h.match(c, now)
 	case request.Create == 0:
@@ -78,23 +79,34 @@ func (h *hub) newGameSettings(game string, request wire.Request) wire.Settings {
 // So the choice goes by the seats' stamps, which no client picks.
 func (h *hub) byCode(game, code string) (found *room) {
 	for r := range h.games[game] {
-		if r.settings.Code == code && (found == nil || compareSeats(r.oldestSeat(), found.oldestSeat()) < 0) {
+		if r.settings.Code == code && (found == nil || cmp.Or(cmp.Compare(r.since(), found.since()), cmp.Compare(r.id, found.id)) < 0) {
 			found = r
 		}
 	}
 	return found
 }
 
+// isPublic reports whether a code is that of a listed room, and so no secret. A
+// code that a client picked does not count, or listing it would be a free guess
+// at a private room with the same one.
+func (h *hub) isPublic(game, typed string) bool {
+	code, _ := wire.ParseCode(typed) // The hello has been checked.
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	r := h.byCode(game, code)
+	return r != nil && r.settings.Listed && r.vetted
+}
+
 // match returns the fullest room that suits a connection, or nil.
 func (h *hub) match(c *conn, now time.Time) (best *room) {
-	request := c.hello.Request
+	request, name := c.hello.Request, c.peer.Name
 	for r := range h.games[c.path] {
 		public := r.settings.Matched || r.settings.Listed
-		if !public || !r.open(min(request.Match, h.limits.PeersPerRoom), now) || best != nil && fullestFirst(r, best, now) > 0 {
+		if !public || !r.open(name, min(request.Match, h.limits.PeersPerRoom), now) || best != nil && fullestFirst(r, best, now) > 0 {
 			continue
 		}
 		// The namesake is this very peer if its welcome was lost.
-		namesake := r.seats[c.peer.Name]
+		namesake := r.seats[name]
 		if (namesake == nil || namesake.Peer == c.peer) && r.settings.Properties.Include(request.Properties) {
 			best = r
 		}
@@ -104,7 +116,7 @@ func (h *hub) match(c *conn, now time.Time) (best *room) {
 
 // fullestFirst puts the room that has waited longer first among equals.
 func fullestFirst(a, b *room, now time.Time) int {
-	return cmp.Or(cmp.Compare(b.taken(now), a.taken(now)), cmp.Compare(a.settings.Stamp, b.settings.Stamp))
+	return cmp.Or(cmp.Compare(b.taken("", now), a.taken("", now)), cmp.Compare(a.settings.Stamp, b.settings.Stamp))
 }
 
 // admit says why a connection cannot have a seat in a room, if it cannot. The
@@ -113,13 +125,13 @@ func (h *hub) admit(c *conn, r *room, holder *seat, now time.Time) *signaling.Re
 	// A member that returns has been playing all along, so it adds nobody.
 	member := c.hello.Returning() && c.hello.Return.Key == r.settings.Key || holder != nil && holder.Peer == c.peer
 	switch limit := h.limits.PeersPerRoom; {
-	case len(r.seats) == 0 && len(h.rooms) >= h.limits.Rooms:
+	case h.rooms[r.id] == nil && len(h.rooms) >= h.limits.Rooms:
 		return refusef(signaling.ErrServerFull, "the server is full at %d rooms", len(h.rooms))
 	case r.settings.Closed && !member:
 		return refusef(signaling.ErrRoomClosed, "the room %q is closed to newcomers", r.name())
-	case holder != nil, len(r.seats) == 0:
+	case holder != nil, h.rooms[r.id] == nil:
 		return nil
-	case len(r.seats) >= limit, r.game != "" && !member && !r.open(limit, now):
+	case len(r.seats) >= limit, r.game != "" && !member && !r.open(c.peer.Name, limit, now):
 		return refusef(signaling.ErrRoomFull, "the room %q is full at %d peers", r.name(), r.size(limit))
 	}
 	return nil

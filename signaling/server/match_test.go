@@ -330,6 +330,128 @@ func TestAPlaceIsHeldOnlyForAPeerThatDidNotChooseToGo(t *testing.T) {
 	})
 }
 
+func TestAPlaceIsHeldWhenASocketClosesWithoutAGoodbye(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		east, west, _, _, _ := twoServers(t)
+		pair := want{Match: 2}
+		a, b := east.seek("a", pair), west.seek("b", pair)
+		late := seeker("late", want{Code: a.room()})
+		b.Drop()
+		spread()
+		west.refuses(late, signaling.ErrRoomFull)
+		expectRoom(t, east.seek("newcomer", pair), a, false)
+		b = west.admits(b.client)
+		b.found(t, a.self)
+
+		b.Drop()
+		time.Sleep(holdTime - time.Second)
+		east.refuses(late, signaling.ErrRoomFull)
+		time.Sleep(2 * time.Second)
+		east.admits(late)
+	})
+}
+
+func TestARoomWhoseMembersAllRedialIsNotOverfilled(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		east, west, _, _, _ := twoServers(t)
+		pair := want{Match: 2}
+		a, b := east.seek("a", pair), west.seek("b", pair)
+		b.Drop()
+		spread() // a hears that it is alone.
+		a.Drop()
+		spread()
+		west.refuses(seeker("late", want{Code: a.room()}), signaling.ErrNoRoom)
+		a = east.admits(a.client)
+		expectRoom(t, west.seek("newcomer", pair), a, false)
+		b = west.admits(b.client)
+		b.found(t, a.self)
+
+		a.Drop()
+		b.Drop()
+		time.Sleep(holdTime + time.Second)
+		if east.Stats().Rooms != 2 || west.Stats().Rooms != 2 {
+			t.Errorf("the servers have %d and %d rooms, want the yard and the newcomer's", east.Stats().Rooms, west.Stats().Rooms)
+		}
+	})
+}
+
+func TestAProgramThatRestartsGetsItsHeldPlace(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		east, west, _, _, _ := twoServers(t)
+		pair := want{Match: 2}
+		a, b := east.seek("a", pair), west.seek("b", pair)
+		east.seek("waiting", pair)
+		for _, request := range []want{pair, {Code: a.room()}} {
+			b.Drop()
+			spread()
+			b = east.seek("b", request)
+			b.found(t, a.self)
+		}
+		host := east.seek("host", want{Create: 4})
+		host.Drop()
+		spread()
+		expectRoom(t, west.seek("host", want{Code: host.room()}), host, true)
+	})
+}
+
+func TestATokenHasOnePlaceInAGame(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ports := newBus(t, 1)
+		east, west := newSite(t, Config{Bus: ports[0], Secret: testSecret}), newSite(t, Config{Bus: ports[1], Secret: testSecret})
+		client := func(name string, request want) *signaling.Client {
+			c := newClient("kart", name, sign(testSecret, "kart", name, time.Now().Add(time.Hour)))
+			c.Request = request
+			return c
+		}
+		host := east.admits(client("host", want{Create: 2}))
+		invited := want{Code: host.room()}
+		a := east.admits(client("a", want{Match: 2}))
+		for _, request := range []want{{Match: 2}, {Create: 2}, invited} {
+			west.refuses(client("a", request), signaling.ErrNameTaken)
+		}
+
+		a.cut.Store(true) // A seat that does not answer is given up,
+		a = west.admits(client("a", invited))
+		a.Drop() // and so is a held place.
+		spread()
+		east.refuses(client("b", invited), signaling.ErrRoomFull)
+		a = west.admits(client("a", want{Match: 2}))
+		b := east.admits(client("b", invited))
+
+		for _, g := range []*guest{a, b, host} {
+			g.Close()
+		}
+		spread()
+		for _, s := range []*site{east, west} {
+			s.hub.mu.Lock()
+			if left := len(s.hub.rooms) + len(s.hub.games) + len(s.hub.places); left > 0 {
+				t.Errorf("%d entries outlive the players", left)
+			}
+			s.hub.mu.Unlock()
+		}
+	})
+}
+
+func TestJoinsFromTheListAreNoGuesses(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ports, limits := newBus(t, 1), Limits{CodesPerMinute: 1}
+		east, west := newSite(t, Config{Bus: ports[0], Limits: limits}), newSite(t, Config{Bus: ports[1], Limits: limits})
+		listed, private := east.seek("host", want{Create: 16, Listed: true}), east.seek("host", want{Create: 16})
+		// Whoever "returns" to a room has picked its code, so the first join is a guess.
+		picker := helloFrom("picker")
+		picker.Return = wire.Return{Settings: wire.Settings{Key: "picked", Size: 16, Listed: true, Stamp: 1}}
+		east.raw("kart", picker.Subprotocols(), nil).read()
+		spread()
+		for i := range 5 {
+			west.seek(fmt.Sprint(i), want{Code: listed.room()})
+			west.seek(fmt.Sprint(i), want{Code: wire.CodeOf("picked")})
+		}
+		west.seek("friend", want{Code: private.room()})
+		west.refuses(seeker("other", want{Code: private.room()}), signaling.ErrRate)
+		west.seek("other", want{Code: listed.room()})
+	})
+}
+
 func TestALostChangeIsRepaired(t *testing.T) {
 	for _, closerLeaves := range []bool{false, true} {
 		synctest.Test(t, func(t *testing.T) {

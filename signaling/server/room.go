@@ -4,15 +4,14 @@ import (
 	"cmp"
 	"crypto/rand"
 	"hash/crc32"
-	"maps"
-	"slices"
+	"math"
 	"strings"
 	"time"
 
 	"github.com/baton/baton/signaling/internal/wire"
 )
 
-// room exists for as long as a peer on any server is in it.
+// room exists for as long as a peer on any server has a seat or a held place in it.
 type room struct {
 	// id is the name in the URL, or else gameRoomID.
 	id string
@@ -22,10 +21,14 @@ type room struct {
 	digest   uint64           // of the settings
 	seats    map[string]*seat // by peer name
 
-	// held places are kept until heldUntil, for peers that lost their server and
-	// are likely to be playing still.
-	held      int
-	heldUntil time.Time
+	held map[string]*time.Timer // places, by name; the timer frees one
+	// awaited places are held for the members of a room that was made again, whose
+	// names this server does not know.
+	awaited      int
+	awaitedUntil time.Time
+	// vetted says that this server's cluster made up the code, or that it has been
+	// counted as a guess. Otherwise a client may have picked it: see byCode.
+	vetted bool
 }
 
 // gameSeparator is in no name, so no URL names one of a game's rooms.
@@ -34,7 +37,7 @@ const gameSeparator = "\n"
 func gameRoomID(game, key string) string { return game + gameSeparator + key }
 
 func newRoom(id string) *room {
-	r := &room{id: id, seats: map[string]*seat{}}
+	r := &room{id: id, seats: map[string]*seat{}, held: map[string]*time.Timer{}}
 	if game, _, ok := strings.Cut(id, gameSeparator); ok {
 		r.game = game
 	}
@@ -49,24 +52,13 @@ func (r *room) name() string {
 	return r.settings.Code
 }
 
-func (r *room) oldestSeat() *seat {
-	return slices.MinFunc(slices.Collect(maps.Values(r.seats)), compareSeats)
-}
-
-// taken counts the places that a newcomer cannot have.
-func (r *room) taken(now time.Time) int {
-	if r.held > 0 && now.Before(r.heldUntil) {
-		return len(r.seats) + r.held
+// since returns the stamp of the oldest seat.
+func (r *room) since() uint64 {
+	oldest := uint64(math.MaxUint64)
+	for _, s := range r.seats {
+		oldest = min(oldest, s.Stamp)
 	}
-	return len(r.seats)
-}
-
-// hold keeps more places, or fewer if the count is negative.
-func (r *room) hold(count int, now time.Time) {
-	r.held = max(r.taken(now)-len(r.seats)+count, 0)
-	if count > 0 {
-		r.heldUntil = now.Add(holdTime)
-	}
+	return oldest
 }
 
 // size returns how many peers the room takes, on a server with this limit.
@@ -77,9 +69,9 @@ func (r *room) size(limit int) int {
 	return min(r.settings.Size, limit)
 }
 
-// open reports whether a newcomer could enter.
-func (r *room) open(limit int, now time.Time) bool {
-	return !r.settings.Closed && r.taken(now) < r.size(limit)
+// open reports whether a newcomer of this name could enter.
+func (r *room) open(name string, limit int, now time.Time) bool {
+	return !r.settings.Closed && r.leadsTo(name) && r.taken(name, now) < r.size(limit)
 }
 
 // compareSettings orders the versions of one room's settings, alike on every server.

@@ -192,7 +192,7 @@ func (s *Server) identify(c *conn, r *http.Request) *signaling.Refusal {
 			return refusef(signaling.ErrToken, "%v", err)
 		}
 	}
-	if hello.Request.Code != "" {
+	if code := hello.Request.Code; code != "" && !s.hub.isPublic(c.path, code) {
 		return s.gate.tryCode(c.address, time.Now())
 	}
 	return nil
