@@ -8,7 +8,7 @@ import (
 )
 
 // A message on a link is one byte of flags and then frames. A frame is a byte for
-// its kind, a uvarint for its length, and its body. docs/design/networking.md has the
+// its kind, a uvarint for its length, and its body. docs/wire/mesh.md has the
 // whole format. Changing it means a new protocolVersion.
 const protocolVersion = 1
 

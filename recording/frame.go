@@ -3,7 +3,7 @@
 // objects.
 //
 // A recording is checksummed, and readable up to the cut if its program was
-// killed. docs/reference/recordings.md gives the format.
+// killed. docs/wire/recordings.md gives the format.
 package recording
 
 import (

@@ -86,7 +86,7 @@ func TestAnotherGamesInputsAreRefused(t *testing.T) {
 // TestEveryInputSampleVerifies fails if the simulation changes and its version
 // does not, or if the version does and the old simulation is not kept.
 func TestEveryInputSampleVerifies(t *testing.T) {
-	const remedy = "A released simulation must be kept: see docs/reference/recordings.md. " +
+	const remedy = "A released simulation must be kept: see CONTRIBUTING.md. " +
 		"For one that is not released, run: go test ./recording ./rollback/arena -run Sample -update"
 	current := filepath.Join("testdata", "inputs-v1-"+yard(t).Version()+".rec")
 	if *update {

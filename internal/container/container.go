@@ -1,6 +1,6 @@
 // Package container is the file format under every recording: a run of
 // checksummed chunks, each stamped with the stretch of time that it covers.
-// docs/reference/recordings.md gives the layout.
+// docs/wire/recordings.md gives the layout.
 package container
 
 import (
