@@ -119,7 +119,7 @@ func (r *Room) Poses() []float32 {
 // Spawn is the session's, but returns the ID. A body without a name gets the peer's and a number.
 func (r *Room) Spawn(body scene.Body) (ID, error) {
 	id := NoID
-	err := r.Do(func(s *baton.Session) error {
+	err := r.Act(func(s *baton.Session) error {
 		for body.Name == "" {
 			r.unnamed++
 			name := fmt.Sprintf("%s-%d", strings.ToValidUTF8(s.Name()[:min(len(s.Name()), 48)], ""), r.unnamed)

@@ -24,6 +24,7 @@ type Room struct {
 	link       *netsim.Impaired
 	session    *baton.Session // nil while it dials
 	busy       int            // calls on the session that are under way
+	ticking    int            // busy as OnTick was called, while it runs
 	leaving    bool
 	ended      bool  // EventClosed was given, or Close was called
 	err        error // why it ends, unless the game left
@@ -92,6 +93,13 @@ func (r *Room) finishDial() error {
 
 func (r *Room) start() (err error) {
 	r.link.Set(r.options.Link.conditions())
+	if onTick := r.options.Session.OnTick; onTick != nil {
+		r.options.Session.OnTick = func() {
+			r.ticking = r.busy
+			defer func() { r.ticking = 0 }()
+			onTick()
+		}
+	}
 	if r.session, err = baton.NewSession(r.link, r.options.Session); err != nil || r.options.Focus == nil {
 		return err
 	}
@@ -169,6 +177,18 @@ func (r *Room) Do(f func(*baton.Session) error) error {
 	}
 	return r.guard(func() error { return f(r.session) })
 }
+
+// Act is Do for what changes the session. Of the game's callbacks only OnTick may
+// do that, since the others run while the session is half way through a change.
+func (r *Room) Act(f func(*baton.Session) error) error {
+	if r.busy != r.ticking {
+		return Busy.Wrap(errors.New("a room can only be read from this callback"))
+	}
+	return r.Do(f)
+}
+
+// Now returns the time on this peer's own clock, real or simulated.
+func (r *Room) Now() time.Time { return r.now() }
 
 // WatchContacts starts or stops EventContact.
 func (r *Room) WatchContacts(on bool) { r.watchContacts = on }
