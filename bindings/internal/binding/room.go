@@ -106,7 +106,13 @@ func (r *Room) start() (err error) {
 	return r.session.Focus(*r.options.Focus)
 }
 
-var errInside = Busy.Wrap(errors.New("a room cannot be updated or closed from one of its own callbacks"))
+// Idle returns an error inside the room's own callbacks, where Update and Close are refused.
+func (r *Room) Idle() error {
+	if r.busy > 0 {
+		return Busy.Wrap(errors.New("a room cannot be updated or closed from one of its own callbacks"))
+	}
+	return nil
+}
 
 // Update is the session's, at the present time of the real or the simulated
 // network. The events are valid until the next. After EventClosed it returns
@@ -115,8 +121,8 @@ func (r *Room) Update() ([]Event, error) {
 	if r.ended {
 		return nil, cmp.Or(r.err, baton.ErrClosed)
 	}
-	if r.busy > 0 {
-		return nil, errInside
+	if err := r.Idle(); err != nil {
+		return nil, err
 	}
 	clear(r.events)
 	r.events = r.events[:0]
@@ -145,8 +151,8 @@ func (r *Room) update() error {
 		r.translate(event)
 	}
 	r.notice(now)
-	if r.session.Err() != nil {
-		r.Leave()
+	if r.leaving = r.leaving || r.session.Err() != nil; r.leaving {
+		r.session.Leave()
 	}
 	if r.ended = r.leaving && r.session.Departed(); r.ended {
 		return r.session.Err()
@@ -228,14 +234,14 @@ func (r *Room) ChangeRoom(change signaling.Change) error {
 // Leave starts to hand over what this peer owns. EventClosed follows within a second.
 func (r *Room) Leave() {
 	r.leaving = true
-	_ = r.Do(func(s *baton.Session) error { s.Leave(); return nil }) // without a session, there is nothing to hand over
+	_ = r.Act(func(s *baton.Session) error { s.Leave(); return nil }) // if it cannot now, Update will
 }
 
 // Close ends the room at once, with a goodbye, and frees its sockets. That takes
 // about a round trip, and at most a second or so. Objects can still be read.
 func (r *Room) Close() error {
-	if r.busy > 0 {
-		return errInside
+	if err := r.Idle(); err != nil {
+		return err
 	}
 	broken, link := CodeOf(r.err) == Internal, r.link
 	r.ended, r.link = true, nil
