@@ -38,7 +38,7 @@ func (s *Sim) Move(o *world.Object, pose geom.Pose) {
 		g.from = g.to
 	}
 	g.to, o.Guided = next, true
-	s.SetMotion(o, g.at(s.clock.Time()))
+	s.SetMotion(o, s.guidedMotion(g))
 	if caught {
 		s.display.Track(o).Cut(s.clock.Frame())
 	}
@@ -52,7 +52,12 @@ func (s *Sim) EndMove(o *world.Object) {
 	}
 }
 
-func (g *guide) at(t time.Duration) geom.Motion { return g.motion().Advance((t - g.to.at).Seconds()) }
+// guidedMotion returns the motion at the latest tick. While the ticks catch up, it goes
+// no further back than the pose before, or a slight step would count as a leap.
+func (s *Sim) guidedMotion(g *guide) geom.Motion {
+	back := max(g.to.at-g.from.at, s.clock.TickLength())
+	return g.motion().Advance(max(s.clock.Time()-g.to.at, -back).Seconds())
+}
 
 func (g *guide) motion() geom.Motion {
 	still := geom.Motion{Pos: g.to.Pos, Rot: g.to.Rot}

@@ -177,7 +177,7 @@ func (s *Sim) readBack(o *world.Object) {
 	state, before := s.engine.State(o), o.State.Pos
 	if o.Guided && !o.Body.Kinematic {
 		// The game carries it, so it neither falls nor is knocked aside.
-		state = world.State{Motion: s.objects.Of(o).guide.at(s.clock.Time()), Asleep: state.Asleep}
+		state = world.State{Motion: s.guidedMotion(s.objects.Of(o).guide), Asleep: state.Asleep}
 	}
 	if state.Asleep && state == o.State {
 		return

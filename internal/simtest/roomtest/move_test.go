@@ -81,3 +81,17 @@ func TestDataReachesTheOthersWithoutWakingTheObject(t *testing.T) {
 	got := r.others(owner)[0].Object("crate").State()
 	r.must(unless(got.Word == 9 && string(got.Data) == "open", "got %+v", got))
 }
+
+func TestAStepWhileTheTicksCatchUpIsNoLeap(t *testing.T) {
+	lift := crate("lift", 0, 3, 0)
+	lift.Kinematic = true
+	r := gather(t, 1, onFloor(lift), "ab")
+	a := r.Peers[0]
+	r.must(a.Grab("lift"))
+	pause(r, a, 900*time.Millisecond)
+	for _, x := range []float64{0, 0.3} {
+		r.Step(roomsim.Frame)
+		r.must(a.Move("lift", baton.Pose{Pos: baton.Vec3{x, 3, 0}}))
+	}
+	r.must(unless(math.Abs(position(a, "lift")[0]) < 0.31, "it is at %.2f", position(a, "lift")))
+}
