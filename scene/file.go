@@ -69,7 +69,12 @@ func Load(path string) (*Scene, error) {
 	if err != nil {
 		return nil, err
 	}
-	s, err := parse(data, withModels(filepath.Dir(path)))
+	s, err := ParseWithModels(data, func(model string) (*Surface, error) {
+		if model = filepath.FromSlash(model); !filepath.IsAbs(model) {
+			model = filepath.Join(filepath.Dir(path), model)
+		}
+		return LoadModel(model)
+	})
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -79,6 +84,12 @@ func Load(path string) (*Scene, error) {
 // Parse reads the content of a scene file, in UTF-8 or UTF-16, with or without a
 // byte-order mark. Every body of the result has a name.
 func Parse(data []byte) (*Scene, error) { return parse(data, format) }
+
+// ParseWithModels is [Parse] for a scene that may name models, where there is no
+// file system. It calls load once for each path, as the scene spells it.
+func ParseWithModels(data []byte, load func(path string) (*Surface, error)) (*Scene, error) {
+	return parse(data, withModels(load))
+}
 
 func parse(data []byte, format *strictjson.Format) (*Scene, error) {
 	if len(data) > MaxFileSize {

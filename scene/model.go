@@ -30,13 +30,22 @@ func LoadModel(path string) (*Surface, error) {
 		return nil, err
 	}
 	beside := func(name string) ([]byte, error) { return readModelFile(filepath.Join(filepath.Dir(path), name)) }
-	surface, places := &Surface{}, map[geom.Vec3]int{}
-	err = gltf.Read(file, beside, func(corners [3][3]float64) error { return surface.add(corners, places) })
-	if err == nil && len(surface.Triangles) == 0 {
-		err = errors.New("its default scene has no triangles")
-	}
+	surface, err := ParseModel(file, beside)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return surface, nil
+}
+
+// ParseModel is [LoadModel] for a file's content, such as one that was downloaded.
+// It gets the buffers that lie in other files from beside, by their relative paths.
+func ParseModel(file []byte, beside func(path string) ([]byte, error)) (*Surface, error) {
+	surface, places := &Surface{}, map[geom.Vec3]int{}
+	if err := gltf.Read(file, beside, func(corners [3][3]float64) error { return surface.add(corners, places) }); err != nil {
+		return nil, err
+	}
+	if len(surface.Triangles) == 0 {
+		return nil, errors.New("its default scene has no triangles")
 	}
 	return surface, nil
 }
@@ -111,19 +120,16 @@ func (s *Surface) Outline() (points []geom.Vec3) {
 	return points
 }
 
-// withModels returns the format of a file in a folder, which reads each model as its body is read.
-func withModels(folder string) *strictjson.Format {
+// withModels returns a format that loads each model as its body is read.
+func withModels(load func(path string) (*Surface, error)) *strictjson.Format {
 	loaded, triangles := map[string]*Surface{}, 0
 	resolve := func(shape *Shape, static bool) (err error) {
 		if shape.Model == "" || len(shape.given()) > 1 {
 			return nil // the rule refuses two shapes
 		}
-		path := filepath.FromSlash(shape.Model)
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(folder, path)
-		}
+		path := shape.Model
 		if loaded[path] == nil {
-			if loaded[path], err = LoadModel(path); err != nil {
+			if loaded[path], err = load(path); err != nil {
 				return strictjson.At(err, "model")
 			}
 		}

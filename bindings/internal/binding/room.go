@@ -196,6 +196,9 @@ func (r *Room) Act(f func(*baton.Session) error) error {
 // Now returns the time on this peer's own clock, real or simulated.
 func (r *Room) Now() time.Time { return r.now() }
 
+// Session returns the session to read, even after the room has ended. It is nil while the room dials.
+func (r *Room) Session() *baton.Session { return r.session }
+
 // WatchContacts starts or stops EventContact.
 func (r *Room) WatchContacts(on bool) { r.watchContacts = on }
 
