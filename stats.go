@@ -26,6 +26,7 @@ type LinkStats struct {
 	// Linked says that the transport has a link to the peer. In a large room, most
 	// are reached through a hub instead. Near says that it streams at the full rate.
 	Linked, Near bool
+	Hub          bool // the peer is Linked, and forwards for others
 
 	RoundTrip, Jitter time.Duration
 	Loss              float64 // the recent share of packets sent that were lost
@@ -55,7 +56,7 @@ func (s *Session) Stats() Stats {
 	for _, p := range s.roster.Members() {
 		route, sent, shown := s.backbone.Route(p), p.Link.Stats(), s.display.Playout(p).Stats(s.clock.Frame())
 		stats.Links = append(stats.Links, LinkStats{
-			Peer: p.Name, Path: route.Path, Via: route.Via, Linked: p.Linked, Near: !p.Far,
+			Peer: p.Name, Path: route.Path, Via: route.Via, Linked: p.Linked, Near: !p.Far, Hub: p.Linked && p.Status.Hub,
 			RoundTrip: sent.RTT, Jitter: sent.Jitter, Loss: sent.Loss,
 			BytesSent: sent.BytesSent, BytesReceived: sent.BytesReceived, PacketsLost: sent.PacketsLost, PacketsMissed: sent.PacketsMissed, Rate: sent.Rate,
 			Delay: shown.Delay, LatePackets: shown.Late, Extrapolated: shown.Extrapolated,

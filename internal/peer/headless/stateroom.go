@@ -183,7 +183,7 @@ func (r *stateRoom) State(s *protocol.State, names []string, now time.Time) {
 		s.Objects = append(s.Objects, protocol.Object{
 			Name: o.Name(), Owner: o.Owner(), Held: o.Held(), Asleep: state.Asleep,
 			Word: state.Word, Data: string(state.Data), Motion: state.Motion, Shown: shown, ShownTime: shownTime,
-			Stale: !o.InInterest(), Character: o.Body().Character != nil, Grounded: o.Grounded(),
+			Stale: !o.InInterest(), Character: o.Body().Character != nil, Grounded: o.Grounded(), Crouched: o.Walk().Crouch,
 			Parent: parentOf(o), Seated: o.Seat() >= 0, Seat: o.Seat(),
 		})
 	}
@@ -221,12 +221,13 @@ func (r *stateRoom) Stats() protocol.Stats {
 		Tick:     from.Tick,
 		TickTime: from.TickTime.Seconds(),
 		Owned:    from.Owned,
+		Hub:      from.Hub,
 		Links:    make([]protocol.LinkStats, len(from.Links)),
 		Extra:    map[string]float64{"load": from.Load},
 	}
 	for i, link := range from.Links {
 		stats.Links[i] = protocol.LinkStats{
-			Peer: link.Peer, Path: string(link.Path), Via: link.Via,
+			Peer: link.Peer, Path: string(link.Path), Via: link.Via, Hub: link.Hub,
 			RoundTrip: link.RoundTrip.Seconds(), Jitter: link.Jitter.Seconds(), Loss: link.Loss,
 			BytesSent: link.BytesSent, BytesReceived: link.BytesReceived, Delay: link.Delay.Seconds(),
 			Extra: map[string]float64{

@@ -116,6 +116,8 @@ type Stats struct {
 	TickTime float64     `json:"tick_time"`
 	Owned    int         `json:"owned"`
 	Links    []LinkStats `json:"links"`
+	// Hub says that this peer forwards for others, in a large room.
+	Hub bool `json:"hub,omitempty"`
 	// Extra has the figures that only some modes have, by name.
 	Extra map[string]float64 `json:"extra,omitempty"`
 }
@@ -125,6 +127,7 @@ type LinkStats struct {
 	Peer          string  `json:"peer"`
 	Path          string  `json:"path"`
 	Via           string  `json:"via,omitempty"`
+	Hub           bool    `json:"hub,omitempty"`
 	RoundTrip     float64 `json:"rtt"`
 	Jitter        float64 `json:"jitter"`
 	Loss          float64 `json:"loss"`

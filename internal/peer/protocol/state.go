@@ -39,8 +39,8 @@ type Object struct {
 	ShownTime time.Duration
 	// Stale means that it lies outside this peer's area of interest.
 	Stale bool
-	// Grounded counts only for a Character.
-	Character, Grounded bool
+	// Grounded and Crouched count only for a Character.
+	Character, Grounded, Crouched bool
 	// Parent names what it is attached to, and Seat counts only if it is Seated there.
 	Parent string
 	Seated bool

@@ -2,13 +2,10 @@ package view
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"image"
-	"math"
 	"net/http"
 	"net/http/httptest"
-	"strings"
 	"testing"
 	"time"
 
@@ -23,7 +20,7 @@ import (
 	"github.com/baton/baton/scene"
 )
 
-// redPixels counts those in a picture that have the first peer's colour, in sun or shade.
+// redPixels counts those in a picture that are red, in sun or shade.
 func redPixels(picture image.Image, within image.Rectangle) (count int) {
 	for y := within.Min.Y; y < within.Max.Y; y++ {
 		for x := within.Min.X; x < within.Max.X; x++ {
@@ -69,21 +66,22 @@ func TestInABrowserAPersonPlays(t *testing.T) {
 		if evaluate[bool](page, `(() => { try { document.body.innerHTML = "<b>"; return true } catch { return false } })()`) {
 			t.Error("the browser would let text become markup")
 		}
-		if got := redPixels(page.screenshot("driving"), image.Rect(400, 200, 500, 320)); got < 300 {
-			t.Errorf("the followed car has %d pixels of its owner's colour", got)
-		}
 
 		page.press("KeyC")
 		until(t, "C changes cars", func() bool { return objectOf(peer, "spare").Held && !objectOf(peer, "car").Held })
+		page.press("KeyT")
+		page.reload()
 		page.awaitText(`[aria-pressed="true"]`, "Follow F")
+		page.awaitText(`[aria-pressed="false"]`, "Trails T")
 		page.press("KeyX")
-		until(t, "X gets out", func() bool { return !objectOf(peer, "spare").Held })
+		until(t, "X gets out, after a reload too", func() bool { return !objectOf(peer, "spare").Held })
 	})
 }
 
 func TestInABrowserAPersonWalksAndSeesTheValues(t *testing.T) {
 	browsertest.Run(t, func(ctx context.Context) {
 		world, err := scene.Parse([]byte(`{"values":{"<b>round":2},"bodies":[
+			{"box":[4000,1,4000],"pos":[0,-0.51,0],"mass":0},
 			{"height_field":{"cell":[8,8],"heights":[[0,0,0,0],[0,0,0,0],[0,0,0,0],[3,1,2,4]]},"mass":0},
 			{"name":"me","capsule":{"radius":0.3,"length":1.2},"mass":80,"pos":[0,0.9,-3],"character":{}}]}`))
 		must(t, err)
@@ -95,7 +93,13 @@ func TestInABrowserAPersonWalksAndSeesTheValues(t *testing.T) {
 		until(t, "W walks away from the camera", func() bool { return objectOf(peer, "me").Vel[2] > 3.9 })
 		page.key(input.DispatchKeyEventTypeKeyUp, "KeyW")
 		until(t, "it stands", func() bool { return objectOf(peer, "me").Vel.Len() < 0.1 })
-		page.screenshot("walking")
+		page.key(input.DispatchKeyEventTypeKeyDown, "KeyA")
+		until(t, "it faces the way that it walks", func() bool { return objectOf(peer, "me").Rot.Rotate(geom.Vec3{0, 0, 1})[0] > 0.9 })
+		page.key(input.DispatchKeyEventTypeKeyUp, "KeyA")
+		page.awaitText(".tags bdi", "red (you)")
+		if got := redPixels(page.screenshot("walking"), image.Rect(400, 150, 500, 320)); got < 300 {
+			t.Errorf("the followed character has %d pixels of its owner's colour", got)
+		}
 		page.press("Space")
 		until(t, "Space jumps", func() bool { return objectOf(peer, "me").Vel[1] > 1 })
 	})
@@ -114,18 +118,19 @@ func TestInABrowserAPersonDirectsTheDemo(t *testing.T) {
 			return link.Delay > 100*time.Millisecond && link.Jitter > 0 && link.Loss > 0
 		})
 		page.await(`Number(document.querySelector("figure:nth-child(2) b")?.textContent) > 100`)
-		page.click(right+".cut", 0.5)
-		page.awaitText(right+".cut", "Reconnect")
+		page.await(`/^red: direct, [1-9]\d\d+ ms/.test(document.querySelector(".screen:last-child .network canvas").title)`)
+		page.doubleClick(right+".cut", `document.querySelector(".screen:last-child .cut").textContent === "Reconnect"`)
+		page.screenshot("demo")
 		if !blue.Link.IsCut() || d.Member("red").Link.IsCut() {
 			t.Error("the wrong peer is cut off")
 		}
-		page.screenshot("demo")
-		page.click(`[data-command="add"]`, 0.5)
+		page.doubleClick(`[data-command="add"]`, "true")
 		page.awaitText(".legend .name", "green")
-		page.click(right+".kill", 0.5)
-		page.await(`document.querySelector(".screen:last-child select").value === "green"`)
-		if d.Member("blue") != nil {
-			t.Error("blue lives")
+		page.doubleClick(right+".kill", `document.querySelector(".screen:last-child select").value === "green"`)
+		page.click(right+"[name=delay]", 0.5) // Requests are carried out in order.
+		until(t, "green lives, behind a bad link", func() bool { green := d.Member("green"); return green != nil && green.Link.Conditions().Delay > 0 })
+		if d.Member("blue") != nil || len(d.Members()) != 2 {
+			t.Errorf("%d peers live, want red and green", len(d.Members()))
 		}
 	})
 }
@@ -140,6 +145,11 @@ func TestInABrowserARecordingPlays(t *testing.T) {
 		page.await(`Math.abs(` + share + ` - 0.25) < 0.02`)
 		page.screenshot("recording")
 		evaluate[string](page, `speed.value = "0.1"`)
+		clock := page.text("#clock")
+		page.reload()
+		if page.text("#clock") != clock || page.text("#play") != "Play" {
+			t.Errorf("it was paused at %s, and after a reload offers %s at %s", clock, page.text("#play"), page.text("#clock"))
+		}
 		start := time.Now()
 		page.press("Space")
 		page.await(share + ` > 0.4`)
@@ -169,53 +179,6 @@ func TestInABrowserAnotherSiteIsKeptOutEvenWithTheToken(t *testing.T) {
 		s.mu.Unlock()
 		if !evaluate[bool](open(ctx, t, s), connects) {
 			t.Error("the same script is refused on the view's own page")
-		}
-	})
-}
-
-// drawAlone draws one body with the page's own modules, and returns the share
-// of the canvas that it covers.
-const drawAlone = `async (body) => {
-	const [{ World }, { Sketch }, { Renderer }, { Lens }] = await Promise.all(
-		["world", "sketch", "renderer", "camera"].map((name) => import("./" + name + ".js")));
-	const canvas = window.canvas ??= Object.assign(document.createElement("canvas"), { width: 200, height: 200 });
-	const renderer = window.renderer ??= new Renderer(canvas);
-	const lens = new Lens([0, 0, 0], { yaw: 0, pitch: 0, range: 1000 }, 1);
-	lens.spread = [0.002, 0.002];
-	const pixels = (added) => {
-		const world = new World();
-		world.take({ time: 0, clock: 0, tick: 0, cellSize: 0, cast: { added, removed: [], moving: [] } });
-		renderer.draw(new Sketch(world, {}, lens.eye), lens);
-		const gl = canvas.getContext("webgl2"), read = new Uint8Array(200 * 200 * 4);
-		gl.readPixels(0, 0, 200, 200, gl.RGBA, gl.UNSIGNED_BYTE, read);
-		return new Uint32Array(read.buffer);
-	};
-	const [empty, drawn] = [pixels([]), pixels([{ body }])];
-	return drawn.filter((pixel, i) => pixel !== empty[i]).length / drawn.length;
-}`
-
-func TestInABrowserEveryShapeHasItsOutline(t *testing.T) {
-	browsertest.Run(t, func(ctx context.Context) {
-		must(t, chromedp.Do(ctx, chromedp.Navigate(strings.Split(serve(t, nil).URL(), "#")[0]+"style.css")))
-		for shape, want := range map[string]float64{ // m², seen along z
-			`"box":[3,1,2]`: 3,
-			`"box":[3,1,2],"rot":[0,0.7071,0,0.7071],"sensor":true`: 2,
-			`"sphere":1.5`:                        math.Pi * 2.25,
-			`"capsule":{"radius":0.5,"length":2}`: 2 + math.Pi/4,
-			`"hull":[[-1,-1,-1],[0,-1,-1],[1,-1,-1],[1,1,-1],[0,0,-1],[-1,1,-1],[-1,1,-1],[0,0,0],[0,0,1]]`: 4,
-			`"mesh":{"vertices":[[0,0,0],[2,0,0],[0,2,0],[-2,0,0]],"triangles":[[0,1,2],[0,3,2]]},"mass":0`: 4,
-			`"box":[1,1,1],"shapes":[{"box":[1,1,2],"pos":[0,1.2,0],"rot":[0,0.7071,0,0.7071]}]`:            3,
-			`"point":true`: 0.08,
-		} {
-			body, err := scene.ParseBody([]byte(`{"name":"it",` + shape + `}`))
-			must(t, err)
-			sent, err := json.Marshal(body)
-			must(t, err)
-			const canvasArea = 16 // m²
-			got := canvasArea * evaluate[float64](tab{t, ctx}, fmt.Sprintf("(%s)(%s)", drawAlone, sent))
-			if math.Abs(got-want) > 0.04*want+0.02 {
-				t.Errorf("%s covers %.2f m², want %.2f", shape, got, want)
-			}
 		}
 	})
 }

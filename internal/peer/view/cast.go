@@ -6,6 +6,7 @@ import (
 
 	"github.com/baton/baton/geom"
 	"github.com/baton/baton/internal/peer/protocol"
+	"github.com/baton/baton/physics"
 	"github.com/baton/baton/scene"
 )
 
@@ -30,6 +31,8 @@ type castChange struct {
 type figure struct {
 	Body   scene.Body `json:"body"`
 	Wheels *wheels    `json:"wheels,omitempty"`
+	// CrouchHeight is the share of its height that a character has when it crouches.
+	CrouchHeight *float64 `json:"crouchHeight,omitempty"`
 }
 
 type wheels struct {
@@ -52,7 +55,7 @@ func (c *cast) update(bodies []scene.Body, state *protocol.State) *castChange {
 	for _, body := range bodies {
 		present[body.Name] = body
 		if old, ok := c.known[body.Name]; !ok || !reflect.DeepEqual(old, body) {
-			change.Added = append(change.Added, figure{body, wheelsOf(body)})
+			change.Added = append(change.Added, figureOf(body))
 		}
 	}
 	for name := range c.known {
@@ -70,16 +73,23 @@ func (c *cast) update(bodies []scene.Body, state *protocol.State) *castChange {
 	return change
 }
 
-func wheelsOf(body scene.Body) *wheels {
-	if body.Vehicle == nil {
-		return nil
+func figureOf(body scene.Body) figure {
+	f := figure{Body: body}
+	if body.Vehicle == nil && body.Character == nil {
+		return f
 	}
-	def, err := body.Def()
-	if err != nil {
-		return nil
+	switch def, err := body.Def(); {
+	case err != nil:
+	case def.Vehicle != nil:
+		f.Wheels = wheelsOf(def.Vehicle)
+	default:
+		f.CrouchHeight = new(def.Character.CrouchHeight.Float())
 	}
+	return f
+}
+
+func wheelsOf(v *physics.VehicleDef) *wheels {
 	const sagAtOneHertz = 0.2485 // m, under Earth's gravity
-	v := def.Vehicle
 	rate := v.SpringRate.Float()
 	drop := max(v.Travel.Float()-sagAtOneHertz/(rate*rate), 0)
 	return &wheels{

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/baton/baton/internal/peer/demo"
 	"github.com/baton/baton/internal/peer/headless"
 	"github.com/baton/baton/internal/peer/protocol"
 	"github.com/baton/baton/scene"
@@ -12,7 +13,7 @@ import (
 // feed makes one live peer's screens for one page.
 type feed struct {
 	peer     *headless.Peer
-	inDemo   bool // which tells of faults itself, on or off the screen
+	member   *demo.Member // nil outside a demo
 	stop     func()
 	cast     cast
 	state    protocol.State
@@ -26,8 +27,8 @@ type feed struct {
 	probe   probe
 }
 
-func newFeed(peer *headless.Peer, inDemo bool) *feed {
-	f := &feed{peer: peer, inDemo: inDemo}
+func newFeed(peer *headless.Peer, member *demo.Member) *feed {
+	f := &feed{peer: peer, member: member}
 	f.stop = peer.Observe(f)
 	return f
 }
@@ -38,11 +39,12 @@ func (f *feed) Event(event protocol.Event) {
 	case protocol.KindReady, protocol.KindSpawned, protocol.KindDespawned, protocol.KindRestored:
 		f.recast = true
 	case protocol.KindTaken:
-		if event.Text("peer") == f.peer.Name || !f.inDemo {
+		if event.Text("peer") == f.peer.Name || f.member == nil {
 			f.notices.add(fmt.Sprintf("%s took %s", event.Text("peer"), event.Text("object")))
 		}
 	case protocol.KindError, protocol.KindRevoked:
-		if !f.inDemo || !event.IsFault() {
+		// A demo tells of faults itself, and what goes wrong for a bot is the bot's affair.
+		if f.member == nil || !event.IsFault() && f.member.Manual.Load() {
 			f.notices.add(fmt.Sprintf("%s: %s", f.peer.Name, event.Text("message")))
 		}
 	}
@@ -58,6 +60,7 @@ func (f *feed) screen() (s *screen, news []string) {
 	var bodies []scene.Body
 	var recast bool
 	var point *sample
+	var links *network
 	err := f.peer.With(func(room protocol.Room) error {
 		now := time.Now()
 		room.State(&f.state, nil, now)
@@ -70,7 +73,8 @@ func (f *feed) screen() (s *screen, news []string) {
 			bodies = room.Bodies()
 		}
 		if f.meter.due(now) {
-			point = f.meter.read(room.Stats(), tick, now)
+			stats := room.Stats()
+			point, links = f.meter.read(stats, tick, now), networkOf(room, stats)
 			point.Error = f.probe.renew(&f.state, room.Name())
 		}
 		f.room, f.recast, news = room, false, f.notices.take()
@@ -80,7 +84,7 @@ func (f *feed) screen() (s *screen, news []string) {
 		return nil, nil
 	}
 	s = newScreen(f.peer.Name, &f.state)
-	s.Tick, s.CellSize, s.Sample = tick, cellSize, point
+	s.Tick, s.CellSize, s.Sample, s.Network = tick, cellSize, point, links
 	if recast {
 		s.Cast = f.cast.update(bodies, &f.state)
 	}

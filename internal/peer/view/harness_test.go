@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/binary"
 	"encoding/json"
-	"math"
 	"net/http"
 	"slices"
 	"testing"
@@ -123,6 +122,7 @@ type client struct {
 	// These add up what the pictures have told of the first screen.
 	bodies  map[string]figure
 	moving  []string
+	owners  []string
 	notices []string
 }
 
@@ -178,15 +178,21 @@ func (c *client) recast(change *castChange) {
 	c.moving = change.Moving
 }
 
+// numbers returns an object's poses on the first screen of a new picture.
+func (c *client) numbers(name, fields string) (numbers [poseSize / 4]float32) {
+	c.t.Helper()
+	s := c.look(fields).Screens[0]
+	c.owners = s.Owners
+	_, err := binary.Decode(s.poses[slices.Index(c.moving, name)*poseSize:], binary.LittleEndian, &numbers)
+	must(c.t, err)
+	return numbers
+}
+
 // seen returns where an object is drawn on the first screen, and its owner.
 func (c *client) seen(name, fields string) (pos geom.Vec3, owner string) {
 	c.t.Helper()
-	s := c.look(fields).Screens[0]
-	at := slices.Index(c.moving, name) * poseSize
-	number := func(i int) float64 {
-		return float64(math.Float32frombits(binary.LittleEndian.Uint32(s.poses[at+4*i:])))
-	}
-	return geom.Vec3{number(0), number(1), number(2)}, s.Owners[int(number(14))]
+	n := c.numbers(name, fields)
+	return geom.Vec3{float64(n[0]), float64(n[1]), float64(n[2])}, c.owners[int(n[14])]
 }
 
 func onTheWallClock(t *testing.T) {

@@ -34,12 +34,18 @@ func (l live) peers() (peers []*headless.Peer) {
 	return peers
 }
 
+// member returns nil outside a demo, and for a peer that has been killed.
+func (l live) member(peer *headless.Peer) *demo.Member {
+	if l.demo == nil {
+		return nil
+	}
+	return l.demo.Member(peer.Name)
+}
+
 // setManual sends a demo peer's bot away, or calls it back.
 func (l live) setManual(peer *headless.Peer, manual bool) {
-	if l.demo != nil {
-		if member := l.demo.Member(peer.Name); member != nil {
-			member.Manual.Store(manual)
-		}
+	if member := l.member(peer); member != nil {
+		member.Manual.Store(manual)
 	}
 }
 
@@ -105,7 +111,7 @@ func (v *liveVisit) tune(peers []*headless.Peer) {
 	}
 	for i, peer := range peers {
 		if feeds[i] == nil {
-			feeds[i] = newFeed(peer, v.demo != nil)
+			feeds[i] = newFeed(peer, v.member(peer))
 		}
 	}
 	v.feeds = feeds

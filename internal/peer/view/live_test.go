@@ -1,6 +1,7 @@
 package view
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"path/filepath"
@@ -160,6 +161,42 @@ func TestAPageDirectsADemo(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestADemoTellsOnlyOfWhatGoesWrongForAPerson(t *testing.T) {
+	member := &demo.Member{}
+	f := &feed{peer: &headless.Peer{Name: "red"}, member: member}
+	for _, manual := range []bool{false, true} {
+		member.Manual.Store(manual)
+		f.Event(protocol.Revoked("car", "blue", "it went to blue"))
+		f.Event(protocol.Error("enter", errors.New("it is taken")))
+		if told := f.notices.take(); len(told) != map[bool]int{true: 2}[manual] {
+			t.Errorf("with a person at the wheel %v, the page is told %q", manual, told)
+		}
+	}
+}
+
+func TestAPageIsToldOfALevelItsJointsAndACrouch(t *testing.T) {
+	onTheWallClock(t)
+	wedge, err := scene.LoadModel("../../../scene/testdata/wedge.gltf")
+	must(t, err)
+	world := smallWorld()
+	world.Bodies = append(world.Bodies, scene.Mesh("level", wedge.Vertices, wedge.Triangles).At(0, 0, 40), scene.Person("me").At(0, 0.9, -8))
+	peer, _ := join(t, "red", world, headless.Options{})
+	c := connect(t, serve(t, Peer(peer)))
+	c.look("")
+	if level, share := c.bodies["level"].Body, c.bodies["me"].CrouchHeight; len(level.Mesh.Triangles) != len(wedge.Triangles) || math.Abs(*share-0.6) > 1e-3 {
+		t.Errorf("the level is %+v, and a crouch %v of the height", level, *share)
+	}
+	must(t, peer.With(func(room protocol.Room) error {
+		session, err := room.StateSession()
+		must(t, err)
+		must(t, session.SetJoint("crate", "rope", scene.Joint{Type: scene.DistanceJoint, To: "spare", Limits: &[2]float64{0, 20}}))
+		return room.Walk("me", protocol.Gait{Crouch: true})
+	}))
+	until(t, "the page has the joint and the crouch", func() bool {
+		return int(c.numbers("me", "")[15])&flagCrouched != 0 && len(c.bodies["crate"].Body.Joints) == 1
+	})
 }
 
 // lateRoom shows an object 100 ms late, and 0.3 m to the side of where its logic has it.

@@ -43,8 +43,10 @@ type screen struct {
 	// Owners are the names that poses refer to by place.
 	Owners []string `json:"owners,omitempty"`
 	// Cast is there when the bodies have changed since this page's last picture.
-	Cast   *castChange `json:"cast,omitempty"`
-	Sample *sample     `json:"sample,omitempty"`
+	Cast *castChange `json:"cast,omitempty"`
+	// Sample and Network come a few times a second.
+	Sample  *sample  `json:"sample,omitempty"`
+	Network *network `json:"network,omitempty"`
 	// Values are the first few of the room's and the players', each as a label and its JSON.
 	Values [][2]string `json:"values,omitempty"`
 	// Moving counts the objects in poses.
@@ -58,6 +60,7 @@ const (
 	flagHeld = 1 << iota
 	flagAsleep
 	flagStale
+	flagCrouched
 )
 
 // poseSize is the bytes of one object: float32s for the shown pose, the logic
@@ -82,7 +85,7 @@ func newScreen(peer string, state *protocol.State) *screen {
 		}
 		s.addPose(o.Shown)
 		s.addPose(o.Pose())
-		s.add(float64(place), flag(o.Held, flagHeld)+flag(o.Asleep, flagAsleep)+flag(o.Stale, flagStale))
+		s.add(float64(place), flag(o.Held, flagHeld)+flag(o.Asleep, flagAsleep)+flag(o.Stale, flagStale)+flag(o.Crouched, flagCrouched))
 	}
 	return s
 }

@@ -24,6 +24,7 @@ type request struct {
 	Object string `json:"object" count:"name"`
 	protocol.Controls
 	Vel     geom.Vec3 `json:"vel" range:"walk"`
+	Turn    float64   `json:"turn" range:"walk"`
 	Jump    float64   `json:"jump" range:"walk"`
 	Impulse geom.Vec3 `json:"impulse" range:"impulse"`
 	impairment

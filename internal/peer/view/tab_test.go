@@ -24,11 +24,32 @@ type tab struct {
 func open(ctx context.Context, t *testing.T, s *Server) tab {
 	t.Helper()
 	must(t, chromedp.Do(ctx, chromedp.EmulateViewport(900, 560), chromedp.Navigate(s.URL())))
-	page := tab{t, ctx}
-	page.await(`document.querySelector(".legend li") !== null`)
+	return tab{t, ctx}.drawn()
+}
+
+func (p tab) reload() {
+	p.t.Helper()
+	must(p.t, chromedp.Do(p.ctx, chromedp.Reload()))
+	p.drawn()
+}
+
+// resize gives the window a size, and a touch screen if it is a phone's.
+func (p tab) resize(width, height int64) {
+	p.t.Helper()
+	var options []chromedp.EmulateViewportOption
+	if min(width, height) < 500 {
+		options = append(options, chromedp.EmulateMobile, chromedp.EmulateTouch)
+	}
+	must(p.t, chromedp.Do(p.ctx, chromedp.EmulateViewport(width, height, options...)))
+	p.drawn()
+}
+
+func (p tab) drawn() tab {
+	p.t.Helper()
+	p.await(`document.querySelector(".legend li") !== null`)
 	// Its first picture has come, and the next frame draws it.
-	evaluate[bool](page, `new Promise((resolve) => requestAnimationFrame(() => resolve(true)))`)
-	return page
+	evaluate[bool](p, `new Promise((resolve) => requestAnimationFrame(() => resolve(true)))`)
+	return p
 }
 
 func evaluate[T any](page tab, script string) T {
@@ -62,13 +83,37 @@ func (p tab) awaitText(selector, text string) {
 // spot returns the pixel that lies at shares of an element's width and height.
 func (p tab) spot(selector string, across, down float64) (x, y float64) {
 	p.t.Helper()
-	box := evaluate[struct{ X, Y, Width, Height float64 }](p, fmt.Sprintf(`document.querySelector(%q).getBoundingClientRect().toJSON()`, selector))
+	p.await(`!document.body.classList.contains("is-settling")`)
+	box := evaluate[struct{ X, Y, Width, Height float64 }](p, fmt.Sprintf(
+		`((e) => (e.scrollIntoView({ block: "nearest" }), e.getBoundingClientRect().toJSON()))(document.querySelector(%q))`, selector))
 	return box.X + box.Width*across, box.Y + box.Height*down
 }
 
 func (p tab) click(selector string, across float64) {
 	p.t.Helper()
 	must(p.t, chromedp.Do(p.ctx, chromedp.MouseClickXY(p.spot(selector, across, 0.5))))
+}
+
+// doubleClick lets the page answer the first click before it makes the second.
+func (p tab) doubleClick(selector, answered string) {
+	p.t.Helper()
+	x, y := p.spot(selector, 0.5, 0.5)
+	must(p.t, chromedp.Do(p.ctx, chromedp.MouseClickXY(x, y)))
+	p.await(answered)
+	must(p.t, chromedp.Do(p.ctx, chromedp.MouseClickXY(x, y, chromedp.ClickCount(2))))
+}
+
+// finger returns a touch at a spot.
+func (p tab) finger(id float64, selector string, across, down float64) *input.TouchPoint {
+	p.t.Helper()
+	x, y := p.spot(selector, across, down)
+	return &input.TouchPoint{ID: &id, X: x, Y: y}
+}
+
+func (p tab) touch(kind input.DispatchTouchEventType, fingers ...*input.TouchPoint) {
+	p.t.Helper()
+	_, err := chromedp.Call(p.ctx, input.DispatchTouchEvent, input.DispatchTouchEventParams{Type: kind, TouchPoints: append([]*input.TouchPoint{}, fingers...)})
+	must(p.t, err)
 }
 
 func (p tab) drag(fromX, fromY, toX, toY float64) {

@@ -25,9 +25,11 @@ func (v *liveVisit) atWheel(peer *headless.Peer, r request) error {
 		switch {
 		case r.Op == "walk":
 			v.walker = r.Object
-			return room.Walk(r.Object, protocol.Gait{Vel: r.Vel, Jump: r.Jump})
+			return room.Walk(r.Object, protocol.Gait{Vel: r.Vel, Turn: r.Turn, Jump: r.Jump})
 		case r.Op == "exit" && car == "" && v.walker != "":
 			return room.Walk(v.walker, protocol.Gait{})
+		case r.Op == "exit" && car == "":
+			return nil
 		case r.Op == "enter":
 			if err := room.Enter(r.Object); err != nil || car == "" || car == r.Object {
 				return err

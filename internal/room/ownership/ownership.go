@@ -224,6 +224,10 @@ func (w *Ownership) announce(o *world.Object) {
 }
 
 func (w *Ownership) revokeHold(o *world.Object) {
+	if o.Claim.Owner == w.roster.Self {
+		w.revoke(o, fmt.Errorf("%q is %w: the room has undone this peer's hold on it", o.Name(), check.ErrTaken))
+		return
+	}
 	w.revoke(o, fmt.Errorf("%q is %w: it went to %s", o.Name(), check.ErrTaken, w.OwnerName(o)))
 }
 

@@ -2,7 +2,7 @@
 
 /** @import {Picture} from "./wire.js" */
 import { Camera } from "./camera.js";
-import { keepColoursOf } from "./colours.js";
+import { shareColours } from "./colours.js";
 import { find, notify } from "./dom.js";
 import { Driver } from "./driver.js";
 import { Playback } from "./playback.js";
@@ -17,16 +17,17 @@ export class App {
   screens = [0, 1].map(() => new Screen(this.camera, this.connection.send));
   /** The screen that the keys act on. */
   active = this.screens[0];
-  switches = { ghosts: true, trails: true, cells: false, charts: true };
+  switches = { ghosts: true, trails: true, cells: false, links: true, charts: true };
   /** In a recording, the place of the car to follow. */
   watchedCar = 0;
 
   constructor() {
     for (const screen of this.screens) {
       find(document, "main", HTMLElement).append(screen.element);
-      screen.element.addEventListener("pointerdown", (event) => {
-        if (event.target instanceof HTMLCanvasElement) this.activate(screen);
-      });
+      // It captures, so that the screen is chosen before its pad acts.
+      screen.element.addEventListener("pointerdown", ({ target }) => {
+        if (target instanceof Element && target.closest(".scene, .pad")) this.activate(screen);
+      }, { capture: true });
       screen.chooser.onchange = () => {
         const other = this.screens.find(({ wanted }) => wanted === screen.chooser.value);
         if (other) other.wanted = screen.wanted;
@@ -53,7 +54,7 @@ export class App {
     this.playback.span = span;
     notices.forEach(notify);
     if (screens.length === 0) return;
-    keepColoursOf([...members.map(({ name }) => name), ...screens.flatMap(({ peers = [], owners = [] }) => [...peers, ...owners])]);
+    shareColours([...members.map(({ name }) => name), ...screens.flatMap(({ peers = [] }) => peers)]);
     this.screens.forEach((screen, i) => {
       screen.element.hidden = i >= screens.length;
       if (!screen.element.hidden) screen.take(screens[i], members);
@@ -83,10 +84,11 @@ export class App {
     this.playback.advance(elapsed);
     this.connection.look({ screens: this.screens.map(({ wanted }) => wanted), time: this.playback.time });
     this.camera.frame(this.active.world, elapsed);
-    if (this.camera.followed) this.camera.followed = this.followable()?.body.name ?? "";
+    if (this.camera.followed && this.active.world.actors.size > 0) this.camera.followed = this.followable()?.body.name ?? "";
+    const you = document.body.dataset.kind === "peer" ? this.active.peer : this.driver.peer;
     for (const screen of this.screens) {
       screen.element.classList.toggle("is-active", screen === this.active);
-      if (!screen.element.hidden) screen.draw(this.switches, this.driver.peer, elapsed);
+      if (!screen.element.hidden) screen.draw(this.switches, you, elapsed);
     }
   }
 }

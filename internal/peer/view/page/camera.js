@@ -7,7 +7,7 @@ import { UP, ZERO, add, byAxis, clamp, cross, distance, dot, heading, looking, m
 /** @typedef {{yaw: number, pitch: number, range: number}} Angle */
 
 const MAX_RANGE = 5000;
-/** A car that is this many metres from everything else is let out of the view. */
+/** A car or character that is this many metres from everything else is let out of the view. */
 const STRAY_DISTANCE = 60;
 
 /** Lens is a camera's view in one frame, on one screen. */
@@ -70,28 +70,40 @@ export class Camera {
   /** The heading that each screen has caught up to. @type {WeakMap<Actor, number>} */
   #headings = new WeakMap();
 
+  /** Where it looks, to be kept through a reload. */
+  get place() {
+    return { followed: this.followed, target: this.#target, orbit: this.#orbit, chase: this.#chase, framing: this.#framing };
+  }
+
+  set place({ followed, target, orbit, chase, framing }) {
+    [this.followed, this.#target, this.#orbit, this.#chase, this.#framing] = [followed, target, orbit, chase, framing];
+  }
+
   /** Stops following, and keeps the world in view until it is next moved by hand. */
   overlook() {
     this.followed = "";
     this.#framing = true;
   }
 
-  /** Drifts towards a view of the cars and the bulk of the other objects. @type {(world: World, elapsed: number) => void} */
+  /** Drifts towards a view of the cars, the characters and the bulk of the other objects. @type {(world: World, elapsed: number) => void} */
   frame(world, elapsed) {
     if (!this.#framing || world.moving.length === 0) return;
     const stride = Math.ceil(world.moving.length / 200);
-    const [sample, cars] = [world.moving.filter((_, i) => i % stride === 0), world.cars()];
+    const sample = world.moving.filter((_, i) => i % stride === 0);
+    const players = world.moving.filter(({ car, body }) => car || body.character);
     /** @type {(share: number, pick: typeof Math.min) => Vec} */
     const bound = (share, pick) => byAxis((axis) => {
       const sorted = sample.map(({ shown }) => shown.pos[axis]).sort((a, b) => a - b);
       const bulk = sorted[Math.round((sorted.length - 1) * share)];
-      const near = cars.map(({ shown }) => shown.pos[axis]).filter((n) => Math.abs(n - bulk) < STRAY_DISTANCE);
+      const near = players.map(({ shown }) => shown.pos[axis]).filter((n) => Math.abs(n - bulk) < STRAY_DISTANCE);
       return pick(bulk, ...near);
     });
     const [low, high] = [bound(0.15, Math.min), bound(0.85, Math.max)];
     const share = this.#framed ? 1 - Math.exp(-0.7 * elapsed) : 1;
     this.#target = mix(this.#target, mix(low, high, 0.5), share);
-    this.#orbit.range += (Math.min(0.8 * distance(low, high) + 10, MAX_RANGE) - this.#orbit.range) * share;
+    // It lags behind a world that is all on the move, and backs off to make up for that.
+    const width = distance(low, high) + 2 * distance(this.#target, mix(low, high, 0.5));
+    this.#orbit.range += (Math.min(0.8 * width + 10, MAX_RANGE) - this.#orbit.range) * share;
     this.#framed = true;
   }
 

@@ -20,30 +20,34 @@ const PALETTE = new Map(
 
 const NOBODY = colour("#c2a884");
 
-/** @type {Map<string, Colour>} */
-const given = new Map([["", NOBODY]]);
+const COLOURS = [...PALETTE.values()];
 
-/** Returns the first colour that is free, or once all are taken, the least used. @param {string} peer */
+/** @type {Map<string, Colour>} */
+const given = new Map();
+
+/** Returns the place in the palette that a name prefers, by its FNV-1a hash. @param {string} name */
+function placeOf(name) {
+  const hash = [...name].reduce((sum, letter) => Math.imul(sum ^ (letter.codePointAt(0) ?? 0), 16777619), 2166136261);
+  return (hash >>> 16) % COLOURS.length;
+}
+
+/** @param {string} peer */
 export function colourOf(peer) {
-  let chosen = given.get(peer);
-  if (!chosen) {
-    const uses = (/** @type {Colour} */ candidate) => [...given.values()].filter((used) => used === candidate).length;
-    const named = PALETTE.get(peer);
-    chosen = [...(named ? [named] : []), ...PALETTE.values()].reduce((best, next) => (uses(next) < uses(best) ? next : best));
-    given.set(peer, chosen);
-  }
-  return chosen;
+  return peer ? (given.get(peer) ?? PALETTE.get(peer) ?? COLOURS[placeOf(peer)]) : NOBODY;
 }
 
 /**
- * Frees the colours of peers that have gone, once they are needed, and lets
- * newcomers that are named after one choose first.
+ * Gives a room's peers different colours while the palette lasts. The outcome
+ * depends only on their names, so every page that knows the same peers agrees.
  * @param {string[]} peers
  */
-export function keepColoursOf(peers) {
-  if (given.size > PALETTE.size) {
-    for (const name of given.keys()) if (name && !peers.includes(name)) given.delete(name);
+export function shareColours(peers) {
+  given.clear();
+  const sorted = [...new Set(peers)].sort();
+  const free = new Set([...PALETTE].filter(([name]) => !sorted.includes(name)).map(([, unused]) => unused));
+  for (const peer of sorted.filter((name) => !PALETTE.has(name))) {
+    const first = placeOf(peer);
+    const chosen = [...COLOURS.slice(first), ...COLOURS.slice(0, first)].find((candidate) => free.delete(candidate));
+    if (chosen) given.set(peer, chosen);
   }
-  peers.filter((peer) => PALETTE.has(peer)).forEach(colourOf);
-  peers.forEach(colourOf);
 }

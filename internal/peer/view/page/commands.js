@@ -1,8 +1,13 @@
-// What the keys and the toolbar's buttons do.
+// What the keys, the buttons and the pads do.
 
 /** @import {App} from "./app.js" */
-import { notify } from "./dom.js";
-import { Driver } from "./driver.js";
+/** @import {Controls} from "./driver.js" */
+import { find, notify } from "./dom.js";
+import { KEYS } from "./driver.js";
+import { bindPad } from "./pad.js";
+
+/** The longest gap in a double click or tap. */
+const DOUBLE_CLICK_MS = 500;
 
 /** @typedef {{key?: string, run: () => void, isOn?: () => boolean}} Command */
 
@@ -15,6 +20,7 @@ function commandsOf(app) {
     ghosts: toggle("KeyG", "ghosts"),
     trails: toggle("KeyT", "trails"),
     cells: toggle("KeyL", "cells"),
+    links: toggle("KeyN", "links"),
     charts: toggle("KeyH", "charts"),
     follow: { key: "KeyF", run: () => (camera.followed ? camera.overlook() : follow(app)), isOn: () => camera.followed !== "" },
   };
@@ -32,7 +38,7 @@ function commandsOf(app) {
   return {
     ...common,
     changeCar: { key: "KeyC", run: () => { driver.changeCar(app.active.peer, app.active.world); follow(app); } },
-    leave: { key: "KeyX", run: () => { driver.leave(); camera.overlook(); } },
+    leave: { key: "KeyX", run: () => { driver.leave(app.active.peer); camera.overlook(); } },
     left: { key: "Digit1", run: () => app.activate(app.screens[0]) },
     right: { key: "Digit2", run: () => app.activate(app.screens[1]) },
     restack: { key: "KeyR", run: () => send({ op: "restack", peer: app.active.peer }) },
@@ -43,16 +49,34 @@ function commandsOf(app) {
 /** @param {App} app */
 function follow(app) {
   const car = app.followable();
-  if (!car) throw new Error("This world has no car to follow.");
+  if (!car) throw new Error("This world has no car or character to follow.");
   app.camera.followed = car.body.name;
 }
 
-/** @type {(app: App, code: string) => void} */
-function drive(app, code) {
+/** Holds a key or a part of a pad. With no controls it lets go, and with no input of all. @type {(app: App, input?: string, controls?: Controls) => void} */
+function hold(app, input, controls) {
   const starting = app.driver.peer === "";
-  app.driver.press(code, app.active.peer, app.active.world);
+  if (input && controls) app.driver.press(input, controls, app.active.peer, app.active.world);
+  else app.driver.release(input);
   app.steer();
-  if (starting) follow(app);
+  if (starting && app.driver.peer) follow(app);
+}
+
+/**
+ * Makes a double click, or a held key, count once on a button that changes the room.
+ * The first click may put another peer, or another control, under the pointer.
+ */
+function ignoreRepeats() {
+  const changesRoom = (/** @type {Event} */ { target }) => target instanceof Element && target.closest(".once") !== null;
+  addEventListener("click", (event) => {
+    if (!changesRoom(event)) return;
+    if (event.detail > 1) event.stopPropagation();
+    document.body.classList.add("is-settling");
+    setTimeout(() => document.body.classList.remove("is-settling"), DOUBLE_CLICK_MS);
+  }, { capture: true });
+  addEventListener("keydown", (event) => {
+    if (event.repeat && event.key === "Enter" && changesRoom(event)) event.preventDefault();
+  });
 }
 
 /** Runs a command, and tells the person if it cannot be done. @param {() => void} command */
@@ -67,25 +91,26 @@ function attempt(command) {
 /** Listens to the keys and buttons. It returns a function that brings the buttons up to date. @param {App} app */
 export function bindCommands(app) {
   const buttons = [...document.querySelectorAll("button")].filter((button) => button.dataset.command);
-  for (const button of buttons) button.onclick = () => attempt(commandsOf(app)[button.dataset.command ?? ""].run);
+  for (const button of buttons) {
+    // A second finger makes no click, and one is on the stick.
+    button.addEventListener(button.closest(".pad") ? "pointerdown" : "click", () => attempt(commandsOf(app)[button.dataset.command ?? ""].run));
+  }
+  for (const { element } of app.screens) bindPad(find(element, ".pad", HTMLElement), (input, controls) => attempt(() => hold(app, input, controls)));
+  ignoreRepeats();
 
   addEventListener("keydown", (event) => {
     const { code, target } = event;
     const operatesControl = target !== document.body && (code === "Space" || code.startsWith("Arrow"));
     if (event.ctrlKey || event.metaKey || event.altKey || operatesControl) return;
-    const driving = !app.replaying && Driver.uses(code);
-    const run = driving ? () => drive(app, code) : Object.values(commandsOf(app)).find(({ key }) => key === code)?.run;
+    const driving = !app.replaying && KEYS[code];
+    const run = driving ? () => hold(app, code, driving) : Object.values(commandsOf(app)).find(({ key }) => key === code)?.run;
     if (!run) return;
     event.preventDefault();
     if (!event.repeat || (app.replaying && code !== "Space" && !code.startsWith("Key"))) attempt(run);
   });
-  const release = (/** @type {string | undefined} */ code) => {
-    app.driver.release(code);
-    app.steer();
-  };
-  addEventListener("keyup", (event) => release(event.code));
+  addEventListener("keyup", (event) => hold(app, event.code));
   // A page that loses the focus never hears that its keys went up.
-  addEventListener("blur", () => release(undefined));
+  addEventListener("blur", () => hold(app));
   // Only someone who came to a control by keyboard wants it to keep the keys.
   addEventListener("pointerup", ({ target }) => {
     if (target instanceof HTMLButtonElement || target instanceof HTMLInputElement) target.blur();
@@ -98,6 +123,7 @@ export function bindCommands(app) {
       if (on !== undefined && button.ariaPressed !== String(on)) button.ariaPressed = String(on);
     }
     document.body.classList.toggle("no-charts", !app.switches.charts);
+    document.body.classList.toggle("no-links", !app.switches.links);
     document.body.classList.toggle("no-cells", app.active.world.cellSize === 0);
   };
 }

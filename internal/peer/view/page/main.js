@@ -3,6 +3,7 @@
 import { App } from "./app.js";
 import { bindCommands } from "./commands.js";
 import { find, setText } from "./dom.js";
+import { remember } from "./memory.js";
 
 /** The longest step of a frame, in seconds, so that a recording waits for a hidden page. */
 const LONGEST_FRAME = 0.5;
@@ -10,6 +11,7 @@ const LONGEST_FRAME = 0.5;
 const status = find(document, "#status", HTMLElement);
 const token = location.hash.slice(1);
 const app = new App();
+remember(app, token);
 const refreshButtons = bindCommands(app);
 let [connected, broken, last] = [false, false, performance.now()];
 

@@ -71,6 +71,20 @@ function partOf(shape, fixed) {
   return solid(faceted(triangles.map((corners) => corners.map((i) => vertices[i])), true), Finish.PLAIN);
 }
 
+/**
+ * Dresses a character's capsule, with a visor to show its facing. Its feet stay
+ * in place when it has only a share of its height.
+ * @type {(standing: Part, share: number) => Part[]}
+ */
+export function personOf({ core, radius }, share) {
+  const drop = Math.min((core[1] + radius) * (1 - share), core[1]);
+  const visor = box([radius * 1.45, radius * 0.6, radius], Finish.PAINT, radius * 0.25);
+  return [
+    { ...capsule(radius, 2 * (core[1] - drop)), finish: Finish.PAINT, pose: { pos: [0, -drop, 0], rot: IDENTITY } },
+    { ...visor, colour: [0.012, 0.02, 0.035], pose: { pos: [0, core[1] - 2 * drop, radius * 0.62], rot: IDENTITY } },
+  ];
+}
+
 /** What stands for a body with no shape. */
 const MARKER = solid(hull([[0.2, 0, 0], [-0.2, 0, 0], [0, 0.2, 0], [0, -0.2, 0], [0, 0, 0.4], [0, 0, -0.2]]), Finish.PLAIN);
 

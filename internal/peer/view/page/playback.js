@@ -29,6 +29,15 @@ export class Playback {
     for (const type of ["pointerup", "pointercancel"]) addEventListener(type, () => (this.#scrubbing = false));
   }
 
+  /** Where it is and how it plays, to be kept through a reload. */
+  get place() {
+    return { time: this.time, playing: this.#playing, speed: this.#speed.value };
+  }
+
+  set place({ time, playing, speed }) {
+    [this.time, this.#playing, this.#speed.value] = [time, playing, speed];
+  }
+
   toggle() {
     this.#playing = !this.#playing;
     if (this.#playing && this.span && this.time >= this.span[1]) this.time = this.span[0];

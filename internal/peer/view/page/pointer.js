@@ -24,6 +24,8 @@ export class Pointer {
   #latest;
   /** @type {{start: PointerEvent, actor?: Actor} | undefined} */
   #drag;
+  /** The latest event of each finger that is down. @type {Map<number, PointerEvent>} */
+  #fingers = new Map();
 
   /**
    * @param {HTMLCanvasElement} canvas
@@ -36,9 +38,12 @@ export class Pointer {
     canvas.onpointerdown = (event) => {
       canvas.setPointerCapture(event.pointerId);
       this.#latest = event;
-      this.#drag = { start: event, actor: event.button === 0 && !event.shiftKey ? this.#under() : undefined };
+      this.#fingers.set(event.pointerId, event);
+      this.#drag = this.#fingers.size > 1 ? undefined : { start: event, actor: event.button === 0 && !event.shiftKey ? this.#under() : undefined };
     };
     canvas.onpointermove = (event) => {
+      if (this.#fingers.size > 1) this.#pinch(event, camera);
+      if (this.#fingers.has(event.pointerId)) this.#fingers.set(event.pointerId, event);
       const before = this.#latest ?? event;
       const [x, y] = [(event.clientX - before.clientX) / canvas.clientHeight, (event.clientY - before.clientY) / canvas.clientHeight];
       this.#latest = event;
@@ -49,9 +54,13 @@ export class Pointer {
     canvas.onpointerup = (event) => {
       this.#latest = event;
       this.#push();
-      this.#drag = undefined;
     };
-    canvas.onpointercancel = () => (this.#drag = undefined);
+    for (const type of /** @type {const} */ (["pointerup", "pointercancel"])) {
+      canvas.addEventListener(type, ({ pointerId }) => {
+        this.#fingers.delete(pointerId);
+        this.#drag = undefined;
+      });
+    }
     canvas.onpointerleave = () => (this.#latest = undefined);
     canvas.oncontextmenu = (event) => event.preventDefault();
     canvas.addEventListener("wheel", (event) => {
@@ -74,6 +83,16 @@ export class Pointer {
     /** @type {[Vec, number][]} */
     const outline = [[tail, 0.2], [neck, 0.2], [neck, 0.7], [tip, 0]];
     sketch.ribbon(outline.map(([pos, width]) => ({ pos, width, alpha: 0.9 })), [0.01, 0.012, 0.02]);
+  }
+
+  /** Zooms as two fingers part, and pans as they slide, unless it follows something. @type {(now: PointerEvent, camera: Camera) => void} */
+  #pinch(now, camera) {
+    const [before, other] = [this.#fingers.get(now.pointerId), [...this.#fingers.values()].find(({ pointerId }) => pointerId !== now.pointerId)];
+    if (!before || !other || !this.lens) return;
+    const gap = (/** @type {PointerEvent} */ finger) => Math.max(Math.hypot(finger.clientX - other.clientX, finger.clientY - other.clientY), SLACK);
+    camera.zoom(gap(before) / gap(now));
+    const span = 2 * this.#canvas.clientHeight; // Their middle moves half as far as one of them.
+    if (!camera.followed) camera.pan(this.lens, (before.clientX - now.clientX) / span, (1.5 * (now.clientY - before.clientY)) / span);
   }
 
   #ray() {

@@ -1,13 +1,14 @@
-// One peer's screen: its picture, with a legend, name tags, link controls and charts.
+// One peer's screen: its picture, with a legend, a map of its links, name tags, link controls and charts.
 
 /** @import {Camera, Lens} from "./camera.js" */
 /** @import {Overlays} from "./sketch.js" */
-/** @import {Member, Send, Snapshot} from "./wire.js" */
+/** @import {Member, Network, Send, Snapshot} from "./wire.js" */
 import { Charts } from "./charts.js";
 import { colourOf } from "./colours.js";
 import { find, fitCanvas, fromTemplate, setChildren, setText } from "./dom.js";
 import { LinkPanel } from "./link.js";
 import { UP, add } from "./math.js";
+import { drawNetwork } from "./network.js";
 import { Pointer } from "./pointer.js";
 import { Renderer } from "./renderer.js";
 import { Sketch } from "./sketch.js";
@@ -23,10 +24,12 @@ export class Screen {
   peer = "";
   wanted = "";
   chooser = find(this.element, "select", HTMLSelectElement);
-  #canvas = find(this.element, "canvas", HTMLCanvasElement);
+  #canvas = find(this.element, ".scene", HTMLCanvasElement);
   #charts = new Charts(find(this.element, ".charts", HTMLElement));
   /** @type {Renderer | undefined} */
   #renderer;
+  /** @type {Network} */
+  #network = { links: [], hubs: [] };
   #camera;
   #pointer;
   #link;
@@ -52,6 +55,7 @@ export class Screen {
     if (peer !== this.peer || !members.some(({ name }) => name === this.wanted)) this.wanted = peer;
     this.peer = peer;
     this.world.take(snapshot);
+    this.#showNetwork(snapshot);
     this.#showLegend(snapshot);
     this.#showValues(snapshot);
 
@@ -73,6 +77,14 @@ export class Screen {
   }
 
   /** @param {Snapshot} snapshot */
+  #showNetwork({ peer, network, hosts = [] }) {
+    if (!network) return;
+    this.#network = network;
+    find(this.element, ".network", HTMLElement).hidden = network.links.length === 0;
+    drawNetwork(find(this.element, ".network canvas", HTMLCanvasElement), peer, network, hosts);
+  }
+
+  /** @param {Snapshot} snapshot */
   #showLegend({ peers = [], hosts = [] }) {
     const counts = new Map(peers.map((peer) => [peer, 0]));
     for (const { owner } of this.world.moving) counts.set(owner, (counts.get(owner) ?? 0) + 1);
@@ -82,7 +94,8 @@ export class Screen {
       row.style.setProperty("--owner", colourOf(owner).css);
       row.style.setProperty("--share", String(count / Math.max(this.world.moving.length, 1)));
       setText(find(row, ".name", HTMLElement), owner || "nobody");
-      setText(find(row, ".role", HTMLElement), hosts.includes(owner) ? "host" : owner && !peers.includes(owner) ? "gone" : "");
+      const roles = [hosts.includes(owner) && "host", this.#network.hubs.includes(owner) && "hub", owner && !peers.includes(owner) && "gone"];
+      setText(find(row, ".role", HTMLElement), roles.filter(Boolean).join(", "));
       setText(find(row, ".count", HTMLElement), String(count));
     });
   }
@@ -110,10 +123,12 @@ export class Screen {
     this.#showTags(lens, driver);
   }
 
-  /** Names whoever holds something, above it. @type {(lens: Lens, driver: string) => void} */
+  /** Names whoever holds something above it, and each other player above its character. @type {(lens: Lens, driver: string) => void} */
   #showTags(lens, driver) {
-    const tags = this.world.moving.flatMap(({ held, owner, shown, car }) => {
-      const at = held && lens.project(add(shown.pos, UP, car ? car.length * 0.28 : 1));
+    const holders = new Set(this.world.moving.filter(({ held }) => held).map(({ owner }) => owner));
+    const tags = this.world.moving.flatMap(({ held, owner, shown, car, postures }) => {
+      const named = held || (postures && owner && !holders.has(owner));
+      const at = named && lens.project(add(shown.pos, UP, car ? car.length * 0.28 : 1));
       return at ? [{ owner, ...at }] : [];
     });
     setChildren(find(this.element, ".tags", HTMLElement), "tag", tags.slice(0, 4 * MAX_LEGEND), (tag, { owner, x, y }) => {

@@ -47,9 +47,8 @@ export class Sketch {
       const owner = colourOf(actor.owner).linear;
       const age = world.time - actor.passedAt;
       const glow = Math.max(age >= 0 ? 1 - age / GLOW_TIME : 0, actor === chosen ? 0.4 : 0);
-      const colour = actor.stale ? mix(owner, COLOURS.stale, 0.75) : scale(owner, actor.asleep && !actor.car ? 0.72 : 0.92);
-      const parts = actor.car ? [...actor.car.parts(actor.shown), ...actor.parts.slice(1)] : actor.parts;
-      for (const part of parts) this.#part(part, actor.shown, part.colour ?? colour, part.colour ? 0 : glow);
+      const colour = actor.stale ? mix(owner, COLOURS.stale, 0.75) : scale(owner, actor.asleep && !actor.car && !actor.postures ? 0.72 : 0.92);
+      for (const part of actor.dressed()) this.#part(part, actor.shown, part.colour ?? colour, part.colour ? 0 : glow);
       if (overlays.ghosts) this.#ghost(actor, owner);
       if (!overlays.trails || trails >= MAX_TRAILS) actor.trail = [];
       else if (this.#trail(actor, world.time, owner)) trails++;
@@ -101,9 +100,10 @@ export class Sketch {
     for (const joint of body.joints ?? []) {
       const other = world.actors.get(joint.to);
       if (!other) continue;
-      const anchor = place(shown, joint.anchor ?? ZERO);
-      const ends = joint.type === "distance" ? [anchor, place(other.shown, joint.to_anchor ?? ZERO)] : [anchor, shown.pos];
-      this.ribbon(ends.map((pos) => ({ pos, width: 0.07, alpha: 1 })), COLOURS.rope);
+      const [near, far] = [place(shown, joint.anchor ?? ZERO), place(other.shown, joint.to_anchor ?? ZERO)];
+      // A static body's origin may be anywhere, so no line leads to it.
+      const arms = joint.type === "distance" ? [[near, far]] : [[shown.pos, near], ...(other.ticks ? [[far, other.shown.pos]] : []), [near, far]];
+      for (const ends of arms) this.ribbon(ends.map((pos) => ({ pos, width: 0.07, alpha: 1 })), COLOURS.rope);
     }
   }
 

@@ -17,9 +17,11 @@
 /** @typedef {{type: string, to: string, anchor?: Vec, to_anchor?: Vec}} Joint */
 /** @typedef {Shape & {name: string, shapes?: Shape[], point?: boolean, mass?: number, character?: object, joints?: Joint[]}} Body */
 /** @typedef {{frontLeft: Vec, radius: number, maxSteer: number}} Wheels */
-/** @typedef {{body: Body, wheels?: Wheels}} Figure */
+/** @typedef {{body: Body, wheels?: Wheels, crouchHeight?: number}} Figure */
 /** @typedef {{fresh: boolean, added: Figure[], removed: string[], moving: string[]}} CastChange */
 /** @typedef {{bandwidth: number, roundTrip: number, buffer: number, error: number, tickTime: number}} Sample */
+/** @typedef {{peer: string, path: "none" | "direct" | "turn" | "relay", via: string, roundTrip: number, loss: number}} Link */
+/** @typedef {{links: Link[], hubs: string[]}} Network */
 /** @typedef {{name: string, delay: number, jitter: number, loss: number, cut: boolean}} Member */
 /**
  * @typedef {object} Snapshot the world as one peer has it
@@ -33,6 +35,7 @@
  * @property {string[]} [owners]
  * @property {CastChange} [cast]
  * @property {Sample} [sample]
+ * @property {Network} [network]
  * @property {[string, string][]} [values] labels and their JSON
  * @property {number} moving
  * @property {Float32Array} poses

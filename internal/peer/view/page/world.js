@@ -4,10 +4,10 @@
 /** @import {CastChange, Figure, Snapshot} from "./wire.js" */
 import { Car } from "./car.js";
 import { blend, clamp, compose } from "./math.js";
-import { hit, partsOf, poseOf } from "./parts.js";
+import { hit, partsOf, personOf, poseOf } from "./parts.js";
 import { POSE_SIZE } from "./wire.js";
 
-const [HELD, ASLEEP, STALE] = [1, 2, 4];
+const [HELD, ASLEEP, STALE, CROUCHED] = [1, 2, 4, 8];
 
 /** @typedef {{shown: Pose, logic: Pose}} Poses */
 
@@ -19,6 +19,7 @@ export class Actor {
   held = false;
   asleep = false;
   stale = false;
+  crouched = false;
   /** When its owner last changed, on the room clock. */
   passedAt = -Infinity;
   /** Its poses at the last two ticks seen. A static body has none. @type {[Poses, Poses] | undefined} */
@@ -27,12 +28,20 @@ export class Actor {
   trail = [];
 
   /** @param {Figure} figure */
-  constructor({ body, wheels }) {
+  constructor({ body, wheels, crouchHeight = 1 }) {
     this.body = body;
     this.parts = partsOf(body);
     this.car = wheels && body.box && new Car(body.box, wheels);
+    /** A character's parts as it stands, and as it crouches. */
+    this.postures = body.character && body.capsule && [1, crouchHeight].map((share) => personOf(this.parts[0], share));
     this.shown = poseOf(body);
     this.logic = this.shown;
+  }
+
+  /** Returns its parts as they are drawn. The first of those that collide is dressed up. */
+  dressed() {
+    const dress = this.car?.parts(this.shown) ?? this.postures?.[Number(this.crouched)];
+    return dress ? [...dress, ...this.parts.slice(1)] : this.parts;
   }
 }
 
@@ -70,6 +79,7 @@ export class World {
       actor.held = (flags & HELD) !== 0;
       actor.asleep = (flags & ASLEEP) !== 0;
       actor.stale = (flags & STALE) !== 0;
+      actor.crouched = (flags & CROUCHED) !== 0;
     });
   }
 
