@@ -68,11 +68,21 @@ var roomCalls = map[string]call{
 		}
 		return joints, nil
 	}),
-	"peers": ask(func(_ *binding.Room, s *baton.Session, _ *none) (any, error) { return s.Peers(), nil }),
-	"hosts": ask(func(_ *binding.Room, s *baton.Session, _ *none) (any, error) { return s.Hosts(), nil }),
-	"rules": ask(func(_ *binding.Room, s *baton.Session, _ *none) (any, error) { return rules(s.Rules()), nil }),
+	"peers": fact(func(s *baton.Session) any { return s.Peers() }),
+	"hosts": fact(func(s *baton.Session) any { return s.Hosts() }),
+	"rules": fact(func(s *baton.Session) any { return rules(s.Rules()) }),
 	"stats": ask(func(_ *binding.Room, s *baton.Session, _ *none) (any, error) { return statsOf(s.Stats()), nil }),
 	"find":  ask(func(r *binding.Room, s *baton.Session, name *string) (any, error) { return r.ID(s.Object(*name)), nil }),
+}
+
+// fact makes a call that is answered even once the room has ended.
+func fact(read func(*baton.Session) any) call {
+	return on(&rooms, func(r *binding.Room, _ *none) (any, error) {
+		if r.Session() == nil {
+			return nil, baton.ErrNotReady
+		}
+		return read(r.Session()), nil
+	})
 }
 
 // waitingCalls wait for the network.
