@@ -4,7 +4,8 @@ import { draw } from "./draw.js";
 import { spawnPlayer } from "./player.js";
 
 const name = `guest${Math.floor(Math.random() * 10000)}`;
-const room = await join("ws://127.0.0.1:7400/yard", { name, scene: "yard.json" });
+const scene = new URL("yard.json", import.meta.url);
+const room = await join("ws://127.0.0.1:7400/yard", { name, scene });
 const me = spawnPlayer(room);
 collectCoins(room); // step 5
 
