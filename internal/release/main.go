@@ -99,7 +99,7 @@ func (r *release) library(ctx context.Context) error {
 	case "darwin":
 		output, link = "libbaton.dylib", "-extldflags=-Wl,-install_name,@rpath/libbaton.dylib"
 	case "windows":
-		output, link = "baton.dll", ""
+		output, link = "libbaton.dll", ""
 	}
 	return r.bundle(ctx, bundle{
 		name: "libbaton", goos: runtime.GOOS, goarch: runtime.GOARCH,

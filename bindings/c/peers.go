@@ -1,0 +1,56 @@
+package main
+
+// #include "glue.h"
+import "C"
+
+import (
+	"github.com/baton/baton"
+	"github.com/baton/baton/bindings/internal/binding"
+)
+
+//export baton_send
+func baton_send(h C.baton_room, to *C.const_char, data *C.const_void, size C.size_t) C.baton_error {
+	bytes, err := goBytes(data, size)
+	return act(h, func(s *baton.Session) error { return s.Send(goText(to), bytes) }, err)
+}
+
+//export baton_ask
+func baton_ask(h C.baton_room, to *C.const_char, data *C.const_void, size C.size_t, timeout C.double, out *C.uint64_t) C.baton_error {
+	bytes, err := goBytes(data, size)
+	return act(h, func(s *baton.Session) error {
+		question, err := s.Ask(goText(to), bytes, binding.Duration(float64(timeout)))
+		if err == nil {
+			*out = C.uint64_t(question)
+		}
+		return err
+	}, given("to", to), err, given("question", out))
+}
+
+//export baton_answer
+func baton_answer(h C.baton_room, question C.uint64_t, data *C.const_void, size C.size_t) C.baton_error {
+	bytes, err := goBytes(data, size)
+	return act(h, func(s *baton.Session) error { return s.Answer(uint64(question), bytes) }, err)
+}
+
+//export baton_take
+func baton_take(h C.baton_room, object *C.const_char) C.baton_error {
+	return actOn(h, object, (*baton.Session).Take)
+}
+
+//export baton_save
+func baton_save(h C.baton_room) C.baton_error { return act(h, (*baton.Session).Save) }
+
+//export baton_remove
+func baton_remove(h C.baton_room, peer *C.const_char) C.baton_error {
+	return act(h, func(s *baton.Session) error { return s.Remove(goText(peer)) }, given("peer", peer))
+}
+
+//export baton_focus
+func baton_focus(h C.baton_room, pos C.baton_vec3) C.baton_error {
+	return act(h, func(s *baton.Session) error { return s.Focus(goVec(pos)) })
+}
+
+//export baton_set_away
+func baton_set_away(h C.baton_room, away C.bool) C.baton_error {
+	return act(h, func(s *baton.Session) error { s.SetAway(bool(away)); return nil })
+}
