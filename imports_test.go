@@ -42,7 +42,7 @@ var mayImport = map[string]string{
 const belowRoom = "authority compress fixed geom internal/container internal/link internal/wire jitter physics scene transport"
 
 // parts are the packages of internal/room, lowest first. Each may import only those before it.
-var parts = strings.Fields(`packet check event audit clock world verdict presence values hosts ownership interest backbone
+var parts = strings.Fields(`packet check event audit clock world verdict presence broadcast values hosts ownership interest backbone
 	display inbox sim replica attach joints query stream spread referee lifecycle loot calls save join send`)
 
 // TestImportRules reads the source itself, so that Go's test cache sees what it depends on.

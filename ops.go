@@ -169,10 +169,7 @@ func (s *Session) Send(to string, data []byte) error {
 	if err != nil {
 		return err
 	}
-	text := s.roster.NewText(data)
-	for _, p := range receivers {
-		s.sender.Text(p, text)
-	}
+	s.sender.Text(s.roster.NewText(data), receivers...)
 	return nil
 }
 

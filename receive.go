@@ -104,6 +104,17 @@ func (s *Session) drain(p *presence.Peer) {
 }
 
 func (s *Session) receiveMessage(p *presence.Peer, message packet.Message) {
+	if news, ok := message.(packet.News); ok {
+		wanted := s.news.Take(p, news)
+		if !wanted {
+			return
+		}
+		if author := s.roster.Member(news.Author); author == p {
+			message = news.Message
+		} else if author != nil && author.Room == p.Room {
+			p = author // on whose timeline it happens
+		}
+	}
 	held := s.inbox.Hold(p, message)
 	if !held {
 		s.takeMessage(p, message)
@@ -125,10 +136,12 @@ func (s *Session) takeMessage(p *presence.Peer, message packet.Message) {
 	case packet.Role, packet.Reach:
 		s.backbone.Take(p, m)
 	case packet.Text:
-		fresh := p.NoteText(m)
-		if fresh {
+		fresh, whole := p.NoteText(m), s.news.Complete(p, &m)
+		if fresh && whole {
 			s.calls.Take(p, m)
 		}
+	case packet.Receipt:
+		s.news.TakeReceipt(p, m)
 	default:
 		if p.Room == s.roster.Room && p.Room != 0 {
 			s.takeWorldMessage(p, message)
@@ -138,6 +151,12 @@ func (s *Session) takeMessage(p *presence.Peer, message packet.Message) {
 
 func (s *Session) takeWorldMessage(p *presence.Peer, message packet.Message) {
 	switch m := message.(type) {
+	case packet.News:
+		if records, ok := m.Message.(packet.Records); ok {
+			s.lifecycle.TakeHearsay(p, records)
+		} else {
+			s.takeWorldMessage(p, m.Message)
+		}
 	case packet.Fetch:
 		s.join.AnswerFetch(p, m)
 	case packet.Fetched:

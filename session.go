@@ -8,6 +8,7 @@ import (
 
 	"github.com/baton/baton/internal/room/attach"
 	"github.com/baton/baton/internal/room/backbone"
+	"github.com/baton/baton/internal/room/broadcast"
 	"github.com/baton/baton/internal/room/calls"
 	"github.com/baton/baton/internal/room/check"
 	"github.com/baton/baton/internal/room/clock"
@@ -50,6 +51,7 @@ type Session struct {
 	clock       *clock.Clock
 	world       *world.World
 	roster      *presence.Roster
+	news        *broadcast.Broadcast
 	values      *values.Store
 	hosts       *hosts.Hosts
 	owners      *ownership.Ownership
@@ -96,7 +98,8 @@ func NewSession(net transport.Transport, config Config) (*Session, error) {
 	c, w, verdicts, predict := &clock.Clock{}, world.New(), &verdict.List{}, config.Smoothing == Predict
 	s := &Session{config: config, net: net, events: &event.Queue{}, clock: c, world: w}
 	s.roster = presence.New(net.Self(), config.Budget*1000, c, verdicts, s.events)
-	s.values = values.New(c, w, s.roster, s.events)
+	s.news = broadcast.New(c, s.roster)
+	s.values = values.New(c, w, s.roster, s.news, s.events)
 	s.hosts = hosts.New(config.FitnessBias, c, w, s.roster, verdicts)
 	s.owners = ownership.New(c, w, s.roster, s.hosts, verdicts, s.events, s.apply)
 	s.interest = interest.New(c, w, s.roster)
@@ -109,7 +112,7 @@ func NewSession(net transport.Transport, config Config) (*Session, error) {
 	s.joints = joints.New(w, s.values, s.owners, s.sim, s.events)
 	s.index = query.New(c, w, s.display, s.sim)
 	s.streams = stream.New(config.SendRate, c, w, s.roster, s.hosts, s.owners, s.interest, s.sim, s.replicas, s.events)
-	s.spread = spread.New(c, w, s.roster, s.owners, s.replicas, s.streams)
+	s.spread = spread.New(c, w, s.roster, s.owners, s.replicas, s.streams, s.news)
 	s.referee = referee.New(s.validator(), c, w, s.roster, s.hosts, s.owners, s.interest, s.display, s.sim,
 		s.replicas, s.streams, s.spread, verdicts, s.events)
 	s.lifecycle = lifecycle.New(c, w, s.roster, s.owners, s.display, s.sim, s.replicas, s.streams, s.spread, s.referee, s.events)
@@ -119,7 +122,7 @@ func NewSession(net transport.Transport, config Config) (*Session, error) {
 	s.saver.Complete = s.attachments.Save
 	s.join = join.New(c, w, s.roster, s.values, s.hosts, s.owners, s.interest, s.display, s.sim,
 		s.replicas, s.streams, s.spread, s.referee, s.lifecycle, s.events)
-	s.sender = send.New(config.UploadLimit*1000, c, s.roster, s.values, s.hosts, s.backbone, s.streams, s.spread, s.referee, s.join)
+	s.sender = send.New(config.UploadLimit*1000, c, s.roster, s.news, s.values, s.hosts, s.backbone, s.streams, s.spread, s.referee, s.join)
 	if err := s.join.Prepare(config.rules(), config.Scene); err != nil {
 		return nil, err
 	}
@@ -236,7 +239,7 @@ func (s *Session) Leave() {
 // second has passed.
 func (s *Session) Departed() bool {
 	waiting := func(p *presence.Peer) bool {
-		return s.roster.LinkAlive(p) && (s.spread.Pending(p) || s.values.Pending(p))
+		return s.roster.LinkAlive(p) && (p.Withheld > 0 || s.spread.Pending(p) || s.values.Pending(p))
 	}
 	return s.roster.Closed || s.roster.Leaving && (s.clock.Since(s.leftAt) >= leaveWithin || !slices.ContainsFunc(s.roster.Members(), waiting))
 }

@@ -43,13 +43,16 @@ type call struct {
 	deadline   clock.Uptime
 }
 
+// Send sends a message to peers.
+type Send func(packet.Text, ...*presence.Peer)
+
 // New returns a Calls with none open.
 func New(c *clock.Clock, roster *presence.Roster, events *event.Queue) *Calls {
 	return &Calls{clock: c, roster: roster, events: events}
 }
 
 // Ask sends a question with send, and returns its number.
-func (c *Calls) Ask(to string, data []byte, timeout time.Duration, send func(*presence.Peer, packet.Text)) (uint64, error) {
+func (c *Calls) Ask(to string, data []byte, timeout time.Duration, send Send) (uint64, error) {
 	if len(c.asked) >= MaxOpen {
 		return 0, fmt.Errorf("%w: %d questions have no answer yet", check.ErrBusy, MaxOpen)
 	}
@@ -65,7 +68,7 @@ func (c *Calls) Ask(to string, data []byte, timeout time.Duration, send func(*pr
 }
 
 // Answer sends the answer to a question, once.
-func (c *Calls) Answer(number uint64, data []byte, send func(*presence.Peer, packet.Text)) error {
+func (c *Calls) Answer(number uint64, data []byte, send Send) error {
 	i, found := find(c.owed, number)
 	if !found || c.owed[i].left() {
 		return fmt.Errorf("question %d is %w: it has been answered, or its asker no longer waits", number, check.ErrUnknown)
@@ -96,9 +99,9 @@ func (c *Calls) receiver(name string) (*presence.Peer, error) {
 	return receivers[len(receivers)-1], nil
 }
 
-func (c *Calls) deliver(p *presence.Peer, text packet.Text, send func(*presence.Peer, packet.Text)) {
+func (c *Calls) deliver(p *presence.Peer, text packet.Text, send Send) {
 	if p != nil {
-		send(p, text)
+		send(text, p)
 		return
 	}
 	text.Data = bytes.Clone(text.Data)

@@ -58,6 +58,8 @@ func (in *Inbox) Hold(p *presence.Peer, message packet.Message) bool {
 // It is zero for what is shown at this peer's own time, which is late already.
 func (in *Inbox) momentOf(p *presence.Peer, message packet.Message) (moment time.Duration, ordered bool) {
 	switch m := message.(type) {
+	case packet.News:
+		return in.momentOf(p, m.Message)
 	case packet.Text:
 		return 0, true
 	case packet.Despawns:

@@ -36,6 +36,15 @@ func (l *Lifecycle) TakeRecords(p *presence.Peer, records packet.Records) {
 	}
 }
 
+// TakeHearsay creates the objects that a hub says a peer has spawned. That is no
+// word of the peer's on any object that is here already.
+func (l *Lifecycle) TakeHearsay(p *presence.Peer, records packet.Records) {
+	for i := range records {
+		records[i].Hearsay = true
+	}
+	l.TakeRecords(p, records)
+}
+
 // TakeWaiting takes at most so many of a newcomer's records.
 func (l *Lifecycle) TakeWaiting(most int) {
 	for left := most; left > 0 && l.Waiting(); {
@@ -64,13 +73,18 @@ func (l *Lifecycle) take(p *presence.Peer, records packet.Records) {
 		id := record.Birth.ID(record.Name)
 		record.State.Tag = record.Claim.Tag(id)
 		record.State = l.referee.Confine(record.State)
-		if o := l.world.ByID(id); o != nil {
+		o, despawned := l.world.ByID(id), l.world.Despawned(id)
+		switch {
+		case record.Hearsay && (o != nil || despawned):
+		case o != nil:
 			l.update(p, o, record)
-		} else if l.world.Despawned(id) {
+		case despawned:
 			l.spread.SendDespawn(p, id)
-		} else if err := l.arrive(p, record, bodies); err != nil {
-			err = fmt.Errorf("cannot add %q from %s: %w", record.Name, p.Name, err)
-			l.events.Add(event.Event{Kind: event.Problem, Peer: p.Name, Object: record.Name, Err: err})
+		default:
+			if err := l.arrive(p, record, bodies); err != nil {
+				err = fmt.Errorf("cannot add %q from %s: %w", record.Name, p.Name, err)
+				l.events.Add(event.Event{Kind: event.Problem, Peer: p.Name, Object: record.Name, Err: err})
+			}
 		}
 	}
 }
@@ -119,6 +133,7 @@ func (l *Lifecycle) arrive(p *presence.Peer, record *packet.Record, bodies map[s
 		l.owners.Merge(o, record.Claim, nil)
 		if early != nil {
 			l.referee.TakeClaim(early.from, o, early.Claim.Claim, early.State)
+			l.spread.Relay(early.from, &early.Claim)
 		}
 	}
 	return err

@@ -1,6 +1,7 @@
 package packet
 
 import (
+	"crypto/sha256"
 	"fmt"
 
 	"github.com/baton/baton/authority"
@@ -12,6 +13,9 @@ import (
 const (
 	kindRole byte = iota + 48
 	kindReach
+	kindNews
+	kindParcel
+	kindReceipt
 )
 
 // Stance is what a peer says to streaming with another at the full rate.
@@ -45,6 +49,60 @@ func readRole(r *wire.Reader) Role {
 }
 
 func (m Reach) append(b []byte) []byte { return appendIDs(append(b, kindReach), m) }
+
+// MaxHops is the most hubs that pass News on.
+const MaxHops = 2
+
+// News is Records, Despawns, Registers or a Parcel for everybody. Unless it comes
+// from its author, it is only a hub's word.
+type News struct {
+	Author  authority.PeerID
+	Hops    int
+	Message Message
+}
+
+// Parcel is the data of a Text that is yet to come.
+type Parcel struct {
+	Number uint64
+	Data   []byte
+}
+
+// Receipt tells the author of a Parcel what the sender keeps under its number.
+type Receipt struct {
+	Number uint64
+	Hash   [sha256.Size]byte
+}
+
+func (m News) append(b []byte) []byte {
+	return m.Message.append(wire.AppendCount(wire.AppendUint64(append(b, kindNews), uint64(m.Author)), m.Hops))
+}
+
+func readNews(r *wire.Reader) News {
+	m := News{Author: authority.PeerID(r.Uint64()), Hops: r.Count(MaxHops)}
+	switch kind := r.Byte(); kind {
+	case kindRecords, kindDespawns, kindRegisters:
+		m.Message = read(kind, r)
+	case kindParcel:
+		m.Message = Parcel{r.Uvarint(), append([]byte{}, r.Rest()...)}
+	default:
+		r.Fail(fmt.Errorf("%w: news of kind %d", ErrMalformed, kind))
+	}
+	return m
+}
+
+func (m Parcel) append(b []byte) []byte {
+	return append(wire.AppendUvarint(append(b, kindParcel), m.Number), m.Data...)
+}
+
+func (m Receipt) append(b []byte) []byte {
+	return append(wire.AppendUvarint(append(b, kindReceipt), m.Number), m.Hash[:]...)
+}
+
+func readReceipt(r *wire.Reader) Receipt {
+	m := Receipt{Number: r.Uvarint()}
+	copy(m.Hash[:], r.Take(len(m.Hash)))
+	return m
+}
 
 // A bundle is a datagram that holds others. No link's packet starts as it does.
 const (

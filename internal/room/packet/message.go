@@ -126,7 +126,9 @@ type Text struct {
 	// Asks says that it wants an answer. Answers is the number of the one that it answers, if any.
 	Asks    bool
 	Answers uint64
-	Data    []byte
+	// InParcel says that the receiver has its Data already.
+	InParcel bool
+	Data     []byte
 }
 
 // Encode returns the bytes of a message.
@@ -185,11 +187,15 @@ func read(kind byte, r *wire.Reader) Message {
 		}
 		return m
 	case kindText:
-		return Text{r.Uvarint(), r.Byte() != 0, r.Uvarint(), append([]byte{}, r.Rest()...)}
+		return Text{r.Uvarint(), r.Byte() != 0, r.Uvarint(), r.Byte() != 0, append([]byte{}, r.Rest()...)}
 	case kindRole:
 		return readRole(r)
 	case kindReach:
 		return Reach(readIDs[authority.PeerID](r))
+	case kindNews:
+		return readNews(r)
+	case kindReceipt:
+		return readReceipt(r)
 	case kindVote:
 		return readVote(r)
 	}
@@ -262,7 +268,7 @@ func (m Despawns) append(b []byte) []byte {
 
 func (m Text) append(b []byte) []byte {
 	b = appendBool(wire.AppendUvarint(append(b, kindText), m.Number), m.Asks)
-	return append(wire.AppendUvarint(b, m.Answers), m.Data...)
+	return append(appendBool(wire.AppendUvarint(b, m.Answers), m.InParcel), m.Data...)
 }
 
 func (m Fetched) append(b []byte) []byte { return wire.AppendUvarint(append(b, kindFetched), m.Round) }

@@ -46,6 +46,7 @@ var (
 		}},
 		Status{Ready: true, ReadyAt: time.Second, Members: 3, Interval: 50 * time.Millisecond, Fitness: 0.5, Capacity: 8, Sitting: true, Sparse: true, Clients: 6, Bodies: 7},
 		Role{Hub: 0xc3, Client: true, Near: Wants}, Reach{0xa1, 0xc3},
+		News{0xc3, 1, Despawns{720, []Despawn{{4, 7, "hi"}}}}, News{0xc3, 2, Parcel{3, []byte("hello")}}, Receipt{3, [32]byte{1, 2}},
 		Interest{Focus: geom.Vec3{1, 2, 3}, Cells: []Cell{{-1, 0}, {300, 2}}},
 		Fetch{Round: 2, Owners: []authority.PeerID{0xc3}, Others: true, Near: geom.Vec3{1, 0, 0}, Levels: []uint64{7}}, Incoming{70_000},
 		Records{
@@ -53,7 +54,7 @@ var (
 			{Name: "crate12", Birth: birth, Body: `{"box":[1,1,1]}`, Claim: sample.Claims[0].Claim, State: state},
 		},
 		Fetched{2}, Buried{4, 5}, Despawns{720, []Despawn{{4, 7, "hi"}}}, Want{6}, Summary{Sums: authority.Summary{1, 2}, Reunion: true},
-		Text{3, true, 0, []byte("hello")}, Request{7}, Refusal{8}, Push{9, geom.Vec3{0, 1, 0}, geom.Vec3{2, 0, 0}, 3}, Reaction{9, 10, 720, geom.Vec3{0, 0, -5}},
+		Text{3, true, 0, false, []byte("hello")}, Request{7}, Refusal{8}, Push{9, geom.Vec3{0, 1, 0}, geom.Vec3{2, 0, 0}, 3}, Reaction{9, 10, 720, geom.Vec3{0, 0, -5}},
 		Vote{Suspect: "red", Object: 10, Rule: "speed", Measured: 64, Limit: 40, From: state, To: state},
 		Registers{
 			{Key: Key{Object: 11, Name: "seat"}, Write: Write{time.Second, 0xa1, "\xff"}},

@@ -59,6 +59,8 @@ type Record struct {
 	Body  string
 	Claim authority.Claim
 	State Stamped
+	// Hearsay says that only a hub has named its sender. It is not sent.
+	Hearsay bool
 }
 
 // Records introduces objects. It packs best when they are in order of name.

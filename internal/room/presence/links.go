@@ -54,6 +54,12 @@ type Way struct {
 	routedUntil clock.Uptime
 }
 
+// Onward reports whether a hub passes on to one peer what it has from another.
+// A hub that tells this one tells all the other hubs.
+func Onward(from, to *Peer) bool {
+	return to != from && (to.Tie == Client || to.Tie == Fellow && from.Tie != Fellow)
+}
+
 // Paced reports whether a link carries only a packet a beat.
 func (w *Way) Paced() bool { return w.Far && w.Direct }
 

@@ -33,6 +33,8 @@ type Peer struct {
 
 	// Departures counts the times that it has left.
 	Departures int
+	// Withheld is the bytes of the game's messages that have yet to be queued on its link.
+	Withheld int
 	// ContactAt is when it last showed that it hears this peer.
 	ContactAt clock.Uptime
 	linkedAt  clock.Uptime
@@ -76,6 +78,9 @@ func (p *Peer) Queue(lane link.Lane, message []byte) {
 
 // Congested reports whether messages that can wait should.
 func (p *Peer) Congested() bool { return p.Link.Backlog(link.Urgent) > maxUrgentBacklog }
+
+// Busy reports whether the game's messages should be refused.
+func (p *Peer) Busy() bool { return p.Withheld+p.Link.Backlog(link.Urgent) > maxUrgentBacklog }
 
 // AckTimeout returns how long an ack can take.
 func (p *Peer) AckTimeout() time.Duration {

@@ -142,7 +142,7 @@ func (r *Roster) Admit(who transport.Peer) {
 func (r *Roster) Dismiss(p *Peer) {
 	r.members, r.absent = without(r.members, p), append(r.absent, p)
 	p.Link, p.Way, p.conversation, r.changed = nil, Way{Bequeaths: p.Bequeaths}, conversation{}, true
-	p.Departures++
+	p.Departures, p.Withheld = p.Departures+1, 0
 	if p.Announced {
 		p.Announced = false
 		r.events.Add(event.Event{Kind: event.Left, Peer: p.Name})
@@ -191,7 +191,7 @@ func (r *Roster) Receivers(to string) ([]*Peer, error) {
 	var receivers []*Peer
 	for _, p := range r.members {
 		if !p.lapsed && (p.Name == to || to == "" && (p.Room == r.Room || p.Announced)) {
-			if p.Congested() {
+			if p.Busy() {
 				return nil, fmt.Errorf("%w to go to %s", check.ErrBusy, p.Name)
 			}
 			receivers = append(receivers, p)

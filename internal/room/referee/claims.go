@@ -93,11 +93,19 @@ func (r *Referee) chargeClaim(p *presence.Peer, o *world.Object, claim authority
 		return true
 	}
 	rate := float64(cmp.Or(r.rules().ClaimRate, defaultRate))
-	within := r.charge(&r.peers.Of(p).claims, 1, rate)
+	within := r.charge(&r.peers.Of(r.payer(p, claim.Owner)).claims, 1, rate)
 	if !within && claim.Owner == p.ID {
 		r.complain(p, o.Name(), &event.Evidence{Rule: RuleClaimRate, Limit: rate})
 	}
 	return within
+}
+
+// payer returns whose rate a claim or a record counts against. A hub speaks for the whole room.
+func (r *Referee) payer(sender *presence.Peer, maker authority.PeerID) *presence.Peer {
+	if sender == r.roster.Uplink || sender.Tie == presence.Fellow {
+		return cmp.Or(r.roster.Member(maker), sender)
+	}
+	return sender
 }
 
 func (r *Referee) charge(a *audit.Allowance, cost, rate float64) bool {
@@ -110,13 +118,16 @@ func (r *Referee) charge(a *audit.Allowance, cost, rate float64) bool {
 // ChargeRecord counts a new object against its sender's rate, and reports whether
 // it may be made now. If not, comparing digests will bring it again.
 func (r *Referee) ChargeRecord(p *presence.Peer, record *packet.Record) bool {
+	if record.Hearsay && max(record.Claim.Hold, record.Claim.Touch) > ceiling(r.clock.Room()) {
+		return false
+	}
 	admitted := r.admitCounters(p, record.Name, record.Claim)
 	if !admitted {
 		return false
 	}
 	rate := float64(cmp.Or(r.rules().SpawnRate, defaultRate))
-	within := r.charge(&r.peers.Of(p).spawns, float64(1+len(record.Body)/spawnBytes), rate)
-	if !within && record.Birth.Spawner == p.ID {
+	within := r.charge(&r.peers.Of(r.payer(p, record.Birth.Spawner)).spawns, float64(1+len(record.Body)/spawnBytes), rate)
+	if !within && record.Birth.Spawner == p.ID && !record.Hearsay {
 		r.complain(p, record.Name, &event.Evidence{Rule: RuleSpawnRate, Limit: rate})
 	}
 	return within
@@ -130,13 +141,14 @@ func (r *Referee) ChargeSurvey(p *presence.Peer) bool {
 // admitCounters holds a claim under a ceiling that rises every microsecond of the
 // room clock. So whatever was accepted can be outbid a moment later.
 func (r *Referee) admitCounters(p *presence.Peer, object string, claim authority.Claim) bool {
-	ceiling := func(t time.Duration) uint64 { return 1<<32 + uint64(max(t.Microseconds(), 0)) }
 	counter, now := max(claim.Hold, claim.Touch), r.clock.Room()
 	if counter > ceiling(now+time.Minute) {
 		r.complain(p, object, &event.Evidence{Rule: RuleCounter, Measured: float64(counter), Limit: float64(ceiling(now))})
 	}
 	return counter <= ceiling(now)
 }
+
+func ceiling(t time.Duration) uint64 { return 1<<32 + uint64(max(t.Microseconds(), 0)) }
 
 // objection returns the rule that an offer breaks, as far as this peer knows.
 func (r *Referee) objection(o *world.Object, c *offer) string {

@@ -4,6 +4,7 @@ package send
 import (
 	"github.com/baton/baton/internal/link"
 	"github.com/baton/baton/internal/room/backbone"
+	"github.com/baton/baton/internal/room/broadcast"
 	"github.com/baton/baton/internal/room/clock"
 	"github.com/baton/baton/internal/room/hosts"
 	"github.com/baton/baton/internal/room/join"
@@ -32,6 +33,7 @@ const (
 type Sender struct {
 	clock    *clock.Clock
 	roster   *presence.Roster
+	news     *broadcast.Broadcast
 	values   *values.Store
 	hosts    *hosts.Hosts
 	backbone *backbone.Backbone
@@ -49,17 +51,27 @@ type Sender struct {
 }
 
 // New returns a Sender that shares a limit among the links, in bit/s, unless that is zero.
-func New(limit int, c *clock.Clock, roster *presence.Roster, store *values.Store, h *hosts.Hosts, b *backbone.Backbone,
+func New(limit int, c *clock.Clock, roster *presence.Roster, news *broadcast.Broadcast, store *values.Store, h *hosts.Hosts, b *backbone.Backbone,
 	streams *stream.Streams, out *spread.Spread, ref *referee.Referee, j *join.Join,
 ) *Sender {
-	return &Sender{limit: limit, clock: c, roster: roster, values: store, hosts: h, backbone: b, streams: streams, spread: out, referee: ref, join: j}
+	return &Sender{limit: limit, clock: c, roster: roster, news: news, values: store, hosts: h, backbone: b, streams: streams, spread: out, referee: ref, join: j}
 }
 
 // Text sends a game's message, after the spawns and values that it may be about.
-func (s *Sender) Text(p *presence.Peer, text packet.Text) {
-	s.spread.Flush(p)
-	s.values.Flush(p)
-	p.Tell(text)
+func (s *Sender) Text(text packet.Text, to ...*presence.Peer) {
+	s.post(true)
+	letter := s.news.Prepare(text, len(to) > 1)
+	for _, p := range to {
+		s.spread.Flush(p)
+		s.values.Flush(p)
+		s.news.Send(p, letter)
+	}
+}
+
+func (s *Sender) post(pressing bool) {
+	s.news.Expire()
+	s.spread.Post(pressing)
+	s.values.Post(pressing)
 }
 
 // Frame sends messages and claims first, and states if a tick has run.
@@ -79,6 +91,7 @@ func (s *Sender) Frame(ticked bool) {
 	status := s.backbone.Describe(s.hosts.Status())
 	status.Interval, status.Bodies = s.streams.Interval(), s.referee.Bodies()
 	s.streams.BeginFrame()
+	s.post(s.roster.Leaving)
 	s.frames++
 	// In turns, since those without links share their hub's queue.
 	members := s.roster.Members()
@@ -105,6 +118,11 @@ func (s *Sender) Frame(ticked bool) {
 		}
 		s.spread.Flush(p)
 		s.values.Flush(p)
+		// A goodbye must not overtake the news, or a host would free a vote that has won loot.
+		if p.Linked || s.roster.Leaving {
+			s.news.Flush(p)
+		}
+		s.news.SendDue(p)
 		if open {
 			s.sendPackets(p, s.streams.Rank(p, ticked))
 		}
@@ -158,11 +176,11 @@ func (s *Sender) sendPacket(p *presence.Peer, room int, claims []*world.Object, 
 
 // Goodbye sends the last packets of a peer that has closed.
 func (s *Sender) Goodbye() {
-	for _, p := range s.roster.Members() {
-		for range goodbyes {
+	for range goodbyes {
+		for _, p := range s.roster.Members() {
 			room, _ := p.Link.Room(s.clock.Wall())
 			s.sendPacket(p, max(room, link.MinRoom), nil, nil)
 		}
+		s.backbone.Flush() // or one loss would take all the copies
 	}
-	s.backbone.Flush()
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/baton/baton/authority"
 	"github.com/baton/baton/internal/link"
+	"github.com/baton/baton/internal/room/broadcast"
 	"github.com/baton/baton/internal/room/clock"
 	"github.com/baton/baton/internal/room/ownership"
 	"github.com/baton/baton/internal/room/packet"
@@ -40,7 +41,9 @@ type Spread struct {
 	owners   *ownership.Ownership
 	replicas *replica.Replicas
 	streams  *stream.Streams
+	news     *broadcast.Broadcast
 
+	room    outbox // what is to be posted
 	links   presence.PerLink[outbox]
 	relayed world.Table[uint64] // the tag of the last claim that was passed on
 	// digest has been this peer's since changedAt.
@@ -81,8 +84,10 @@ type sentClaim struct {
 }
 
 // New returns a Spread with nothing to tell.
-func New(c *clock.Clock, w *world.World, roster *presence.Roster, owners *ownership.Ownership, replicas *replica.Replicas, streams *stream.Streams) *Spread {
-	return &Spread{clock: c, world: w, roster: roster, owners: owners, replicas: replicas, streams: streams, links: presence.NewPerLink[outbox](roster)}
+func New(c *clock.Clock, w *world.World, roster *presence.Roster, owners *ownership.Ownership, replicas *replica.Replicas, streams *stream.Streams,
+	news *broadcast.Broadcast,
+) *Spread {
+	return &Spread{clock: c, world: w, roster: roster, owners: owners, replicas: replicas, streams: streams, news: news, links: presence.NewPerLink[outbox](roster)}
 }
 
 // AnnounceClaim sends the room a claim that this peer has made.
@@ -108,9 +113,7 @@ func (s *Spread) Relay(from *presence.Peer, claim *packet.Claim) {
 	}
 	*s.relayed.Of(o) = o.Tag
 	for _, p := range s.roster.Members() {
-		// A hub that sends a claim sends it to all the others.
-		onward := p.Tie == presence.Client || p.Tie == presence.Fellow && from.Tie != presence.Fellow
-		if onward && p != from && p.ID != o.Claim.Owner {
+		if presence.Onward(from, p) && p.ID != o.Claim.Owner {
 			s.links.Of(p).sendClaim(o)
 		}
 	}
@@ -130,7 +133,7 @@ func (s *Spread) ClaimBacklog(p *presence.Peer) int { return len(s.links.Of(p).c
 // Pending reports whether a peer has yet to ack anything.
 func (s *Spread) Pending(p *presence.Peer) bool {
 	out := s.links.Of(p)
-	return len(out.claims)+len(out.records)+len(out.despawns)+len(out.tombstones)+p.Link.Backlog(link.Urgent)+p.Link.Backlog(link.Bulk) > 0
+	return len(s.room.records)+len(out.claims)+len(out.records)+len(out.despawns)+len(out.tombstones)+p.Link.Backlog(link.Urgent)+p.Link.Backlog(link.Bulk) > 0
 }
 
 // DueClaims returns the objects whose claims a peer's next packet should carry,

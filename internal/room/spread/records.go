@@ -21,6 +21,8 @@ const (
 	maxBatch = 64 << 10
 	// smallBatch is the most bytes of records that go in the urgent lane.
 	smallBatch = 2 << 10
+	// A post has at most postedRecords, each with a description of at most smallBatch bytes.
+	postedRecords = 24
 	// largeBatch is the bytes above which a newcomer is told what is coming.
 	largeBatch = 16 << 10
 	// despawnsAtOnce go in one message.
@@ -34,6 +36,10 @@ const (
 
 // AnnounceObject sends the room the record of an object that was made here.
 func (s *Spread) AnnounceObject(o *world.Object) {
+	if s.news.InUse() && len(o.Description) <= smallBatch {
+		s.room.records = append(s.room.records, o)
+		return
+	}
 	for _, p := range s.roster.Members() {
 		if p.Room == s.roster.Room {
 			s.SendRecord(p, o)
@@ -51,9 +57,32 @@ func (s *Spread) SendRecord(p *presence.Peer, o *world.Object) {
 
 // AnnounceDespawn tells everybody that the game has despawned an object.
 func (s *Spread) AnnounceDespawn(o *world.Object) {
+	last := packet.Despawn{Object: o.ID, Word: o.Word, Data: o.Data}
+	if s.news.InUse() {
+		s.room.despawns = append(s.room.despawns, last)
+		return
+	}
 	for _, p := range s.roster.Members() {
 		out := s.links.Of(p)
-		out.despawns = append(out.despawns, packet.Despawn{Object: o.ID, Word: o.Word, Data: o.Data})
+		out.despawns = append(out.despawns, last)
+	}
+}
+
+// Post broadcasts the despawns and the next records, as far as there is room.
+func (s *Spread) Post(pressing bool) {
+	for len(s.room.despawns) > 0 && s.news.Open(pressing) {
+		n := min(len(s.room.despawns), despawnsAtOnce)
+		s.news.Post(packet.Despawns{Tick: s.clock.Tick(), Objects: s.room.despawns[:n]})
+		s.room.despawns = slices.Delete(s.room.despawns, 0, n)
+	}
+	for len(s.room.records) > 0 && s.news.Open(pressing) {
+		var batch packet.Records
+		for _, o := range s.room.nextRecords(postedRecords) {
+			batch = append(batch, s.recordOf(o, nil))
+		}
+		if batch != nil {
+			s.news.Post(batch)
+		}
 	}
 }
 
@@ -148,12 +177,24 @@ func (s *Spread) Flush(p *presence.Peer) {
 }
 
 func (s *Spread) nextBatch(p *presence.Peer) packet.Records {
-	var objects []*world.Object
-	out, seen, size := s.links.Of(p), map[string]bool{}, 0
-	most := packet.MaxRecords
+	out, most := s.links.Of(p), packet.MaxRecords
 	if p.Link.Backlog(link.Bulk) == 0 {
 		most /= 2 // the first follows a fetch in the same frame, and is awaited
 	}
+	objects := out.nextRecords(most)
+	batch := make(packet.Records, len(objects))
+	for i, o := range objects {
+		batch[i] = s.recordOf(o, out.fetch.Levels)
+		if !o.Static && !s.roster.Alone() {
+			s.streams.NoteRecord(p, o, &batch[i].State.State)
+		}
+	}
+	return batch
+}
+
+// nextRecords takes the objects for one message, in the order that packs best.
+func (out *outbox) nextRecords(most int) (objects []*world.Object) {
+	seen, size := map[string]bool{}, 0
 	for len(out.records) > 0 && len(objects) < most && size < maxBatch {
 		o := out.records[0]
 		out.records, out.objects.Of(o).recordDue = out.records[1:], false
@@ -171,23 +212,17 @@ func (s *Spread) nextBatch(p *presence.Peer) packet.Records {
 		}
 		return cmp.Compare(a.Name(), b.Name())
 	})
-	batch := make(packet.Records, len(objects))
-	for i, o := range objects {
-		batch[i] = s.recordOf(p, o)
-	}
-	return batch
+	return objects
 }
 
-func (s *Spread) recordOf(p *presence.Peer, o *world.Object) packet.Record {
-	record := packet.Record{Name: o.Name(), Birth: o.Birth, Body: o.Abridged(s.links.Of(p).fetch.Levels), Claim: o.Claim}
+func (s *Spread) recordOf(o *world.Object, levels []uint64) packet.Record {
+	record := packet.Record{Name: o.Name(), Birth: o.Birth, Body: o.Abridged(levels), Claim: o.Claim}
 	if o.Static {
 		return record
 	}
 	record.State = s.replicas.Latest(o)
 	if s.roster.Alone() {
 		record.Claim = s.owners.Settled(o)
-	} else {
-		s.streams.NoteRecord(p, o, &record.State.State)
 	}
 	return record
 }

@@ -39,4 +39,6 @@ const (
 	batchSize = 4 << 10
 	// compareEvery is the least time between two comparisons with a peer.
 	compareEvery = time.Second
+	// busyCompareEvery is that time in a sparse room whose registers keep changing.
+	busyCompareEvery = 10 * time.Second
 )

@@ -9,6 +9,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/baton/baton/authority"
+	"github.com/baton/baton/internal/room/broadcast"
 	"github.com/baton/baton/internal/room/clock"
 	"github.com/baton/baton/internal/room/event"
 	"github.com/baton/baton/internal/room/packet"
@@ -57,7 +58,8 @@ func alone() (*Store, func(time.Duration)) {
 	c, events, now := &clock.Clock{}, &event.Queue{}, time.Unix(1, 0)
 	c.Advance(now)
 	c.SetRoom(0, 0)
-	s := New(c, world.New(), presence.New(transport.Peer{Name: "a", Instance: 1}, 0, c, &verdict.List{}, events), events)
+	roster := presence.New(transport.Peer{Name: "a", Instance: 1}, 0, c, &verdict.List{}, events)
+	s := New(c, world.New(), roster, broadcast.New(c, roster), events)
 	return s, func(d time.Duration) {
 		now = now.Add(d)
 		c.Advance(now)

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/baton/baton/internal/link"
+	"github.com/baton/baton/internal/room/clock"
 	"github.com/baton/baton/internal/room/packet"
 	"github.com/baton/baton/internal/room/presence"
 )
@@ -23,9 +24,10 @@ const (
 
 // exchange is what this peer has told another, and has yet to.
 type exchange struct {
-	order []packet.Key
-	due   map[packet.Key]extent
-	told  packet.Checksums
+	order  []packet.Key
+	due    map[packet.Key]extent
+	told   packet.Checksums
+	toldAt clock.Uptime
 }
 
 func (x *exchange) queue(e *entry, part extent) {
@@ -43,24 +45,39 @@ func (x *exchange) queue(e *entry, part extent) {
 }
 
 // Pending reports whether writes are waiting to go to a peer.
-func (s *Store) Pending(p *presence.Peer) bool { return len(s.links.Of(p).order) > 0 }
+func (s *Store) Pending(p *presence.Peer) bool { return len(s.room.order)+len(s.links.Of(p).order) > 0 }
 
 // Flush sends a peer the writes that it is due, as far as its link keeps up.
 func (s *Store) Flush(p *presence.Peer) {
 	x := s.links.Of(p)
 	for len(x.order) > 0 && p.Link.Backlog(link.Urgent) < maxBacklog {
-		var batch packet.Registers
-		for size := 0; len(x.order) > 0 && size < batchSize; x.order = x.order[1:] {
-			key := x.order[0]
-			r := s.register(key)
-			if share, ok := s.ownShare(&r); ok && x.due[key] == ownShare {
-				r = packet.Register{Key: key, Shares: []packet.Share{share}}
-			}
-			delete(x.due, key)
-			batch, size = append(batch, r), size+sizeOf(&r)
-		}
-		p.Tell(batch)
+		p.Tell(s.nextBatch(x))
 	}
+}
+
+// Post broadcasts this peer's writes in a sparse room. Those within a beat of the
+// last post wait, and so replace each other.
+func (s *Store) Post(pressing bool) {
+	if !pressing && s.clock.Before(s.postAt) {
+		return
+	}
+	for len(s.room.order) > 0 && s.news.Open(pressing) {
+		s.news.Post(s.nextBatch(&s.room))
+		s.postAt = s.clock.In(presence.Beat)
+	}
+}
+
+func (s *Store) nextBatch(x *exchange) (batch packet.Registers) {
+	for size := 0; len(x.order) > 0 && size < batchSize; x.order = x.order[1:] {
+		key := x.order[0]
+		r := s.register(key)
+		if share, ok := s.ownShare(&r); ok && x.due[key] == ownShare {
+			r = packet.Register{Key: key, Shares: []packet.Share{share}}
+		}
+		delete(x.due, key)
+		batch, size = append(batch, r), size+sizeOf(&r)
+	}
+	return batch
 }
 
 // SendAll queues the store for a newcomer, ahead of the objects that it waits for.
@@ -144,18 +161,35 @@ func (s *Store) Tend() {
 	}
 	s.sweptAt = s.clock.Now()
 	s.sweep()
+	// In a sparse room that is busy, writes are always on their way, and would all be sent twice.
+	busy := s.roster.Sparse && s.checksums != s.swept
+	s.swept = s.checksums
 	for _, p := range s.partners() {
-		if x := s.links.Of(p); x.told != s.checksums && len(x.order) == 0 && !p.Congested() {
-			x.told = s.checksums
+		x := s.links.Of(p)
+		if busy && x.toldAt != 0 && s.clock.Since(x.toldAt) < busyCompareEvery {
+			continue
+		}
+		if x.told != s.checksums && len(x.order) == 0 && !p.Congested() {
+			x.told, x.toldAt = s.checksums, s.clock.Now()
 			p.Tell(x.told)
 		}
 	}
 }
 
 // partners returns the peers to compare with: those 1, 3, 9 and so on places
-// ahead in the ring of IDs, so that news crosses a large room in a few rounds.
+// ahead in the ring of IDs, so that news crosses a large room in a few rounds. On a
+// backbone, the ring is the hubs, and each also compares with its clients.
 func (s *Store) partners() (partners []*presence.Peer) {
-	ring := slices.DeleteFunc(slices.Clone(s.roster.Members()), func(p *presence.Peer) bool { return !s.roster.Playing(p) })
+	var ring []*presence.Peer
+	for _, p := range s.roster.Members() {
+		switch {
+		case !s.roster.Playing(p):
+		case p == s.roster.Uplink, p.Tie == presence.Client:
+			partners = append(partners, p)
+		case p.Tie == presence.Fellow, !p.Routed:
+			ring = append(ring, p)
+		}
+	}
 	slices.SortFunc(ring, func(a, b *presence.Peer) int { return cmp.Compare(a.ID-s.roster.Self, b.ID-s.roster.Self) })
 	for ahead := 1; ahead <= len(ring); ahead *= 3 {
 		partners = append(partners, ring[ahead-1])

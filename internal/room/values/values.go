@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/authority"
+	"github.com/baton/baton/internal/room/broadcast"
 	"github.com/baton/baton/internal/room/check"
 	"github.com/baton/baton/internal/room/clock"
 	"github.com/baton/baton/internal/room/event"
@@ -31,11 +32,17 @@ type Store struct {
 	world  *world.World
 	roster *presence.Roster
 	events *event.Queue
+	news   *broadcast.Broadcast
 	links  presence.PerLink[exchange]
+
+	// room is what is to be posted, at postAt.
+	room   exchange
+	postAt clock.Uptime
 
 	contents
 	revision uint64
 	sweptAt  clock.Uptime
+	swept    packet.Checksums // as they were then
 	scratch  []byte
 }
 
@@ -70,8 +77,8 @@ type entry struct {
 }
 
 // New returns an empty store.
-func New(c *clock.Clock, w *world.World, roster *presence.Roster, events *event.Queue) *Store {
-	s := &Store{clock: c, world: w, roster: roster, events: events, links: presence.NewPerLink[exchange](roster)}
+func New(c *clock.Clock, w *world.World, roster *presence.Roster, news *broadcast.Broadcast, events *event.Queue) *Store {
+	s := &Store{clock: c, world: w, roster: roster, news: news, events: events, links: presence.NewPerLink[exchange](roster)}
 	s.Clear()
 	return s
 }
@@ -165,6 +172,13 @@ func (s *Store) publish(r packet.Register, extent extent) error {
 }
 
 func (s *Store) announce(e *entry, extent extent) {
+	if s.news.InUse() {
+		s.room.queue(e, extent)
+		if e.Object != 0 {
+			s.postAt = 0 // a seat or a joint changes what others simulate
+		}
+		return
+	}
 	for _, p := range s.roster.Members() {
 		if p.Room == s.roster.Room {
 			s.links.Of(p).queue(e, extent)
