@@ -59,8 +59,7 @@ func (r *Replicas) startContest(o *world.Object, rec *record) {
 		}
 	}
 	*c.at(now) = o.State.Motion
-	rec.contest = c
-	r.contests++
+	rec.contest, r.contested = c, append(r.contested, o)
 	r.follow(o)
 	r.sim.Engine().Place(o)
 }

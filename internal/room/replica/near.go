@@ -82,6 +82,7 @@ func (r *Replicas) meet(a, b *world.Object) {
 	if !a.Mine {
 		// It is needed for as long as the other is, so two cannot keep each other going.
 		if from := r.objects.Of(a); from.contest != nil || from.near {
+			r.readImpact(b)
 			r.need(b, from.neededAt, from.nearAt, maxSecondHand)
 		}
 		return
@@ -90,12 +91,17 @@ func (r *Replicas) meet(a, b *world.Object) {
 	if a.Claim.Rank >= authority.Touched && len(r.hands) > 0 || !a.Loose() {
 		nearAt = now
 	}
-	if rec.contest == nil && contestable(b) {
-		b.State = r.sim.Engine().State(b) // it has just felt the collision
-	}
+	r.readImpact(b)
 	r.need(b, now, nearAt, maxContests)
 	if rec.contest != nil {
 		rec.contest.touchedAt = now
+	}
+}
+
+// readImpact has a contest start from the collision that an object has just felt.
+func (r *Replicas) readImpact(o *world.Object) {
+	if r.objects.Of(o).contest == nil && contestable(o) {
+		o.State = r.sim.Engine().State(o)
 	}
 }
 
@@ -105,7 +111,7 @@ func contestable(o *world.Object) bool { return !o.Guided && !o.Body.Kinematic &
 // need has an object simulated, and shown at this peer's time, for a while after these moments.
 func (r *Replicas) need(o *world.Object, neededAt, nearAt time.Duration, limit int) {
 	rec, now := r.objects.Of(o), r.clock.Time()
-	if o.Mine || o.Gone || o.Parent != nil || rec.contest == nil && r.contests >= limit {
+	if o.Mine || o.Gone || o.Parent != nil || rec.contest == nil && len(r.contested) >= limit {
 		return
 	}
 	rec.neededAt, rec.nearAt = max(rec.neededAt, neededAt), max(rec.nearAt, nearAt)

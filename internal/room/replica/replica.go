@@ -48,7 +48,7 @@ type Replicas struct {
 	pushed      []*world.Object
 	forces      []forced
 	balances    []*balance
-	contests    int
+	contested   []*world.Object
 	guessed     []*world.Object // taken from out of sight, and not yet asked about
 }
 
@@ -170,7 +170,7 @@ func (r *Replicas) Place() {
 	r.applyForces()
 	r.exchangePushes()
 	r.settleBalances()
-	r.placing, r.contests = r.placing[:0], 0
+	r.placing, r.contested = r.placing[:0], r.contested[:0]
 	r.followed = slices.DeleteFunc(r.followed, func(o *world.Object) bool {
 		c := r.objects.Of(o)
 		if c.contest != nil && (o.Gone || o.Mine || r.contestOver(o, c)) {
@@ -180,7 +180,7 @@ func (r *Replicas) Place() {
 		case o.Gone, o.Mine:
 			c.followed = false
 		case c.contest != nil:
-			r.contests++
+			r.contested = append(r.contested, o)
 			r.steerContest(o, c)
 		default:
 			r.revise(o, c)
@@ -188,7 +188,7 @@ func (r *Replicas) Place() {
 		}
 		return !c.followed
 	})
-	r.sim.Engine().Follow(r.placing, r.sim.Active())
+	r.sim.Engine().Follow(r.placing, r.sim.Active(), r.contested)
 }
 
 // revise brings a logic state up to date with what has arrived, and lists it for the engine.

@@ -125,7 +125,7 @@ func (b *builtin) carry(o *world.Object, carried bool) {
 	_ = b.world.SetKind(body.id, kind)
 }
 
-func (b *builtin) Follow(remote, own []*world.Object) {
+func (b *builtin) Follow(remote, own, contested []*world.Object) {
 	if len(remote) == 0 {
 		return
 	}
@@ -135,6 +135,10 @@ func (b *builtin) Follow(remote, own []*world.Object) {
 		if o.Mine {
 			b.near.add(o.State.Pos, reach(o))
 		}
+	}
+	// A carried body would be a wall to these too.
+	for _, o := range contested {
+		b.near.add(o.State.Pos, reach(o))
 	}
 	for _, o := range remote {
 		moving := o.State.Moving()

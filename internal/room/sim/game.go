@@ -114,7 +114,7 @@ func (g *adapter[ID, S]) Rejoin(o *world.Object) {
 	}
 }
 
-func (g *adapter[ID, S]) Follow(remote, _ []*world.Object) {
+func (g *adapter[ID, S]) Follow(remote, _, _ []*world.Object) {
 	for _, o := range remote {
 		g.Place(o)
 	}

@@ -21,7 +21,7 @@ type Engine interface {
 	// Place gives the engine an object's logic state and controls, to simulate on from.
 	Place(o *world.Object)
 	// Follow is Place for the objects of other peers, before a step.
-	Follow(remote, own []*world.Object)
+	Follow(remote, own, contested []*world.Object)
 	Drive(o *world.Object)
 	// Rejoin follows a change of the joints that an object lists.
 	Rejoin(o *world.Object)
