@@ -103,7 +103,7 @@ func NewSession(net transport.Transport, config Config) (*Session, error) {
 	s.hosts = hosts.New(config.FitnessBias, c, w, s.roster, verdicts)
 	s.owners = ownership.New(c, w, s.roster, s.hosts, verdicts, s.events, s.apply)
 	s.interest = interest.New(c, w, s.roster)
-	s.backbone = backbone.New(backbone.Config{UploadLimit: config.UploadLimit, FullMesh: config.Validator != nil}, net, c, w, s.roster, s.interest, s.dismiss)
+	s.backbone = backbone.New(backbone.Config{UploadLimit: config.UploadLimit, Validates: config.Validator != nil}, net, c, w, s.roster, s.interest, s.dismiss)
 	s.display = display.New(config.Delay, predict || config.Delay != 0, c, s.roster)
 	s.inbox = inbox.New(c, w, s.roster, s.display)
 	s.sim = sim.New(sim.Adapt[BodyID, BodyState](config.Engine), predict, c, w, s.display)

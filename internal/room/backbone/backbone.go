@@ -23,8 +23,8 @@ import (
 type Config struct {
 	// UploadLimit is in kbit/s. Zero means none.
 	UploadLimit int
-	// FullMesh says that this peer must hear every other at first hand.
-	FullMesh bool
+	// Validates says that the game judges the others' motion.
+	Validates bool
 }
 
 // Backbone is this peer's links, and its ways to the peers that it has none to.
@@ -68,6 +68,7 @@ type contact struct {
 	heardAt, confirmedAt clock.Uptime
 	countsUntil          clock.Uptime // against maxLinks
 	waitingSince         clock.Uptime // for an ack through the hubs, or zero
+	bypass               bool         // it has waited too long, and gets a link
 	shunnedUntil         clock.Uptime // as a hub
 	beat                 time.Duration
 	near                 packet.Stance
@@ -192,8 +193,7 @@ func (b *Backbone) readDirectory() {
 	b.listings, b.roster.Listed = listings, len(b.listed)
 }
 
-// sparse reports whether the room is too large for a full mesh. One with rules
-// stays a full mesh, since hosts vote only on what they have at first hand.
+// sparse reports whether the room is too large for a full mesh.
 func (b *Backbone) sparse() bool {
 	routed := 0
 	for _, p := range b.roster.Members() {
@@ -201,7 +201,10 @@ func (b *Backbone) sparse() bool {
 			routed++
 		}
 	}
-	return max(len(b.listed), routed) >= fullMeshUpTo && !b.config.FullMesh && !b.world.Rules.Conduct.Any()
+	if b.config.Validates || b.world.Rules.Conduct.Any() {
+		return max(len(b.listed), routed) >= judgedMeshUpTo
+	}
+	return max(len(b.listed), routed) >= fullMeshUpTo
 }
 
 // Attaching reports whether this peer is new to a sparse room, and has yet to hear who is in it.
@@ -254,12 +257,7 @@ func (b *Backbone) watchLink(p *presence.Peer) {
 	p.Far = sparse && (!direct || !b.agreedNear(p) && (p.Status.Sparse || !p.Greeted))
 
 	// The beats are a third apart along the way, so that a state never waits long at a hub.
-	phase := time.Duration(0)
-	if tie == presence.Fellow {
-		phase = presence.Beat / 3
-	} else if tie == presence.Client {
-		phase = presence.Beat * 2 / 3
-	}
+	phase := [...]time.Duration{presence.Fellow: presence.Beat / 3, presence.Client: presence.Beat * 2 / 3}[tie]
 	if beat := (b.clock.Room() - phase) / presence.Beat; beat != c.beat {
 		c.beat, p.BeatDue = beat, p.Far || tie == presence.Fellow || tie == presence.Client
 	}

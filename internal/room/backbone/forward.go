@@ -73,7 +73,7 @@ func (b *Backbone) Prepare(p *presence.Peer) bool {
 	acked, _ := p.Link.LastAck()
 	switch {
 	case p.Link.Backlog(link.Urgent)+p.Link.Backlog(link.Bulk) == 0, !p.Routed:
-		c.waitingSince = 0
+		c.waitingSince, c.bypass = 0, false
 	case p.Linked:
 	case c.waitingSince == 0:
 		c.waitingSince = b.clock.Now()

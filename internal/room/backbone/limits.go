@@ -6,6 +6,8 @@ import "time"
 const (
 	// fullMeshUpTo is the most peers in a room where everybody links to everybody.
 	fullMeshUpTo = 16
+	// judgedMeshUpTo is that number where peers judge each other, which they do best at first hand.
+	judgedMeshUpTo = maxLinks + 1
 	// maxLinks is the most that a peer chooses to have within linkMemory. Further
 	// near peers are seen through the hubs. The last spareLinks are for the very nearest.
 	maxLinks, spareLinks = 31, 2
@@ -18,7 +20,8 @@ const (
 	// seekAfter is how long such a peer may be out of reach before that.
 	seekAfter = 2 * time.Second
 	// stalledAfter is how long the hubs may fail to bring an ack before a link is made instead.
-	stalledAfter = 3 * time.Second
+	// There are at most maxBypasses such links at once, within maxLinks.
+	stalledAfter, maxBypasses = 3 * time.Second, 4
 
 	planEvery = 125 * time.Millisecond
 )

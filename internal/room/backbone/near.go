@@ -2,7 +2,6 @@ package backbone
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"time"
 
@@ -34,7 +33,7 @@ const (
 type nearness struct {
 	nearAt     clock.Uptime
 	probes     []probe
-	gaps       map[authority.PeerID]float64
+	gaps       map[authority.PeerID]gap
 	candidates []candidate
 }
 
@@ -43,9 +42,13 @@ type probe struct {
 	reach    float64
 }
 
+// gap is the metres between two peers' objects: now, and at their closest within lookAhead.
+type gap struct{ now, least float64 }
+
 type candidate struct {
 	*presence.Peer
 	gap    float64
+	rank   float64 // the lower, the sooner it gets a link
 	stance packet.Stance
 }
 
@@ -60,7 +63,7 @@ func (b *Backbone) chooseNear() {
 		b.measureGaps()
 		b.findApart()
 	}
-	free := maxLinks
+	free, stalled := maxLinks, 0
 	b.candidates = b.candidates[:0]
 	for _, p := range b.roster.Members() {
 		c := b.peers.Of(p)
@@ -70,18 +73,28 @@ func (b *Backbone) chooseNear() {
 		if b.clock.Before(c.countsUntil) {
 			free--
 		}
+		if c.bypass {
+			stalled++
+		}
 		if next := b.consider(p); next.stance != packet.Declines {
 			b.candidates = append(b.candidates, next)
 		}
 		c.near = packet.Declines
 	}
+	for _, p := range b.roster.Members() {
+		c := b.peers.Of(p)
+		if !c.bypass && c.waitingSince != 0 && b.clock.Since(c.waitingSince) > stalledAfter && stalled < maxBypasses && free > 0 {
+			c.bypass, stalled, free = true, stalled+1, free-1
+		}
+	}
 
-	slices.SortFunc(b.candidates, func(x, y candidate) int { return cmp.Or(cmp.Compare(x.gap, y.gap), cmp.Compare(x.ID, y.ID)) })
+	slices.SortFunc(b.candidates, func(x, y candidate) int { return cmp.Or(cmp.Compare(x.rank, y.rank), cmp.Compare(x.ID, y.ID)) })
 	taken := 0
 	for _, next := range b.candidates {
 		c := b.peers.Of(next.Peer)
 		isNew := !b.clock.Before(c.countsUntil)
-		if taken == maxNear || isNew && (free <= 0 || free <= spareLinks && next.gap > touchRange) {
+		affordable := !isNew || free > spareLinks || free > 0 && next.gap <= touchRange
+		if taken == maxNear || !affordable {
 			continue
 		}
 		if isNew {
@@ -94,7 +107,8 @@ func (b *Backbone) chooseNear() {
 // findApart marks the peers of a large full mesh that can do with fewer snapshots.
 func (b *Backbone) findApart() {
 	for _, p := range b.roster.Members() {
-		gap, measured := b.gaps[p.ID]
+		between, measured := b.gaps[p.ID]
+		gap := between.least
 		if view := b.interest.Of(p); measured && view.Area != nil {
 			for _, from := range b.probes {
 				gap = min(gap, view.Focus.Dist(from.pos)-from.reach)
@@ -108,19 +122,18 @@ func (b *Backbone) consider(p *presence.Peer) candidate {
 	if !b.roster.Sparse || !b.roster.Ready || !b.roster.Playing(p) {
 		return candidate{}
 	}
-	gap, measured := b.gaps[p.ID]
-	if !measured {
-		gap = math.Inf(1)
-	}
+	between, measured := b.gaps[p.ID]
+	// Each change of stance is a message through the hubs, so one that is taken has the advantage.
 	margin := 0.0
-	if b.agreedNear(p) {
+	if b.peers.Of(p).near != packet.Declines {
 		margin = nearMargin
 	}
 	switch {
-	case gap-margin < nearRange:
-		return candidate{p, gap - margin/2, packet.Wants}
+	case measured && between.least-margin < nearRange:
+		// A forecast swings with every turn, so the present counts as much.
+		return candidate{p, between.least, (between.now+between.least)/2 - margin, packet.Wants}
 	case b.links.Of(p).role.Near == packet.Wants:
-		return candidate{p, nearRange + nearMargin - margin/2, packet.Accepts}
+		return candidate{p, nearRange, nearRange + 2*nearMargin - margin, packet.Accepts}
 	}
 	return candidate{}
 }
@@ -143,17 +156,19 @@ func (b *Backbone) measureGaps() {
 		}
 	}
 	if b.gaps == nil {
-		b.gaps = map[authority.PeerID]float64{}
+		b.gaps = map[authority.PeerID]gap{}
 	}
 	for o := range b.world.All {
 		if o.Mine || o.Static || o.Loose() && o.State.Asleep {
 			continue
 		}
 		for _, from := range b.probes {
-			gap := closestApproach(o.State.Pos.Sub(from.pos), o.State.Vel.Sub(from.vel)) - o.Reach - from.reach
-			if least, ok := b.gaps[o.Claim.Owner]; !ok || gap < least {
-				b.gaps[o.Claim.Owner] = gap
+			offset, reach := o.State.Pos.Sub(from.pos), o.Reach+from.reach
+			next := gap{offset.Len() - reach, closestApproach(offset, o.State.Vel.Sub(from.vel)) - reach}
+			if known, ok := b.gaps[o.Claim.Owner]; ok {
+				next = gap{min(next.now, known.now), min(next.least, known.least)}
 			}
+			b.gaps[o.Claim.Owner] = next
 		}
 	}
 }

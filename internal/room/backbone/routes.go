@@ -117,8 +117,7 @@ func (b *Backbone) needsLink(p *presence.Peer) bool {
 	case p.Linked && (!p.Routed || !b.roster.Ready):
 		return true
 	}
-	waitingSince := b.peers.Of(p).waitingSince
-	return waitingSince != 0 && b.clock.Since(waitingSince) > stalledAfter
+	return b.peers.Of(p).bypass || b.clock.Before(p.WatchedUntil)
 }
 
 // seek tries links to the peers that no hub reaches. That mends a split room. A

@@ -57,6 +57,7 @@ type Interest struct {
 	centre      packet.Cell
 	area, spare Area
 	widenedAt   clock.Uptime
+	watched     []geom.Vec3
 	message     packet.Interest
 	// version counts the changes of message, and areaVersion is the latest that changed the cells.
 	version, areaVersion uint64
@@ -104,6 +105,9 @@ func (in *Interest) SetFocus(pos geom.Vec3) (moved bool) {
 	return moved
 }
 
+// Watch has the area also cover the surroundings of some points, in place of the last.
+func (in *Interest) Watch(points []geom.Vec3) { in.watched = points }
+
 // Update makes the area follow the focus and this peer's objects.
 func (in *Interest) Update() {
 	if !in.focused {
@@ -140,13 +144,19 @@ func (in *Interest) wanted() Area {
 		}
 	}
 	add(packet.Cell{in.centre[0] - 1, in.centre[1] - 1}, packet.Cell{in.centre[0] + 1, in.centre[1] + 1})
+	addRound := func(pos geom.Vec3, reach float64) {
+		reach += in.world.Rules.CellSize * surroundings
+		corner := geom.Vec3{reach, 0, reach}
+		add(in.CellOf(pos.Sub(corner)), in.CellOf(pos.Add(corner)))
+	}
+	for _, pos := range in.watched {
+		addRound(pos, in.world.Rules.CellSize/2)
+	}
 	for o := range in.world.OwnedBy(in.roster.Self) {
 		if in.roster.Sparse && o.Loose() && o.State.Asleep {
 			continue // a host would watch the whole map
 		}
-		reach := in.world.Rules.CellSize*surroundings + o.Reach + o.State.Vel.Len()
-		corner := geom.Vec3{reach, 0, reach}
-		add(in.CellOf(o.State.Pos.Sub(corner)), in.CellOf(o.State.Pos.Add(corner)))
+		addRound(o.State.Pos, o.Reach+o.State.Vel.Len())
 	}
 	if len(in.spare) > packet.MaxCells {
 		return nil
@@ -154,13 +164,14 @@ func (in *Interest) wanted() Area {
 	return in.spare
 }
 
-// Tell sends a peer this one's area, if that has changed. Only a near one hears
-// of every step of the focus.
+// Tell sends a peer this one's area, if that has changed. Only a near one and the
+// hub hear of every step of the focus.
 func (in *Interest) Tell(p *presence.Peer) {
 	if !p.Linked {
 		return
 	}
-	if view := in.views.Of(p); view.told < in.areaVersion || view.told != in.version && !p.Far {
+	follows := !p.Far || p == in.roster.Uplink && p.BeatDue
+	if view := in.views.Of(p); view.told < in.areaVersion || view.told != in.version && follows {
 		view.told = in.version
 		p.Tell(in.message)
 	}

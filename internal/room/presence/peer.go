@@ -37,7 +37,9 @@ type Peer struct {
 	Withheld int
 	// ContactAt is when it last showed that it hears this peer.
 	ContactAt clock.Uptime
-	linkedAt  clock.Uptime
+	// Until WatchedUntil this peer keeps a link to it, to see for itself whether it cheats.
+	WatchedUntil clock.Uptime
+	linkedAt     clock.Uptime
 	// Until outlivedUntil it is told that this peer had company while it was gone.
 	outlivedUntil clock.Uptime
 	lastText      uint64

@@ -32,8 +32,9 @@ const (
 
 // trail is what one owner has said about an object.
 type trail struct {
-	owner *presence.Peer
-	last  audit.Sample
+	owner  *presence.Peer
+	last   audit.Sample
+	seenAt clock.Uptime // when last came
 	// interrupted says that another peer may have had the object since last.
 	interrupted bool
 	pace        audit.Pace
@@ -90,6 +91,9 @@ func (r *Referee) observe(o *world.Object, state packet.Stamped) {
 	if !r.roster.Ready || owner == nil || state.Tag != o.Tag {
 		return
 	}
+	if t != nil && t.seenAt <= r.peers.Of(t.owner).unlinkedAt {
+		t, r.objects.Of(o).trail = nil, nil // it has had no need to tell this peer everything since
+	}
 	if t != nil && t.owner == owner && (state.Tick < t.last.Sent.Tick || state == t.last.Sent) {
 		return
 	}
@@ -118,7 +122,7 @@ func (r *Referee) observe(o *world.Object, state packet.Stamped) {
 	if found.rule != "" || !t.interrupted {
 		r.judge(o, t, found)
 	}
-	t.last, t.interrupted = sample, false
+	t.last, t.seenAt, t.interrupted = sample, r.clock.Now(), false
 	if sample.Time-t.kept[1].Time >= keepEvery {
 		t.kept = [2]audit.Sample{t.kept[1], sample}
 	}
@@ -145,7 +149,7 @@ func (r *Referee) startTrail(o *world.Object, owner *presence.Peer, sample audit
 	if !first && e.trail.last.Pos.Dist(sample.Pos) > 2*o.Reach+2 {
 		r.NoteJump(o, e.trail.last.Motion)
 	}
-	t := &trail{owner: owner, last: sample, gainFrom: sample, kept: [2]audit.Sample{sample, sample}}
+	t := &trail{owner: owner, last: sample, seenAt: r.clock.Now(), gainFrom: sample, kept: [2]audit.Sample{sample, sample}}
 	t.restart(sample)
 	t.noteJostling(&sample)
 	e.trail = t
@@ -265,5 +269,7 @@ func (r *Referee) accuse(o *world.Object, t *trail, found finding) {
 	r.objects.Of(o).finding = &verdict.Verdict{Vote: vote, At: r.clock.Now()}
 	if r.onJury(r.roster.Self, t.owner.Name) {
 		r.vote(vote)
+	} else if r.roster.Sparse {
+		r.summon(vote)
 	}
 }

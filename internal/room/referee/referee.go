@@ -80,6 +80,7 @@ type Referee struct {
 	told    presence.PerLink[int] // how many verdicts each has been sent
 	objects world.Table[objectEvidence]
 	doubted []*world.Object
+	watches []watch
 	// reclaims jumped as they were taken from this peer.
 	reclaims []*world.Object
 	votes    audit.Votes // this peer's own
@@ -98,6 +99,7 @@ type peerEvidence struct {
 	quietUntil, lostUntil clock.Uptime
 	split                 split
 	doubtedUntil          clock.Uptime
+	unlinkedAt            clock.Uptime // when its states last came only through hubs
 	agreedAt              clock.Uptime // when its digest last matched
 
 	// hands are its objects that could take others, as listed until handsUntil.
@@ -159,6 +161,9 @@ func (r *Referee) Tend() (removed []string) {
 		if r.roster.Silence(p.ID) >= authority.LooseTimeout {
 			e.lostUntil = r.clock.In(UnsettledFor)
 		}
+		if !p.Direct {
+			e.unlinkedAt = r.clock.Now()
+		}
 		if p.Streaming && p.Digest == r.owners.Digest() {
 			e.agreedAt = r.clock.Now()
 		}
@@ -170,6 +175,7 @@ func (r *Referee) Tend() (removed []string) {
 		}
 		return settled
 	})
+	r.keepWatches()
 	return r.enforce()
 }
 

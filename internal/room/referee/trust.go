@@ -137,7 +137,7 @@ func (r *Referee) auditors(yield func(*presence.Peer) bool) {
 		return
 	}
 	for _, p := range r.roster.Members() {
-		if p.Streaming && !yield(p) {
+		if p.Streaming && p.Direct && !yield(p) {
 			return
 		}
 	}

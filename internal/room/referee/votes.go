@@ -71,6 +71,7 @@ func (r *Referee) vote(vote packet.Vote) {
 func (r *Referee) TakeVote(p *presence.Peer, vote packet.Vote) {
 	r.peers.Of(p).votes.Cast(verdict.MotionOf(&vote), r.clock.Since(0))
 	if r.roster.Ready && vote.Suspect != "" && !r.verdicts.Carried(&vote) {
+		r.takeSummons(p, &vote)
 		r.count(vote)
 	}
 }

@@ -30,9 +30,9 @@ func TestLargeAndOldRooms(t *testing.T) {
 	if testing.Short() {
 		t.Skip("slow")
 	}
-	// Every third seed has rules, and so a full mesh. The other rooms of over 16 are sparse.
+	// Rooms of over 16 are sparse. Every third seed has rules, which raises that to 32.
 	for _, trial := range []roomsim.Trial{
-		{Seed: 1, Peers: 100, Duration: 6 * time.Second}, {Seed: 3, Peers: 25},
+		{Seed: 1, Peers: 100, Duration: 6 * time.Second}, {Seed: 3, Peers: 36},
 		{Seed: 1, Peers: 17}, {Seed: 2, Peers: 20}, {Seed: 4, Peers: 32},
 		{Seed: 1, Wrap: true}, {Seed: 3, Wrap: true},
 	} {

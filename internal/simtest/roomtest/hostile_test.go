@@ -114,6 +114,10 @@ func (h *hostile) message(id authority.ObjectID) packet.Message {
 		*choose(h, new(0.0), &welcome.Rules.CellSize, &f.PositionStep, &f.VelocityStep, &f.MaxVelocity, &f.SpinStep, &welcome.Rules.Conduct.MaxSpeed) = h.number()
 		f.TickRate = choose(h, f.TickRate, 0, 20, 480)
 		return welcome
+	case 10:
+		parcel := packet.Parcel{Number: h.counter(1), Data: make([]byte, 8*int(h.byte()))}
+		news := packet.News{Author: h.peer(), Message: choose[packet.Message](h, parcel, packet.Records{h.record()})}
+		return choose[packet.Message](h, news, packet.Receipt{Number: h.counter(1)}, packet.Text{Number: h.counter(1), InParcel: true})
 	default:
 		return packet.Vote{Suspect: h.name(), Object: choose(h, id, 0), Rule: "speed", Measured: h.number(), From: h.state(true), To: h.state(true)}
 	}

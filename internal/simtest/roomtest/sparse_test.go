@@ -234,3 +234,33 @@ func TestARoomThatShrinksIsAFullMeshAgain(t *testing.T) {
 		r.must(unless(!far && !p.Stats().Hub, "%s is a hub, or has a far peer", p.Name()))
 	}
 }
+
+func TestHostsConvictACheatThatTheyHadNoLinkTo(t *testing.T) {
+	slow(t)
+	t.Parallel()
+	const size = 34 // a room with rules is a full mesh up to 32
+	r := room{roomsim.New(1, ruled(onFloor(scene.Car("car")), strict)), t}
+	r.Net.SetConditions(roomsim.WiFi)
+	for i := range size {
+		r.must(r.Join(fmt.Sprint("p", i)).Focus(baton.Vec3{float64(1000 * (size - 1 - i)), 0, 0}))
+		r.Run(2 * roomsim.Frame)
+	}
+	r.until(10*time.Second, r.Strangers)
+	r.Run(5 * time.Second)
+	cheat := r.Peers[size-1]
+	r.drive(cheat, "car", baton.Controls{Throttle: 0.2})
+	r.Run(time.Second)
+	linked := slices.DeleteFunc(cheat.Hosts(), func(host string) bool { return host == cheat.Name() || !linkTo(cheat, r.Peer(host)).Linked })
+	r.must(unless(len(linked) < 3, "it is linked to the hosts %v", linked))
+
+	r.OnUpdate = func(p *peer, _ []baton.Event) {
+		if state := p.Object("car").State(); p == cheat && p.Object("car").Mine() {
+			state.Pos[0] += 0.5 // 30 m/s
+			r.must(p.Set("car", state))
+		}
+	}
+	took := r.allHave(5*time.Second, cheat, "the verdict", func(p *peer) bool {
+		return len(p.Seen(baton.Convicted)) == 1 && p.Object("car").Owner() != cheat.Name()
+	})
+	t.Logf("convicted after %v", took)
+}
