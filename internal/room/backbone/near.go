@@ -20,8 +20,8 @@ const (
 	nearMargin = 20.0
 	// touchRange is the distance, in metres, that is worth a spare link.
 	touchRange = 35.0
-	// In a full mesh of thriftyFrom peers or more, players that will stay apartRange
-	// metres apart stream to each other at a lower rate.
+	// A hub, and any peer in a full mesh of thriftyFrom or more, streams at a lower
+	// rate to players that will stay apartRange metres away.
 	thriftyFrom, apartRange = 12, 15.0
 	// maxProbes is the most of this peer's objects that distances are measured from.
 	maxProbes = 16
@@ -104,7 +104,7 @@ func (b *Backbone) chooseNear() {
 	}
 }
 
-// findApart marks the peers of a large full mesh that can do with fewer snapshots.
+// findApart marks the peers that can do with fewer snapshots, where upload is short.
 func (b *Backbone) findApart() {
 	for _, p := range b.roster.Members() {
 		between, measured := b.gaps[p.ID]
@@ -114,7 +114,7 @@ func (b *Backbone) findApart() {
 				gap = min(gap, view.Focus.Dist(from.pos)-from.reach)
 			}
 		}
-		p.Apart = !b.roster.Sparse && measured && gap > apartRange && len(b.probes) < maxProbes
+		p.Apart = (!b.roster.Sparse || b.forwards()) && measured && gap > apartRange && len(b.probes) < maxProbes
 	}
 }
 

@@ -43,7 +43,7 @@ type Way struct {
 	Routed bool
 	// Far says that it does not stream to this peer at the full rate.
 	Far bool
-	// Apart says that, in a large full mesh, its player is well away from this peer's objects.
+	// Apart says that upload is short, and its player is well away from this peer's objects.
 	Apart bool
 	Tie   Tie
 	// Bequeaths says that this peer is the first in line to adopt its objects.

@@ -65,6 +65,9 @@ func (s *Sender) Text(text packet.Text, to ...*presence.Peer) {
 		s.spread.Flush(p)
 		s.values.Flush(p)
 		s.news.Send(p, letter)
+		if s.roster.Hub && !p.Far {
+			p.Prompt()
+		}
 	}
 }
 
@@ -135,7 +138,12 @@ func idle(p *presence.Peer) bool { return p.Link.Backlog(link.Urgent)+p.Link.Bac
 func (s *Sender) sendPackets(p *presence.Peer, due []stream.Due) {
 	for i := range maxPacketsPerFrame {
 		claims, pressing := s.spread.DueClaims(p)
-		pressing = pressing || s.roster.ProbeDue(p) || p.Link.Due(s.clock.Wall()) || p.BeatDue && p.Paced() && i == 0
+		pressing = pressing || p.Link.Due(s.clock.Wall())
+		// A hub has no packets to spare, so a little may wait for the next snapshot.
+		if s.roster.Hub && !s.roster.Leaving && s.streams.Flowing(p) && p.Link.Backlog(link.Urgent)+p.Link.Backlog(link.Bulk) < worthwhile {
+			pressing = false
+		}
+		pressing = pressing || s.roster.ProbeDue(p) || p.BeatDue && p.Paced() && i == 0
 		if !pressing && len(due) == 0 {
 			p.BeatDue = false
 			return

@@ -154,7 +154,7 @@ func (s *Spread) DueClaims(p *presence.Peer) (due []*world.Object, pressing bool
 		late := out.objects.Of(o).sentAt < overdue
 		// To a far peer, only a gift is worth more than the next beat.
 		pressing = pressing || late && (!p.Paced() || o.Claim.Owner == p.ID || s.roster.Leaving)
-		if late || len(out.claims) <= fewClaims {
+		if late || len(out.claims) <= fewClaims && !p.Paced() {
 			s.due = append(s.due, o)
 		}
 		if len(s.due) == maxClaimsAtOnce {

@@ -118,6 +118,11 @@ func (s *Streams) Interval() time.Duration {
 	return max(time.Duration(float64(time.Second)/s.sendRate), s.clock.TickLength())
 }
 
+// Flowing reports whether a near peer has just had a snapshot, and so is likely to get another soon.
+func (s *Streams) Flowing(p *presence.Peer) bool {
+	return !p.Far && s.clock.Time()+s.clock.TickLength()/2 < s.links.Of(p).next
+}
+
 // Start begins to stream to a peer.
 func (s *Streams) Start(p *presence.Peer) {
 	p.Streaming = true

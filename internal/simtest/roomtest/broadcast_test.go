@@ -102,15 +102,14 @@ func TestALongMessageGoesOnceAndCannotBeChanged(t *testing.T) {
 
 	forged := false
 	r.Net.Intercept(func(_, to transport.Peer, datagram []byte) []byte {
-		frames, hears, _ := packet.ParseBundle(nil, datagram)
-		bundle := packet.AppendBundle(nil, hears)
+		frames, _, _ := packet.ParseBundle(nil, datagram)
 		for _, f := range frames {
 			if to.Name == b.Name() && f.From == 0 && bytes.Contains(f.Data, long[:8]) {
-				f.Data, forged = bytes.ReplaceAll(f.Data, []byte("true"), []byte("fake")), true
+				copy(f.Data, bytes.ReplaceAll(f.Data, []byte("true"), []byte("fake")))
+				forged = true
 			}
-			bundle = f.Append(bundle)
 		}
-		return bundle
+		return datagram
 	})
 	r.must(a.Send("", long))
 	r.allHave(8*time.Second, a, "the message", hasAll(3))

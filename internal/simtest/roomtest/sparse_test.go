@@ -112,9 +112,9 @@ func TestPromisesHoldBetweenUnlinkedPeers(t *testing.T) {
 	r.Run(2 * time.Second)
 	r.must(r.Strangers())
 	for _, p := range r.Peers[1:] {
-		r.must(p.Remove("p0"))
+		r.must(p.Remove(r.Peers[0].Name()))
 	}
-	r.until(3*time.Second, func() error { return unless(r.Peers[0].Err() != nil, "the votes have not removed p0") })
+	r.until(3*time.Second, func() error { return unless(r.Peers[0].Err() != nil, "the votes have removed nobody") })
 }
 
 func TestAHubCannotPassAMessageOffAsAnothers(t *testing.T) {
