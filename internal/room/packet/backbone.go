@@ -3,6 +3,7 @@ package packet
 import (
 	"crypto/sha256"
 	"fmt"
+	"slices"
 
 	"github.com/baton/baton/authority"
 	"github.com/baton/baton/internal/wire"
@@ -83,7 +84,7 @@ func readNews(r *wire.Reader) News {
 	case kindRecords, kindDespawns, kindRegisters:
 		m.Message = read(kind, r)
 	case kindParcel:
-		m.Message = Parcel{r.Uvarint(), append([]byte{}, r.Rest()...)}
+		m.Message = Parcel{r.Uvarint(), slices.Clone(r.Bytes(r.Len()))}
 	default:
 		r.Fail(fmt.Errorf("%w: news of kind %d", ErrMalformed, kind))
 	}
@@ -91,7 +92,7 @@ func readNews(r *wire.Reader) News {
 }
 
 func (m Parcel) append(b []byte) []byte {
-	return append(wire.AppendUvarint(append(b, kindParcel), m.Number), m.Data...)
+	return wire.AppendBytes(wire.AppendUvarint(append(b, kindParcel), m.Number), m.Data)
 }
 
 func (m Receipt) append(b []byte) []byte {
