@@ -238,7 +238,7 @@ func TestBadCommandsNameTheCause(t *testing.T) {
 		"used together":         join("h", "--match", "2", "--create", "2"),
 		"is no room's code":     join("h", "--code", "O0O0O0"),
 		"has the code CFHJKL":   join("h", "--code", "cfh-jkl"),
-		"at most 64 peers":      join("h", "--match", "65"),
+		"at most 128 peers":     join("h", "--match", "129"),
 		"--spectate needs":      join("g", "--spectate"),
 		missing:                 {"demo", "--scene", missing},
 		"--view-port needs":     {"demo", "--view-port", "8000"},

@@ -85,6 +85,7 @@ type Referee struct {
 	reclaims []*world.Object
 	votes    audit.Votes // this peer's own
 	decided  bool        // a verdict has been reached since the last Tend
+	anySplit split       // from any peer
 
 	auditor
 	ownScene
@@ -153,7 +154,7 @@ func (r *Referee) Tend() (removed []string) {
 	for _, p := range r.roster.Members() {
 		e, met := r.peers.Of(p), p.ContactAt != clock.Never
 		if met && !r.roster.LinkAlive(p) {
-			e.quietUntil = r.clock.In(UnsettledFor)
+			e.quietUntil, r.anySplit = r.clock.In(UnsettledFor), r.splitNow()
 		}
 		if e.split == 0 || !r.roster.LinkAlive(p) {
 			e.split = r.splitNow()
