@@ -123,6 +123,28 @@ func TestFrictionIsTheSameInEveryDirection(t *testing.T) {
 	}
 }
 
+func TestASlideAcrossASlopeCurvesDownhill(t *testing.T) {
+	const friction, down, across = 0.6, 9.0, 3.0
+	l := newLab(t, physics.Config{Gravity: vec(0, -down, across)}, floor())
+	id := l.add(moving(body(box(1, 0.2, 1), 10, vec(0, 0.1, 0)), 8, 0, 0))
+	l.run(3)
+
+	const dt = 1e-4
+	x, z, vx, vz := 0.0, 0.0, 8.0, 0.0
+	for speed := vx; speed > 0.01; speed = math.Hypot(vx, vz) {
+		vx, vz = vx-friction*down*vx/speed*dt, vz+(across-friction*down*vz/speed)*dt
+		x, z = x+vx*dt, z+vz*dt
+	}
+	l.nearVec("where it stops", l.at(id), vec(x, 0.1, z), 0.15)
+}
+
+func TestACreepingCrateTurnsToItsPush(t *testing.T) {
+	l := newLab(t, physics.Config{Gravity: vec(0, -9, 5.7), NoSleep: true}, floor())
+	id := l.add(moving(body(box(1, 0.2, 1), 10, vec(0, 0.1, 0)), 0.06, 0, 0.06))
+	l.run(2)
+	l.nearVec("its velocity", l.state(id).Velocity, vec(0, 0, 0.06+2*(5.7-0.6*9)), 0.06)
+}
+
 func TestASlidingBallComesToRoll(t *testing.T) {
 	l := onEarth(t, floor())
 	id := l.add(moving(body(sphere(0.5), 3, vec(0, 0.5, 0)), 7, 0, 0))

@@ -61,11 +61,13 @@ func newSettings(c Config) settings {
 	c.Revision = cmp.Or(c.Revision, Revision)
 	c.Substeps = cmp.Or(c.Substeps, (defaultSubstepRate+c.StepRate-1)/c.StepRate)
 	rate := int64(c.StepRate * c.Substeps)
+	contactTuning := solver.NewTuning(solver.NewSoftness(springCycles, contactDamping))
+	contactTuning.Skids = c.Revision >= 2
 	return settings{
 		config: c, revision: c.Revision, substepRate: rate, step: qmath.Ratio(fixed.Ratio(1, int64(c.StepRate))), substep: fixed.Ratio(1, rate),
 		fall: qmath.Measures(c.Gravity.Div(fixed.FromInt(int(rate)))), sleepAfter: sleepAfter(c),
 		touchGap:      solver.NewGap(touchDistance, rate),
-		contactTuning: solver.NewTuning(solver.NewSoftness(springCycles, contactDamping)),
+		contactTuning: contactTuning,
 		jointSoftness: solver.NewSoftness(springCycles, jointDamping),
 	}
 }

@@ -126,8 +126,12 @@ func (u *Bundle) Set(index int, m *Manifold, a, b Party, tuning *Tuning) {
 
 	centre, drag := m.Centre.Vec(), m.Drag.Vec()
 	slip := b.Body.Velocity.at(centre).Sub(a.Body.Velocity.at(centre.Add(offset)))
-	first, second := tangents(normal, slip, drag)
+	first, second := m.tangents(slip, tuning.Skids)
 	for i, tangent := range [2]vec{first, second} {
+		if tangent == (vec{}) {
+			u.slides[i].clear(index)
+			continue
+		}
 		l.fill(&u.slides[i], centre.Add(offset).Cross(tangent), centre.Cross(tangent), qmath.Metre)
 		u.slides[i].state[index].a = int32(qmath.Clamp(drag.Dot(tangent), maxImpulse))
 	}
@@ -179,22 +183,6 @@ func (t *Twist) at(anchor vec) vec {
 func coarse(v vec) vec {
 	const gap = qmath.RatioBits - qmath.MeasureBits
 	return v.Add(qmath.Splat(1 << gap >> 1)).Shr(gap)
-}
-
-// tangents returns the two directions of friction. Each has a limit of its own,
-// so the first lies along the slip, or else along the force that prevents it:
-// then friction is as strong in every direction.
-func tangents(normal, slip, drag vec) (first, second vec) {
-	across := normal.WideCross(slip)
-	if across.Shr(qmath.RatioBits).Bound() < minSlip {
-		across = normal.WideCross(drag)
-	}
-	if across == (vec{}) {
-		second = normal.Perpendicular()
-	} else {
-		second, _ = across.Normalize()
-	}
-	return second.Cross(normal), second
 }
 
 func setLane(w *[3]wide, index int, a, b vec) {
@@ -261,9 +249,11 @@ func (u *Bundle) Store(index int, m *Manifold) {
 // Tuning holds the constants of contacts.
 type Tuning struct {
 	recovery, leak, firmness int64 // ratios
+	// Skids lets a sideways force turn a sliding body, as it does from revision 2.
+	Skids bool
 }
 
 // NewTuning returns the constants for contacts of the given softness.
 func NewTuning(s Softness) Tuning {
-	return Tuning{qmath.Ratio(s.Recovery), qmath.Ratio(fixed.One - s.Firmness), qmath.Ratio(s.Firmness)}
+	return Tuning{recovery: qmath.Ratio(s.Recovery), leak: qmath.Ratio(fixed.One - s.Firmness), firmness: qmath.Ratio(s.Firmness)}
 }

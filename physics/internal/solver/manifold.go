@@ -115,3 +115,30 @@ func (m *Manifold) placeFriction(points []collide.Point) {
 	// Weight is spread over the patch, not carried by its corners.
 	m.Centre, m.Spread = centre.Pack(), int32(qmath.ShortDiv(spread*2, 3*total))
 }
+
+// tangents returns the two directions of friction. Each has a limit of its own,
+// so the first lies along the slip, or else along the force that prevents it:
+// then friction is as strong in every direction.
+//
+// With skids, what slides on through the whole step has no second direction,
+// whose grip would keep it to its course as a rail does.
+func (m *Manifold) tangents(slip vec, skids bool) (first, second vec) {
+	normal, drag, stoppable := m.Normal.Vec(), m.Drag.Vec(), int64(minSlip)
+	if skids = skids && m.Load > 0 && drag != (vec{}); skids {
+		stoppable += qmath.MulMeasure(int64(m.Load)*LoadScale, int64(m.Friction))
+	}
+	across := normal.WideCross(slip)
+	slides := across.Shr(qmath.RatioBits).Bound() >= stoppable
+	if !slides {
+		across = normal.WideCross(drag)
+	}
+	if across == (vec{}) {
+		second = normal.Perpendicular()
+	} else {
+		second, _ = across.Normalize()
+	}
+	if first = second.Cross(normal); skids && slides {
+		return first, vec{}
+	}
+	return first, second
+}
