@@ -67,7 +67,7 @@ func nameOf(o *baton.Object) string {
 	return o.Name()
 }
 
-func goProperties(first *C.const_property, count C.size_t) (map[string]string, error) {
+func goProperties(first **C.const_property, count C.size_t) (map[string]string, error) {
 	list, err := items("properties", first, count)
 	properties := map[string]string{}
 	for _, p := range list {

@@ -36,7 +36,7 @@ func goEngine(o *C.baton_options) (baton.Engine, error) {
 		return nil, errors.New("options.engine needs all of add, remove, set_state, get_state, step and contacts")
 	}
 	var (
-		e       = &engine{c: &c, pairs: make([]C.baton_pair, 256), moved: make([]C.int32_t, 1)}
+		e       = &engine{c: c, pairs: make([]C.baton_pair, 256), moved: make([]C.int32_t, 1)}
 		tracker baton.MoveTracker
 		scenery baton.Scenery
 		details baton.ContactDetails

@@ -35,7 +35,7 @@ static inline bool call_grant(const baton_options *o, const char *object, const 
 static inline const char *call_validator(const baton_options *o, const char *object, const baton_evidence *move) {
     return o->validator(o->user, object, move);
 }
-static inline void call_found(baton_room_found found, void *user, const baton_room_info *info) { found(user, info); }
+static inline void call_found(baton_room_found found, uintptr_t user, const baton_room_info *info) { found((void *)user, info); }
 
 static inline const char *call_add(const baton_engine *e, int32_t body, const baton_body *description) {
     return e->add(e->user, body, description);

@@ -5,16 +5,15 @@ import "C"
 
 import (
 	"context"
-	"unsafe"
 
 	"github.com/baton/baton/bindings/internal/binding"
 	"github.com/baton/baton/internal/room/check"
 	"github.com/baton/baton/signaling"
 )
 
-//export baton_list_rooms
-func baton_list_rooms(url, token *C.const_char, first *C.const_property, count C.size_t, timeout C.double, found C.baton_room_found, user unsafe.Pointer) C.baton_error {
-	properties, badProperties := goProperties(first, count)
+//export baton_go_list_rooms
+func baton_go_list_rooms(url, token *C.const_char, first *C.const_property, count C.size_t, timeout C.double, found C.baton_room_found, user C.uintptr_t) C.baton_error {
+	properties, badProperties := goProperties(&first, count)
 	return call(func() error {
 		ctx, cancel := context.WithTimeout(context.Background(), binding.Duration(float64(timeout)))
 		defer cancel()
@@ -47,8 +46,8 @@ func baton_set_listed(h C.baton_room, listed C.bool) C.baton_error {
 	return changeRoom(h, signaling.Change{Listed: new(bool(listed))})
 }
 
-//export baton_set_properties
-func baton_set_properties(h C.baton_room, first *C.const_property, count C.size_t) C.baton_error {
-	properties, err := goProperties(first, count)
+//export baton_go_set_properties
+func baton_go_set_properties(h C.baton_room, first *C.const_property, count C.size_t) C.baton_error {
+	properties, err := goProperties(&first, count)
 	return changeRoom(h, signaling.Change{Properties: properties}, err)
 }

@@ -74,22 +74,22 @@ func given[T any](what string, pointer *T) error {
 	return nil
 }
 
-// items returns C's array, not a copy.
-func items[T any](what string, first *T, count C.size_t) ([]T, error) {
+// items returns C's array, not a copy. It does not read the pointer of an empty one.
+func items[T any](what string, first **T, count C.size_t) ([]T, error) {
 	switch {
 	case count == 0:
 		return nil, nil
 	case count > maxItems:
 		return nil, fmt.Errorf("the size of %s is %w: %d", what, baton.ErrRange, count)
-	case first == nil:
-		return nil, given(what, first)
+	case *first == nil:
+		return nil, given(what, *first)
 	}
-	return unsafe.Slice(first, count), nil
+	return unsafe.Slice(*first, count), nil
 }
 
 // goBytes returns a copy of C's bytes.
 func goBytes(data *C.const_void, size C.size_t) ([]byte, error) {
-	bytes, err := items("data", (*byte)(unsafe.Pointer(data)), size)
+	bytes, err := items("data", (**byte)(unsafe.Pointer(&data)), size)
 	return append([]byte(nil), bytes...), err
 }
 
@@ -118,7 +118,11 @@ func ours[T any](pointer *T) []byte {
 }
 
 // load copies a caller's struct. What it lacks is zero, and so is all for a null pointer.
-func load[T any](what string, pointer *T) (value T, err error) {
+//
+// The copy lies in memory that Go takes for numbers, and must not be copied on. Its user
+// and its empty arrays may be small integers, and Go dies if it finds one as a pointer.
+func load[T any](what string, pointer *T) (*T, error) {
+	value := (*T)(unsafe.Pointer(unsafe.SliceData(make([]uint64, (unsafe.Sizeof(*pointer)+7)/8))))
 	if pointer == nil {
 		return value, nil
 	}
@@ -126,7 +130,7 @@ func load[T any](what string, pointer *T) (value T, err error) {
 		return value, err
 	}
 	from := theirs(pointer)
-	for _, b := range from[copy(ours(&value), from):] {
+	for _, b := range from[copy(ours(value), from):] {
 		if b != 0 {
 			return value, fmt.Errorf("%s sets a field that needs a newer library than version %d", what, C.BATON_VERSION)
 		}

@@ -58,8 +58,8 @@ func baton_teleport(h C.baton_room, object *C.const_char, motion *C.const_motion
 	return setMotion(h, object, motion, (*baton.Session).Teleport)
 }
 
-//export baton_set_data
-func baton_set_data(h C.baton_room, object *C.const_char, state C.uint16_t, data *C.const_void, size C.size_t) C.baton_error {
+//export baton_go_set_data
+func baton_go_set_data(h C.baton_room, object *C.const_char, state C.uint16_t, data *C.const_void, size C.size_t) C.baton_error {
 	bytes, err := goBytes(data, size)
 	return actOn(h, object, func(s *baton.Session, name string) error { return s.SetData(name, uint16(state), bytes) }, err)
 }

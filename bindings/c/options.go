@@ -20,19 +20,19 @@ func goOptions(from *C.const_options, url string) (binding.Options, error) {
 	if err := cmp.Or(err, given("options.name", o.name)); err != nil {
 		return binding.Options{}, err
 	}
-	network, badNetwork := goMeshOptions(&o, url)
-	config, badConfig := goConfig(&o)
+	network, badNetwork := goMeshOptions(o, url)
+	config, badConfig := goConfig(o)
 	link, badLink := goLink(o.link)
 	return binding.Options{Mesh: network, Session: config, Link: link, Focus: goPoint(o.focus)}, cmp.Or(badNetwork, badConfig, badLink)
 }
 
 func goMeshOptions(o *C.baton_options, url string) (mesh.Options, error) {
-	properties, badProperties := goProperties(o.properties, o.property_count)
+	properties, badProperties := goProperties(&o.properties, o.property_count)
 	options := mesh.Options{
 		Name: goText(o.name), Token: goText(o.token), RelayLimit: int(o.relay_limit),
 		Room: signaling.Request{Match: int(o.match), Create: int(o.create), Code: goText(o.code), Listed: bool(o.listed), Properties: properties},
 	}
-	servers, err := items("options.ice_servers", o.ice_servers, o.ice_server_count)
+	servers, err := items("options.ice_servers", &o.ice_servers, o.ice_server_count)
 	for _, s := range servers {
 		err = cmp.Or(err, given("an ICE server's url", s.url))
 		options.ICEServers = append(options.ICEServers,
@@ -73,7 +73,7 @@ func goConfig(o *C.baton_options) (baton.Config, error) {
 			Reach: float64(r.reach), ClaimRate: int(r.claim_rate), SpawnRate: int(r.spawn_rate), Audit: bool(r.audit),
 		},
 	}
-	setCallbacks(&config, &C.baton_options{user: o.user, on_tick: o.on_tick, grant: o.grant, validator: o.validator})
+	setCallbacks(&config, o)
 	return config, cmp.Or(badScene, badEngine, badPrecision, badRules, badSmoothing)
 }
 

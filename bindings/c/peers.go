@@ -8,14 +8,14 @@ import (
 	"github.com/baton/baton/bindings/internal/binding"
 )
 
-//export baton_send
-func baton_send(h C.baton_room, to *C.const_char, data *C.const_void, size C.size_t) C.baton_error {
+//export baton_go_send
+func baton_go_send(h C.baton_room, to *C.const_char, data *C.const_void, size C.size_t) C.baton_error {
 	bytes, err := goBytes(data, size)
 	return act(h, func(s *baton.Session) error { return s.Send(goText(to), bytes) }, err)
 }
 
-//export baton_ask
-func baton_ask(h C.baton_room, to *C.const_char, data *C.const_void, size C.size_t, timeout C.double, out *C.uint64_t) C.baton_error {
+//export baton_go_ask
+func baton_go_ask(h C.baton_room, to *C.const_char, data *C.const_void, size C.size_t, timeout C.double, out *C.uint64_t) C.baton_error {
 	bytes, err := goBytes(data, size)
 	return act(h, func(s *baton.Session) error {
 		question, err := s.Ask(goText(to), bytes, binding.Duration(float64(timeout)))
@@ -26,8 +26,8 @@ func baton_ask(h C.baton_room, to *C.const_char, data *C.const_void, size C.size
 	}, given("to", to), err, given("question", out))
 }
 
-//export baton_answer
-func baton_answer(h C.baton_room, question C.uint64_t, data *C.const_void, size C.size_t) C.baton_error {
+//export baton_go_answer
+func baton_go_answer(h C.baton_room, question C.uint64_t, data *C.const_void, size C.size_t) C.baton_error {
 	bytes, err := goBytes(data, size)
 	return act(h, func(s *baton.Session) error { return s.Answer(uint64(question), bytes) }, err)
 }

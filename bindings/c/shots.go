@@ -19,8 +19,8 @@ type probe struct {
 
 func goProbe(from *C.const_probe) (probe, error) {
 	c, err := load("probe", from)
-	points, badPoints := items("probe.points", c.points, c.point_count)
-	ignore, badIgnore := items("probe.ignore", c.ignore.items, c.ignore.count)
+	points, badPoints := items("probe.points", &c.points, c.point_count)
+	ignore, badIgnore := items("probe.ignore", &c.ignore.items, c.ignore.count)
 	p := probe{shape: scene.Shape{Box: goVec(c.box), Sphere: float64(c.sphere)}, rot: goQuat(c.rot)}
 	if c.capsule_radius != 0 || c.capsule_length != 0 {
 		p.shape.Capsule = &scene.CapsuleSize{Radius: float64(c.capsule_radius), Length: float64(c.capsule_length)}

@@ -13,6 +13,7 @@ import (
 	"github.com/baton/baton"
 	"github.com/baton/baton/bindings/internal/binding"
 	"github.com/baton/baton/internal/room/check"
+	"github.com/baton/baton/internal/strictjson"
 )
 
 func put(h C.baton_room, player, key *C.const_char, value any, faults ...error) C.baton_error {
@@ -26,7 +27,8 @@ func baton_put(h C.baton_room, player, key, value *C.const_char) C.baton_error {
 	if value == nil {
 		return put(h, player, key, nil)
 	}
-	return put(h, player, key, json.RawMessage(goText(value)))
+	text := json.RawMessage(goText(value))
+	return put(h, player, key, text, strictjson.CheckSyntax(text))
 }
 
 //export baton_put_text
