@@ -290,10 +290,11 @@ func (a *Attachments) pickUp(want *attachment) {
 }
 
 func (a *Attachments) putDown(child *world.Object) {
+	parent := child.Parent
 	child.Parent = nil
 	a.display.SetParent(child)
 	if !child.Gone {
-		a.sim.PutDown(child)
+		a.sim.PutDown(child, parent)
 		a.events.Add(event.Event{Kind: event.Detached, Object: child.Name()})
 	}
 }

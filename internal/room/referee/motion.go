@@ -97,6 +97,9 @@ func (r *Referee) observe(o *world.Object, state packet.Stamped) {
 	if t != nil && t.owner == owner && (state.Tick < t.last.Sent.Tick || state == t.last.Sent) {
 		return
 	}
+	if world.CarriedIn(&state.State) {
+		o.CarriedAt = r.clock.Now() // the attachment itself may come later
+	}
 	sample := r.sampleOf(state)
 	if t == nil || t.owner != owner || t.interrupted && sample.Time-t.last.Time > recentOwner {
 		r.startTrail(o, owner, sample)

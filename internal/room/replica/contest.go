@@ -26,6 +26,9 @@ const (
 	// maxShift m/s while the copy touches something of this peer's. The engine can
 	// then part the two, so that they keep their sides.
 	shiftRate, maxShift = 15, 1.5
+	// A copy that stays tangleGap metres from the truth for tangleTime is on the wrong side
+	// of something, and jumps.
+	tangleGap, tangleTime = 0.05, time.Second
 	// Differences below these are rounding. Two round bodies that press on each other
 	// would slip past by them.
 	noiseSteps, noiseRadians = 1.5, 0.002
@@ -42,6 +45,7 @@ type contest struct {
 	teleports  uint8
 	touchedAt  time.Duration // when it last touched something of this peer's
 	movedAt    time.Duration
+	agreedAt   time.Duration // when its shift was last small
 }
 
 func (c *contest) at(tick uint64) *geom.Motion { return &c.past[tick%uint64(len(c.past))] }
@@ -52,7 +56,10 @@ func (r *Replicas) Simulates(o *world.Object) bool { return r.objects.Of(o).cont
 // startContest hands an object to the engine, from its logic state.
 func (r *Replicas) startContest(o *world.Object, rec *record) {
 	now, track := r.clock.Tick(), r.display.Track(o)
-	c := &contest{past: make([]geom.Motion, r.clock.TickAt(pastLength)), comparedAt: rec.heard.Tick, teleports: o.Teleports, movedAt: r.clock.Time()}
+	c := &contest{
+		past: make([]geom.Motion, r.clock.TickAt(pastLength)), comparedAt: rec.heard.Tick, teleports: o.Teleports,
+		movedAt: r.clock.Time(), agreedAt: r.clock.Time(),
+	}
 	for tick := now - min(now, uint64(len(c.past)-1)); tick < now; tick++ {
 		if tick > c.comparedAt {
 			*c.at(tick) = track.Predict(r.clock.TimeOf(tick))
@@ -88,7 +95,12 @@ func (r *Replicas) steerContest(o *world.Object, rec *record) {
 
 	share := min(shiftRate*dt, 1)
 	shift, turn := c.shift.Scale(share), c.turn.Scale(share)
-	if r.clock.Time()-c.touchedAt < linger {
+	if c.shift.Len() < tangleGap {
+		c.agreedAt = r.clock.Time()
+	}
+	if r.clock.Time()-c.agreedAt > tangleTime {
+		shift, turn, c.agreedAt = c.shift, c.turn, r.clock.Time()
+	} else if r.clock.Time()-c.touchedAt < linger {
 		shift = audit.Capped(shift, maxShift*dt)
 	}
 	if c.shift.Len()+c.turn.Len() > 1e-4 {

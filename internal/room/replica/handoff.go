@@ -172,6 +172,9 @@ func (r *Replicas) resume(o *world.Object, state packet.Stamped, kick geom.Vec3)
 	track.Reset()
 	track.Add(r.clock.Frame(), sample)
 	motion := r.guess(o, sample).Motion
+	if sample.Time > r.clock.Time() {
+		track.Reset() // it would stay the path's end, if the object slept before the ticks caught up
+	}
 	r.stopIfGuided(o, &motion, state)
 	motion.Vel = motion.Vel.Add(kick)
 	if check.Motion(motion) == nil {

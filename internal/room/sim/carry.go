@@ -2,6 +2,7 @@ package sim
 
 import (
 	"math"
+	"slices"
 
 	"github.com/baton/baton/geom"
 	"github.com/baton/baton/internal/room/audit"
@@ -17,14 +18,20 @@ func (s *Sim) PickUp(o *world.Object) {
 	s.engine.Remove(o)
 }
 
-// PutDown gives it back, as it is.
-func (s *Sim) PutDown(o *world.Object) {
+// PutDown gives it back, as it leaves a parent.
+func (s *Sim) PutDown(o, parent *world.Object) {
 	o.State.Asleep = false
 	if o.Body.Character != nil { // it would count as knocked over
 		ahead := o.State.Rot.Rotate(geom.Vec3{2: 1})
 		o.State.Rot, o.State.Spin = geom.Rotation(geom.Vec3{1: math.Atan2(ahead[0], ahead[2])}), geom.Vec3{}
 	}
 	_ = s.engine.Add(o) // if the engine refuses it, that was reported when it came
+	// The seat of an upturned car is under the ground.
+	if solid := &s.display.Track(o).Body; o.Mine && solid.Scenery != nil && !parent.Static {
+		if point, normal, hit := solid.Scenery.Cast(parent.State.Pos, o.State.Pos); hit {
+			o.State.Pos = point.Add(normal.Scale(solid.Radius + slices.Min(solid.HalfSize[:])))
+		}
+	}
 	s.engine.Place(o)
 	if len(o.Joined) > 0 {
 		s.engine.Rejoin(o)

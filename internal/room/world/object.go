@@ -38,7 +38,8 @@ type Object struct {
 	// Until GuessUntil, this peer owns it but waits to hear where it is.
 	GuessUntil clock.Uptime
 
-	// Package attach writes these. The object is at Place in the frame of Parent, or last was at CarriedAt.
+	// Package attach writes these. The object is at Place in the frame of Parent, or last was at CarriedAt,
+	// which the referee also takes from snapshots.
 	Parent    *Object
 	Place     geom.Pose
 	CarriedAt clock.Uptime

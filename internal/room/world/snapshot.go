@@ -20,6 +20,7 @@ const (
 	jostledBit   = 1 << 24
 	guidedBit    = 1 << 25
 	crouchBit    = 1 << 26
+	carriedBit   = 1 << 27
 	scaleShift   = 28
 )
 
@@ -60,6 +61,9 @@ func JostledIn(state *compress.State) bool { return state.Input&jostledBit != 0 
 // GuidedIn reports whether a snapshot's object was [Object.Guided].
 func GuidedIn(state *compress.State) bool { return state.Input&guidedBit != 0 }
 
+// CarriedIn reports whether a snapshot's object was attached.
+func CarriedIn(state *compress.State) bool { return state.Input&carriedBit != 0 }
+
 // CrouchIn reports whether a snapshot's character crouches.
 func CrouchIn(state *compress.State) bool { return state.Input&crouchBit != 0 }
 
@@ -78,6 +82,9 @@ func (w *World) Quantise(o *Object) (compress.State, compress.Clamped) {
 	}
 	if o.Crouch {
 		state.Input |= crouchBit
+	}
+	if o.Parent != nil {
+		state.Input |= carriedBit
 	}
 	if o.Guided {
 		state.Input |= guidedBit

@@ -166,13 +166,15 @@ func (s *storm) gather() error {
 func (s *storm) settle() error {
 	const lasting, every = time.Second, 250 * time.Millisecond
 	start := s.Net.Elapsed()
-	for since := start; s.Net.Elapsed()-since < lasting && s.referee.err == nil; s.Room.Run(every) {
+	for since := start; s.referee.err == nil; s.Room.Run(every) {
 		s.stopPlay()
 		s.meetings.stop()
 		if err := cmp.Or(s.Disagreement(), s.referee.wrongHosts(), s.referee.wrongLocks(), s.game.unsettled()); err != nil {
 			if since = s.Net.Elapsed(); since-start > settleWithin {
 				return fmt.Errorf("no agreement %v after the faults: %w", settleWithin, err)
 			}
+		} else if s.Net.Elapsed()-since >= lasting {
+			break
 		}
 	}
 	return nil

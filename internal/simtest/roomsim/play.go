@@ -40,7 +40,7 @@ func playground(peers int) *scene.Scene {
 func (s *storm) play(p *Peer) {
 	objects := slices.Collect(p.Objects())
 	objects = slices.DeleteFunc(objects, (*baton.Object).Static)
-	if p.Frozen || !p.Ready() || len(objects) == 0 {
+	if p.Frozen || !p.Ready() || len(objects) == 0 || p.Object("floor") == nil {
 		return
 	}
 	o := pick(s.random, objects...)

@@ -17,6 +17,7 @@ func (g *game) ride(p *Peer) {
 	me := g.player(p)
 	rider := p.Object(me.rider)
 	switch {
+	case p.Object("floor") == nil:
 	case !g.hasBus:
 		body := scene.Car(bus).At(-60, 1, -60)
 		body.Vehicle.Seats = &[]baton.Vec3{{0.5, 1.5, 1}, {0.5, 1.5, -1}}

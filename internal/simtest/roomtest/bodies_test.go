@@ -278,3 +278,27 @@ func TestAFalseEffortMovesNobodyFasterThanTheRulesAllow(t *testing.T) {
 		r.blameless(victim)
 	})
 }
+
+func TestAPassengerLeavesAnUpturnedCarAboveTheGround(t *testing.T) {
+	car := scene.Car("car")
+	car.Rot, car.Vehicle.Seats = baton.Quat{0, 0, 1, 0}, &[]baton.Vec3{{0, 2, 0}}
+	r := gather(t, 1, onFloor(car), "ab")
+	a := r.Peers[0]
+	r.must(a.Spawn(crate("rider", 5, 0.5, 0)), a.Sit("rider", "car", 0))
+	r.Run(2 * time.Second)
+	r.must(unless(position(a, "rider")[1] < -1, "the seat is at %.2f", position(a, "rider")), a.Detach("rider"))
+	r.Run(2 * time.Second)
+	r.must(unless(position(a, "rider")[1] > 0.4, "it is at %.2f", position(a, "rider")))
+}
+
+func TestTwoPlayersWhoEachSeeTheOtherOnTopComeApart(t *testing.T) {
+	eachSeed(t, func(t *testing.T, seed uint64) {
+		r := gather(t, seed, onFloor(), "ab")
+		for i, p := range r.Peers {
+			body := crate(p.Name(), 0.1*float64(i), 0.5, 0.05*float64(i))
+			body.Policy, body.Transient = scene.Locked, true
+			r.must(p.Spawn(body))
+		}
+		r.agree(15 * time.Second)
+	})
+}
