@@ -80,6 +80,11 @@ func TestPromisesHoldBetweenUnlinkedPeers(t *testing.T) {
 	vault.Policy = scene.Request
 	r := gatherStanders(t, onFloor(vault, crate("coin", 10, 0.5, 0)))
 	a, b := r.distantPair()
+	for _, other := range r.others(a) {
+		if link := linkTo(a, other); link.Hub != (link.Linked && other.Stats().Hub) {
+			t.Errorf("%s has %+v, but Hub is %v on that peer", a.Name(), link, other.Stats().Hub)
+		}
+	}
 	r.Net.SetConditions(roomsim.Bad)
 	avatar := crate("avatar", 500, 0.5, 0)
 	avatar.Transient = true

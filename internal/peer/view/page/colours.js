@@ -13,7 +13,7 @@ const PALETTE = new Map(
   Object.entries({
     red: "#f2493f", blue: "#3583f6", green: "#2fbd6b", amber: "#ffb020",
     violet: "#9a66f2", teal: "#19c3cf", pink: "#f76fb8", lime: "#b2d92b",
-    orange: "#f9772a", navy: "#4150b5", brown: "#a06a42", plum: "#a8368c",
+    orange: "#f9772a", navy: "#5b6bd8", brown: "#a06a42", plum: "#c247a4",
     sky: "#8fcdfa", olive: "#7d8a2e", mint: "#93e8bf", peach: "#fbb99a",
   }).map(([name, css]) => [name, colour(css)]),
 );

@@ -123,12 +123,14 @@ export class Screen {
     this.#showTags(lens, driver);
   }
 
-  /** Names whoever holds something above it, and each other player above its character. @type {(lens: Lens, driver: string) => void} */
+  /** Names whoever holds something above it, and each other player above its first character. @type {(lens: Lens, driver: string) => void} */
   #showTags(lens, driver) {
-    const holders = new Set(this.world.moving.filter(({ held }) => held).map(({ owner }) => owner));
-    const tags = this.world.moving.flatMap(({ held, owner, shown, car, postures }) => {
-      const named = held || (postures && owner && !holders.has(owner));
-      const at = named && lens.project(add(shown.pos, UP, car ? car.length * 0.28 : 1));
+    const { moving } = this.world;
+    const walkers = new Map(moving.filter(({ postures, owner }) => postures && owner).map((actor) => /** @type {const} */ ([actor.owner, actor])).reverse());
+    const held = moving.filter((actor) => actor.held);
+    for (const { owner } of held) walkers.delete(owner);
+    const tags = [...held, ...walkers.values()].flatMap(({ owner, shown, car }) => {
+      const at = lens.project(add(shown.pos, UP, car ? car.length * 0.28 : 1));
       return at ? [{ owner, ...at }] : [];
     });
     setChildren(find(this.element, ".tags", HTMLElement), "tag", tags.slice(0, 4 * MAX_LEGEND), (tag, { owner, x, y }) => {
