@@ -114,6 +114,9 @@ func (s *Session) receiveMessage(p *presence.Peer, message packet.Message) {
 		} else if author != nil && author.Room == p.Room {
 			p = author // on whose timeline it happens
 		}
+	} else if s.roster.Forwards && p.Room == s.roster.Room {
+		s.spread.PassOn(p, message)
+		s.values.PassOn(p, message)
 	}
 	held := s.inbox.Hold(p, message)
 	if !held {

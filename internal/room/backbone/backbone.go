@@ -252,7 +252,7 @@ func (b *Backbone) watchLink(p *presence.Peer) {
 		tie = presence.Client
 	}
 	if direct != p.Direct || tie != p.Tie {
-		p.Direct, p.Tie, b.replan, b.routesStale = direct, tie, true, true
+		p.Direct, p.Tie, p.TiedAt, b.replan, b.routesStale = direct, tie, b.clock.Now(), true, true
 	}
 	p.Far = sparse && (!direct || !b.agreedNear(p) && (p.Status.Sparse || !p.Greeted))
 

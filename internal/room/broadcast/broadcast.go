@@ -143,6 +143,12 @@ func (b *Broadcast) Take(from *presence.Peer, news packet.News) bool {
 	return !isParcel
 }
 
+// PassOn has a hub treat as news what a repair with a peer has brought it. Others
+// will have missed that too.
+func (b *Broadcast) PassOn(from *presence.Peer, message packet.Message) {
+	b.passOn(from, packet.News{Author: from.ID, Hops: 1, Message: message})
+}
+
 func (b *Broadcast) passOn(from *presence.Peer, news packet.News) {
 	encoded := packet.Encode(news)
 	_, isParcel := news.Message.(packet.Parcel)

@@ -54,7 +54,7 @@ func (m Reach) append(b []byte) []byte { return appendIDs(append(b, kindReach), 
 // MaxHops is the most hubs that pass News on.
 const MaxHops = 2
 
-// News is Records, Despawns, Registers or a Parcel for everybody. Unless it comes
+// News is Records, Despawns, Buried, Registers or a Parcel for everybody. Unless it comes
 // from its author, it is only a hub's word.
 type News struct {
 	Author  authority.PeerID
@@ -81,7 +81,7 @@ func (m News) append(b []byte) []byte {
 func readNews(r *wire.Reader) News {
 	m := News{Author: authority.PeerID(r.Uint64()), Hops: r.Count(MaxHops)}
 	switch kind := r.Byte(); kind {
-	case kindRecords, kindDespawns, kindRegisters:
+	case kindRecords, kindDespawns, kindBuried, kindRegisters:
 		m.Message = read(kind, r)
 	case kindParcel:
 		m.Message = Parcel{r.Uvarint(), slices.Clone(r.Bytes(r.Len()))}

@@ -22,6 +22,8 @@ const (
 	rerouteWithin = 1500 * time.Millisecond
 	// meetWithin is how long it may take to hear of every member, after joining or an outage.
 	meetWithin = 3 * time.Second
+	// steadyAfter covers news that passed a peer by as it changed hubs, and two comparisons.
+	steadyAfter = 3 * time.Second
 )
 
 // Tie is what another peer is to this one on the backbone.
@@ -45,7 +47,9 @@ type Way struct {
 	Far bool
 	// Apart says that upload is short, and its player is well away from this peer's objects.
 	Apart bool
-	Tie   Tie
+	// Tie has been as it is since TiedAt.
+	Tie    Tie
+	TiedAt clock.Uptime
 	// Bequeaths says that this peer is the first in line to adopt its objects.
 	Bequeaths bool
 	// BeatDue says that its packet of the present beat has yet to go.
@@ -53,6 +57,9 @@ type Way struct {
 
 	routedUntil clock.Uptime
 }
+
+// Steady reports whether a peer's tie was already in place when news now on its way was sent.
+func (r *Roster) Steady(p *Peer) bool { return r.clock.Since(p.TiedAt) > steadyAfter }
 
 // Onward reports whether a hub passes on to one peer what it has from another.
 // A hub that tells this one tells all the other hubs.

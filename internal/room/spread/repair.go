@@ -70,10 +70,33 @@ func (s *Spread) WatchDigests() {
 			}
 		case p.Digest == s.owners.Digest(), busy, !s.roster.LinkAlive(p):
 			out.compareAt = s.clock.In(compareAfter)
-		case p.Tie != presence.Untied && s.clock.Since(s.changedAt) < stillFor && s.clock.Since(out.compareAt) < busyCompareEvery:
+		case p.Tie != presence.Untied && s.roster.Steady(p) && s.clock.Since(s.changedAt) < stillFor && s.clock.Since(out.compareAt) < busyCompareEvery:
 		case !s.clock.Before(out.compareAt):
 			out.compareAt = s.clock.In(compareEvery)
 			p.Tell(packet.Summary{Sums: s.owners.Summary()})
+		}
+	}
+}
+
+// PassOn has a hub pass on the objects and tombstones in a message that are new to it.
+func (s *Spread) PassOn(from *presence.Peer, message packet.Message) {
+	switch m := message.(type) {
+	case packet.Records:
+		var fresh packet.Records
+		for _, record := range m {
+			id := record.Birth.ID(record.Name)
+			record.Body = s.world.Levels.Expand(record.Body)
+			if s.world.ByID(id) == nil && !s.world.Despawned(id) && len(record.Body) <= smallBatch {
+				fresh = append(fresh, record)
+			}
+		}
+		for batch := range slices.Chunk(fresh, postedRecords) {
+			s.news.PassOn(from, batch)
+		}
+	case packet.Buried:
+		fresh := slices.DeleteFunc(slices.Clone(m), func(id authority.ObjectID) bool { return s.world.ByID(id) == nil })
+		if len(fresh) > 0 {
+			s.news.PassOn(from, fresh)
 		}
 	}
 }

@@ -114,6 +114,19 @@ func (s *Store) Take(p *presence.Peer, message packet.Message) {
 	}
 }
 
+// PassOn has a hub pass on the registers in a message that are new to it.
+func (s *Store) PassOn(from *presence.Peer, message packet.Message) {
+	registers, _ := message.(packet.Registers)
+	fresh := slices.DeleteFunc(slices.Clone(registers), func(r packet.Register) bool {
+		had := s.register(r.Key)
+		next := merged(had, r)
+		return next.Write == had.Write && slices.Equal(next.Shares, had.Shares)
+	})
+	if len(fresh) > 0 {
+		s.news.PassOn(from, fresh)
+	}
+}
+
 func (s *Store) takeRegister(p *presence.Peer, r *packet.Register) {
 	if !wellFormed(r) || s.expired(r) {
 		return
@@ -166,7 +179,7 @@ func (s *Store) Tend() {
 	s.swept = s.checksums
 	for _, p := range s.partners() {
 		x := s.links.Of(p)
-		if busy && x.toldAt != 0 && s.clock.Since(x.toldAt) < busyCompareEvery {
+		if busy && s.roster.Steady(p) && s.clock.Since(x.toldAt) < busyCompareEvery {
 			continue
 		}
 		if x.told != s.checksums && len(x.order) == 0 && !p.Congested() {
