@@ -24,8 +24,13 @@ func (p *polyhedron) seal() {
 	p.digest = digestOf(c.Bytes())
 }
 
-// seal sets the model's digest, and returns the scratch storage for reuse.
+// seal readies a model for a world and sets its digest. It returns the scratch storage for reuse.
 func (m *model) seal(scratch []byte) []byte {
+	for i := range m.parts {
+		if m.parts[i].isMesh() {
+			m.parts[i].Mesh.Prepare()
+		}
+	}
 	c := codec{Coder: coder.Writer(scratch[:0])}
 	c.def(&m.def)
 	if m.digest = digestOf(c.Bytes()); m.posture != nil {

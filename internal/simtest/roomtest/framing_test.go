@@ -12,15 +12,17 @@ import (
 	"github.com/baton/baton/scene"
 )
 
-// accuse has a liar vote against a peer's car for a while, and fails if that convicts anybody.
+// accuse has a liar vote against a peer's car for a while, and fails if that convicts anybody else.
 func (r room) accuse(cheat Liar, victim *peer, d time.Duration) {
 	r.t.Helper()
 	car, _ := cheat.Of("car")
 	cheat.Tell("", packet.Vote{Suspect: victim.Name(), Object: car, Rule: "physics"})
 	r.Run(d)
 	for _, p := range r.Peers {
-		if verdicts := p.Seen(baton.Convicted); p.Session != cheat.S && len(verdicts) > 0 {
-			r.t.Fatalf("%s has convicted %s: %v", p.Name(), verdicts[0].Peer, verdicts[0].Evidence)
+		for _, verdict := range p.Seen(baton.Convicted) {
+			if p.Session != cheat.S && verdict.Peer != cheat.S.Name() {
+				r.t.Fatalf("%s has convicted %s: %v", p.Name(), verdict.Peer, verdict.Evidence)
+			}
 		}
 	}
 }

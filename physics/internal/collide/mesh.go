@@ -2,6 +2,7 @@ package collide
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/baton/baton/physics/internal/bvh"
 	"github.com/baton/baton/physics/internal/qmath"
@@ -11,7 +12,10 @@ import (
 type Mesh struct {
 	Vertices  []vec
 	Triangles [][3]int32
-	Tree      bvh.Tree
+
+	// The rest is there after Prepare.
+	prepared sync.Once
+	Tree     bvh.Tree
 	// AtRim tells the triangles with a corner on an edge that has no neighbour.
 	AtRim []bool
 	// opposite holds, for each edge, the far corner of the triangle across it, or -1.
@@ -25,8 +29,7 @@ type Mesh struct {
 // The indices must be valid.
 func NewMesh(vertices []vec, triangles [][3]int32) *Mesh {
 	m := &Mesh{}
-	known := map[vec]int32{}
-	var boxes []bvh.Box
+	known := make(map[vec]int32, len(vertices))
 	for _, triangle := range triangles {
 		a, b, c := vertices[triangle[0]], vertices[triangle[1]], vertices[triangle[2]]
 		if isSliver(a, b, c) {
@@ -40,13 +43,24 @@ func NewMesh(vertices []vec, triangles [][3]int32) *Mesh {
 			}
 			triangle[i] = index
 		}
-		m.Triangles, m.data = append(m.Triangles, triangle), append(m.data, newTriangleData([3]vec{a, b, c}))
-		boxes = append(boxes, bvh.Around(a.Min(b).Min(c), a.Max(b).Max(c)))
+		m.Triangles = append(m.Triangles, triangle)
 	}
-	m.Tree = bvh.Build(boxes)
-	m.link()
-	m.measureTilts()
 	return m
+}
+
+// Prepare readies the mesh for collisions. That is most of its cost, which one that is only validated is spared.
+func (m *Mesh) Prepare() {
+	m.prepared.Do(func() {
+		boxes := make([]bvh.Box, len(m.Triangles))
+		m.data = make([]triangleData, len(m.Triangles))
+		for i := range m.Triangles {
+			c := m.Corners(int32(i))
+			m.data[i], boxes[i] = newTriangleData(c), bvh.Around(c[0].Min(c[1]).Min(c[2]), c[0].Max(c[1]).Max(c[2]))
+		}
+		m.Tree = bvh.Build(boxes)
+		m.link()
+		m.measureTilts()
+	})
 }
 
 // isSliver reports whether a triangle is too thin to have a reliable normal.
