@@ -56,9 +56,12 @@ export class RoomObject {
     return this.#read(Part.flags)[flag] !== 0;
   }
 
-  /** @param {number} flag */
-  #other(flag) {
-    return this.#last ? undefined : this.#objects.at(this.#read(Part.flags)[flag]);
+  /**
+   * @param {number} part
+   * @param {number} at
+   */
+  #other(part, at) {
+    return this.#last ? undefined : this.#objects.at(this.#read(part)[at]);
   }
 
   get body() {
@@ -75,9 +78,9 @@ export class RoomObject {
   get held() { return this.#is(Flags.held); }
   get simulated() { return this.#is(Flags.simulated); }
   get inInterest() { return this.#is(Flags.inInterest); }
-  get grounded() { return this.#is(Flags.grounded); }
-  get ground() { return this.#other(Flags.ground); }
-  get parent() { return this.#other(Flags.parent); }
+  get grounded() { return this.ground !== undefined; }
+  get ground() { return this.#other(Part.ground, 0); }
+  get parent() { return this.#other(Part.flags, Flags.parent); }
   get pos() { return vectorAt(this.#read(Part.motion), Motion.pos); }
   get rot() { return rotationAt(this.#read(Part.motion), Motion.rot); }
   get vel() { return vectorAt(this.#read(Part.motion), Motion.vel); }

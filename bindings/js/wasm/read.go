@@ -29,6 +29,7 @@ const (
 	partName
 	partOwner
 	partData
+	partGround
 )
 
 //go:wasmexport recordAddress
@@ -62,8 +63,10 @@ func readObject(handle uint32, id, part int32) {
 	o := room.Object(binding.ID(id))
 	switch part {
 	case partFlags:
-		write(0, bit(o.Static()), bit(o.Mine()), bit(o.Held()), bit(o.Simulated()), bit(o.InInterest()), bit(o.Grounded()),
-			float64(room.ID(o.Ground())), float64(room.ID(o.Parent())), float64(o.Seat()))
+		write(0, bit(o.Static()), bit(o.Mine()), bit(o.Held()), bit(o.Simulated()), bit(o.InInterest()),
+			float64(room.ID(o.Parent())), float64(o.Seat()))
+	case partGround: // apart from the flags, since it takes a cast
+		write(0, float64(room.ID(o.Ground())))
 	case partMotion:
 		state := o.State()
 		write(writeMotion(state.Motion), bit(state.Asleep), float64(state.Word))

@@ -36,7 +36,7 @@ func (s *Sim) Jump(o *world.Object, speed float64) error {
 
 // Ground returns what a character stands on, or nil.
 func (s *Sim) Ground(o *world.Object) *world.Object {
-	if s.builtin == nil {
+	if s.builtin == nil || o.Body.Character == nil {
 		return nil
 	}
 	state, _ := s.builtin.world.Character(s.BodyOf(o))
