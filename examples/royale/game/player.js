@@ -1,0 +1,281 @@
+// One player's part in the game, whether a person or a bot makes the wishes.
+// A shooter says what it hit, and only the victim takes health away. So a player
+// goes out once and one killer is credited, however many fire at the same time.
+
+import { add, clamp, distance, heading, isPoint, turn, yawOf } from "./math.js";
+import { Referee, intoStorm, openGround, roundOf } from "./round.js";
+import { FULL_HEALTH, WEAPONS, all, avatarOf, dropLoot, kindOf, near, pack, playerOf, statusOf } from "./world.js";
+
+/** @import { Contact, Room, RoomObject, Scene, Vec3 } from "@baton/baton" */
+/** @import { RoundNow } from "./round.js" */
+/** @import { Status } from "./world.js" */
+
+/**
+ * @typedef {object} Wish
+ * @property {number} forward −1 to 1
+ * @property {number} right
+ * @property {number} yaw the way to face
+ * @property {Vec3} aim the point to fire at
+ * @property {boolean} [fire]
+ * @property {boolean} [jump] or brake
+ * @property {boolean} [use] get into or out of a car
+ */
+
+const MASS = 80;
+const RUN = 7; // m/s
+const JUMP = 6.5;
+const DESCENT = 7;
+const SEATS = [0, 1, 2, 3]; // The first is the driver's.
+const RESPAWN = 3; // seconds
+
+/** Where an avatar's shots start. @type {(avatar: RoomObject) => Vec3} */
+export const muzzleOf = (avatar) => add(avatar.shown.pos, [0, 0.25, 0]);
+
+export class Player {
+  #referee;
+  #frameAt = 0;
+  /** When each timed thing is next due. */
+  #due = { chores: 0, storm: 0, shot: 0, ram: 0 };
+  /** @type {WeakSet<RoomObject>} */
+  #taking = new WeakSet();
+
+  /**
+   * @param {Room} room
+   * @param {Scene} scene
+   * @param {() => number} random
+   */
+  constructor(room, scene, random = Math.random) {
+    this.room = room;
+    this.scene = scene;
+    this.random = random;
+    this.#referee = new Referee(room, scene, random);
+    room.on("message", ({ from, json }) => this.#onHit(from, json));
+    room.on("contact", (contact) => this.#onContact(contact));
+    room.on("taken", ({ peer, data }) => peer === room.name && this.#pickUp(data));
+    room.on("revoked", () => this.#getOut());
+  }
+
+  /** This player's avatar, if it is alive. After a reload, a host has it for a moment. */
+  get avatar() {
+    const avatar = avatarOf(this.room, this.room.name);
+    return avatar?.mine ? avatar : undefined;
+  }
+
+  /** The seat that `use` would take. */
+  get freeSeat() {
+    const { room, avatar } = this;
+    if (!avatar || avatar.parent || statusOf(avatar).parachute) return undefined;
+    for (const car of near(all(room, "car"), avatar.pos, 4.5)) {
+      const taken = all(room, "player").filter((other) => other.parent === car).map((other) => other.seat);
+      const seat = SEATS.find((number) => !taken.includes(number) && (number > 0 || !car.held));
+      if (seat !== undefined) return { car, seat };
+    }
+    return undefined;
+  }
+
+  /** Call it once a frame, after `room.update`. @param {Wish} wish */
+  update(wish) {
+    const frame = this.room.time - this.#frameAt;
+    this.#frameAt = this.room.time;
+    if (this.#isDue("chores", 0.1)) this.#doChores();
+
+    const { avatar } = this;
+    if (!avatar) return;
+    if (wish.use && avatar.parent) this.#getOut();
+    else if (wish.use) this.#getIn(avatar);
+    if (!avatar.parent) this.#walk(avatar, wish, frame);
+    else if (avatar.seat === 0) this.#drive(avatar.parent, wish);
+    if (wish.fire) this.#fire(avatar, wish.aim);
+  }
+
+  /** @type {(what: "chores" | "storm" | "shot" | "ram", period: number) => boolean} */
+  #isDue(what, period) {
+    if (this.room.time < this.#due[what]) return false;
+    this.#due[what] = this.room.time + period;
+    return true;
+  }
+
+  #doChores() {
+    const { room, avatar } = this;
+    this.#referee.update();
+    const round = roundOf(room);
+    if (!round) return;
+    const values = room.playerValues();
+    const played = values.get("played") === round.number;
+
+    if (!avatar) {
+      const again = round.secondChancesFor > 0 && room.time > (values.get("out")?.at ?? 0) + RESPAWN;
+      if (round.running && !avatarOf(room, room.name) && (played ? again : round.safeRadius > 10)) this.#dropIn(round);
+    } else if (!played) {
+      this.#remove(avatar);
+    } else if (round.winner === room.name && values.get("won") !== round.number) {
+      values.put("won", round.number);
+      values.add("wins", 1);
+    } else {
+      room.focus(avatar.pos);
+      this.#land(avatar);
+      this.#reachForLoot(avatar);
+      if (intoStorm(round, avatar.pos) > 0 && this.#isDue("storm", 1)) this.#hurt(round.safeRadius > 10 ? 8 : 20);
+    }
+  }
+
+  /** @param {RoundNow} round */
+  #dropIn(round) {
+    const { room } = this;
+    const pos = add(openGround(room, round.centre, round.safeRadius * 0.7, this.random), [0, 28, 0]);
+    const avatar = room.spawn({
+      name: `player/${room.name}`, capsule: { radius: 0.45, length: 0.9 }, mass: MASS, pos, vel: [0, -DESCENT, 0],
+      character: { acceleration: 45, air_acceleration: 14, step_height: 0.45, strength: 900 },
+      // It is not transient, so the hosts keep it for a player who reloads.
+      policy: "locked", pushable: true,
+      state: pack({ health: FULL_HEALTH, weapon: 0, parachute: true }),
+    });
+    room.force(avatar, { force: add([0, 0, 0], this.scene.gravity ?? [0, -9.81, 0], -MASS) });
+    room.playerValues().put("played", round.number);
+  }
+
+  /** @param {RoomObject} avatar */
+  #land(avatar) {
+    if (!statusOf(avatar).parachute || (!avatar.grounded && avatar.vel[1] < -DESCENT / 2)) return;
+    this.room.force(avatar);
+    this.#change({ parachute: false });
+  }
+
+  /** @type {(avatar: RoomObject, wish: Wish, frame: number) => void} */
+  #walk(avatar, { forward, right, yaw, jump }, frame) {
+    const speed = RUN / Math.max(1, Math.hypot(forward, right));
+    const vel = add(add([0, 0, 0], heading(yaw), forward * speed), heading(yaw - Math.PI / 2), right * speed);
+    // The turn holds until the next frame, so in a long one it must be slower.
+    this.room.walk(avatar, { vel, turn: turn(yawOf(avatar.rot), yaw) / Math.max(0.1, 2 * frame), jump: jump ? JUMP : 0 });
+  }
+
+  /** @param {RoomObject} avatar */
+  #getIn(avatar) {
+    const free = this.freeSeat;
+    if (!free) return;
+    if (free.seat === 0) this.room.enter(free.car);
+    this.room.walk(avatar, {});
+    this.room.sit(avatar, free.car, free.seat);
+  }
+
+  #getOut() {
+    const { room, avatar } = this;
+    for (const car of all(room, "car")) if (car.mine && car.held) room.exit(car);
+    const car = avatar?.parent;
+    if (!avatar || !car) return;
+    const side = heading(yawOf(car.rot) + ((avatar.seat ?? 0) % 2 ? -1 : 1) * Math.PI / 2);
+    room.detach(avatar);
+    room.set(avatar, { pos: add(add(car.pos, side), [0, 1.6, 0]), rot: [0, 0, 0, 1], vel: add(add(car.vel, side, 4), [0, 4, 0]), teleport: true });
+  }
+
+  /** @type {(car: RoomObject, wish: Wish) => void} */
+  #drive(car, { forward, right, jump }) {
+    const { room } = this;
+    if (!car.held) room.enter(car); // The page was reloaded.
+    if (!car.mine) return this.#getOut();
+    room.drive(car, { throttle: clamp(forward, -1, 1), steer: clamp(-right, -1, 1), brake: jump ? 1 : 0 });
+    const [x, , z] = car.rot;
+    const overturned = x * x + z * z > 0.35 && Math.hypot(...car.vel) < 1;
+    const half = yawOf(car.rot) / 2;
+    if (overturned) room.set(car, { pos: add(car.pos, [0, 1.5, 0]), rot: [0, Math.sin(half), 0, Math.cos(half)] });
+  }
+
+  /** @type {(avatar: RoomObject, aim: Vec3) => void} */
+  #fire(avatar, aim) {
+    const { room } = this;
+    const { weapon } = statusOf(avatar);
+    const { reload, range, impulse, splash } = WEAPONS[weapon];
+    const from = muzzleOf(avatar);
+    const length = distance(from, aim);
+    if (length === 0 || !this.#isDue("shot", reload)) return;
+
+    const way = add([0, 0, 0], add(aim, from, -1), 1 / length);
+    const hit = room.cast(from, add(from, way, range), { ignore: this.ownParts });
+    const end = hit?.pos ?? add(from, way, range);
+    room.set(avatar, { data: { n: Math.round(room.time * 10) % 100, end: end.map((n) => Math.round(n * 10) / 10) } });
+
+    /** @type {(victim: RoomObject, pos: Vec3, time: number) => void} */
+    const claim = (victim, pos, time) => {
+      if (victim !== avatar && room.peers.includes(playerOf(victim))) room.send({ weapon, pos, time }, playerOf(victim));
+    };
+    if (splash) {
+      room.blast(add(end, way, -0.5), splash * 1.6, impulse);
+      for (const victim of near(all(room, "player"), end, splash)) claim(victim, victim.shown.pos, victim.shown.time);
+    } else if (hit && kindOf(hit.object) === "player") {
+      claim(hit.object, hit.pos, hit.time);
+    } else if (hit && !hit.object.static) {
+      room.push(hit.object, { impulse: add([0, 0, 0], way, impulse), at: hit.pos });
+    }
+  }
+
+  /** What this player's shots pass through: their avatar, their car and those in it. */
+  get ownParts() {
+    const car = this.avatar?.parent;
+    if (car) return [car, ...all(this.room, "player").filter((other) => other.parent === car)];
+    return this.avatar ? [this.avatar] : [];
+  }
+
+  /** @type {(shooter: string, claim: any) => void} */
+  #onHit(shooter, claim) {
+    const { room, avatar } = this;
+    const weapon = WEAPONS.find((_, index) => index === claim?.weapon);
+    if (!avatar || !weapon || !isPoint(claim.pos) || !(Math.abs(claim.time - room.time) < 2)) return;
+    if (room.wasAt(avatar, claim.pos, Number(claim.time), 0.75)) this.#hurt(weapon.damage, shooter);
+  }
+
+  /** A car hurts by how much it changes this player's speed, on foot or in another car. @param {Contact} contact */
+  #onContact({ a, b, began, impulse }) {
+    const mine = this.avatar?.parent ?? this.avatar;
+    if (!began || !mine || (a !== mine.name && b !== mine.name)) return;
+    const other = this.room.object(a === mine.name ? b : a);
+    const jolt = impulse / mine.body.mass;
+    if (!other?.held || kindOf(other) !== "car" || jolt < 4 || Math.hypot(...other.vel) < 3) return;
+    if (this.#isDue("ram", 0.5)) this.#hurt(Math.round(jolt * (mine === this.avatar ? 6 : 3)), other.owner);
+  }
+
+  /** @type {(damage: number, by?: string) => void} */
+  #hurt(damage, by) {
+    const { room, avatar } = this;
+    if (!avatar || !roundOf(room)?.running) return;
+    const { health, weapon } = statusOf(avatar);
+    if (damage < health) return this.#change({ health: health - damage });
+
+    dropLoot(room, `${room.name}/${Math.round(room.time)}`, weapon ? WEAPONS[weapon].name : "medkit", avatar.pos);
+    this.#remove(avatar);
+    room.playerValues().put("out", { by, at: room.time });
+    if (by) room.playerValues(by).add("kills", 1);
+  }
+
+  /** @param {RoomObject} avatar */
+  #remove(avatar) {
+    this.#getOut();
+    this.room.despawn(avatar);
+  }
+
+  /** @param {RoomObject} avatar */
+  #reachForLoot(avatar) {
+    for (const loot of near(all(this.room, "loot"), avatar.pos, 2.2)) {
+      if (this.#taking.has(loot) || !this.wants(loot)) continue;
+      this.#taking.add(loot);
+      this.room.take(loot).then(() => this.#taking.delete(loot));
+    }
+  }
+
+  /** Says whether some loot would change anything. @param {RoomObject} loot */
+  wants({ data }) {
+    const status = this.avatar && statusOf(this.avatar);
+    return status && (data === "medkit" ? status.health < FULL_HEALTH : data !== WEAPONS[status.weapon].name);
+  }
+
+  /** @param {string} kind */
+  #pickUp(kind) {
+    const weapon = WEAPONS.findIndex(({ name }) => name === kind);
+    if (weapon >= 0) this.#change({ weapon });
+    else if (this.avatar) this.#change({ health: Math.min(FULL_HEALTH, statusOf(this.avatar).health + 50) });
+  }
+
+  /** @param {Partial<Status>} change */
+  #change(change) {
+    if (this.avatar) this.room.set(this.avatar, { state: pack({ ...statusOf(this.avatar), ...change }) });
+  }
+}
