@@ -74,29 +74,33 @@ function engineHooks(peer, engine) {
     engine.setState(id, state);
   }
 
+  /** @type {(from: number[], at: number, size: number) => void} */
+  function put(from, at, size) {
+    for (let i = 0; i < size; i++) {
+      if (!Number.isFinite(from?.[i])) throw new BatonError("range", `the engine gave ${from} where ${size} finite numbers are due`);
+      runtime.record[at + i] = from[i];
+    }
+  }
+
   /** @param {number} id */
   function getState(id) {
-    runtime.record.fill(NaN); // The session refuses this, should the engine throw.
     const { pos, rot, vel, spin, asleep } = engine.state(id);
-    const { record } = runtime;
-    record.set(pos, Motion.pos);
-    record.set(rot, Motion.rot);
-    record.set(vel, Motion.vel);
-    record.set(spin, Motion.spin);
-    record[Motion.asleep] = Number(Boolean(asleep));
+    put(pos, Motion.pos, 3);
+    put(rot, Motion.rot, 4);
+    put(vel, Motion.vel, 3);
+    put(spin, Motion.spin, 3);
+    runtime.record[Motion.asleep] = asleep ? 1 : 0;
+    return true;
   }
 
   /** @param {{ pos: number[], normal: number[], impulse?: number } | undefined} touch */
   function write(touch) {
-    if (touch) runtime.record.set([...touch.pos, ...touch.normal, touch.impulse ?? 0]);
+    if (touch) put([...touch.pos, ...touch.normal, touch.impulse ?? 0], 0, 7);
     return Boolean(touch);
   }
 
   /** @type {(a: number, b: number) => boolean} */
-  function contact(a, b) {
-    runtime.record.fill(0);
-    return write(engine.contact?.(a, b));
-  }
+  const contact = (a, b) => write(engine.contact?.(a, b));
 
   /** @param {number} id */
   const castStatic = (id) => write(engine.castStatic?.(id, vectorAt(runtime.record, 0), vectorAt(runtime.record, 3)));

@@ -1,13 +1,11 @@
 import type { BatonError } from "./index.js";
-import type { Data, Payload } from "./object.js";
+import type { Data, Motion, Payload } from "./object.js";
 import type { RoomInfo } from "./options.js";
 import type { Json, Vec3 } from "./scene.js";
 
 /** One snapshot from an object's owner. */
-export interface Sighting {
+export interface Sighting extends Motion {
   time: number;
-  pos: Vec3;
-  vel: Vec3;
 }
 
 /** What a peer was seen to do. */

@@ -62,7 +62,7 @@ export interface RoomObject extends Readonly<Motion>, Payload {
   readonly name: string;
   /** Its place in `room.poses`. It means nothing to other peers, and is used again after a despawn. */
   readonly id: number;
-  /** The description that it was made from. Once the object is gone, it throws unless it was read before. */
+  /** The description that it was made from. Once the room is closed, it throws unless it was read before. */
   readonly body: FullBody;
   /** It has been despawned, or the room is closed. */
   readonly gone: boolean;

@@ -58,6 +58,8 @@ func hook(config *baton.Config, hooks js.Value) *game {
 type engine struct {
 	add, remove, setState, state, step, contacts, moved, contact, castStatic js.Value
 
+	// last stands in for a state that the game fails to give.
+	last  map[baton.BodyID]baton.BodyState
 	bytes []byte
 }
 
@@ -65,6 +67,7 @@ func newEngine(f js.Value) baton.Engine {
 	e := &engine{
 		add: f.Get("add"), remove: f.Get("remove"), setState: f.Get("setState"), state: f.Get("state"), step: f.Get("step"),
 		contacts: f.Get("contacts"), moved: f.Get("moved"), contact: f.Get("contact"), castStatic: f.Get("castStatic"),
+		last: map[baton.BodyID]baton.BodyState{},
 	}
 	return binding.Extend(e, ifHas[baton.MoveTracker](e.moved, e), ifHas[baton.Scenery](e.castStatic, e), ifHas[baton.ContactDetails](e.contact, e))
 }
@@ -84,6 +87,7 @@ func (e *engine) Add(id baton.BodyID, body baton.Body) error {
 	if refusal := e.add.Invoke(int(id), string(text)); refusal.Truthy() {
 		return errors.New(refusal.String())
 	}
+	e.last[id] = baton.BodyState{Motion: body.Motion()}
 	return nil
 }
 
@@ -91,14 +95,17 @@ func (e *engine) Remove(id baton.BodyID) { e.remove.Invoke(int(id)) }
 func (e *engine) Step(dt time.Duration)  { e.step.Invoke(dt.Seconds()) }
 
 func (e *engine) SetState(id baton.BodyID, state baton.BodyState) {
+	e.last[id] = state
 	write(writeMotion(state.Motion), bit(state.Asleep))
 	e.setState.Invoke(int(id))
 }
 
 func (e *engine) State(id baton.BodyID) baton.BodyState {
-	e.state.Invoke(int(id))
-	motion := baton.Motion{Pos: vectorAt(0), Rot: baton.Quat(record[3:]), Vel: vectorAt(7), Spin: vectorAt(10)}
-	return baton.BodyState{Motion: motion, Asleep: record[13] != 0}
+	if e.state.Invoke(int(id)).Truthy() {
+		motion := baton.Motion{Pos: vectorAt(0), Rot: baton.Quat(record[3:]), Vel: vectorAt(7), Spin: vectorAt(10)}
+		e.last[id] = baton.BodyState{Motion: motion, Asleep: record[13] != 0}
+	}
+	return e.last[id]
 }
 
 // appendIDs calls a function that returns the bytes of an Int32Array.
@@ -126,7 +133,9 @@ func (e *engine) Contacts() iter.Seq2[baton.BodyID, baton.BodyID] {
 }
 
 func (e *engine) Contact(a, b baton.BodyID) (point, normal baton.Vec3, impulse float64) {
-	e.contact.Invoke(int(a), int(b))
+	if !e.contact.Invoke(int(a), int(b)).Truthy() {
+		return point, normal, 0
+	}
 	return vectorAt(0), vectorAt(3), record[6]
 }
 
