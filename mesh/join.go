@@ -56,6 +56,17 @@ type ICEServer = signaling.ICEServer
 // to any of them could be made.
 var ErrUnreachable = errors.New("no peer in the room could be reached")
 
+// Validate reports the first setting, other than the name, that Join would refuse.
+func (o Options) Validate() error {
+	if o.RelayLimit < 0 {
+		return fmt.Errorf("Options.RelayLimit is %d: give it in kbit/s, or 0 for the default", o.RelayLimit)
+	}
+	if err := checkICEServers(o.ICEServers); err != nil {
+		return fmt.Errorf("Options.ICEServers: %w", err)
+	}
+	return o.Room.Validate()
+}
+
 // Join enters the room at a URL such as wss://example.org/garage. If the room is
 // empty it returns at once, and the first Poll has no event. Otherwise it returns
 // when the first link is up, and the first event is Joined.
@@ -67,17 +78,11 @@ func Join(ctx context.Context, url string, options Options) (*Mesh, error) {
 	if err := rtc.Check(); err != nil {
 		return nil, err
 	}
-	if options.RelayLimit < 0 {
-		return nil, fmt.Errorf("Options.RelayLimit is %d: give it in kbit/s, or 0 for the default", options.RelayLimit)
-	}
-	if err := checkICEServers(options.ICEServers); err != nil {
-		return nil, fmt.Errorf("Options.ICEServers: %w", err)
+	if err := options.Validate(); err != nil {
+		return nil, err
 	}
 	client, err := signaling.NewClient(url, options.Name, options.Token)
 	if err != nil {
-		return nil, err
-	}
-	if err := options.Room.Validate(); err != nil {
 		return nil, err
 	}
 	client.HTTPClient, client.Request = options.HTTPClient, options.Room

@@ -2,8 +2,8 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  // Go's own, which the browser example copies when it is built.
-  { ignores: ["**/wasm_exec.js"] },
+  // What is built, which includes Go's own loader.
+  { ignores: ["**/wasm_exec.js", "**/dist/"] },
   js.configs.recommended,
   {
     languageOptions: { globals: globals.browser },
@@ -23,5 +23,5 @@ export default [
       ],
     },
   },
-  { files: ["**/*.test.js", "**/*.mjs", ".ci/**"], languageOptions: { globals: globals.node } },
+  { files: ["**/*.test.js", "**/*.mjs", ".ci/**", "bindings/js/{build.js,build/*,test/*,bench/*}"], languageOptions: { globals: globals.node } },
 ];

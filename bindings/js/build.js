@@ -16,7 +16,8 @@ writeFileSync("dist/baton.wasm", wasm);
 const root = go("env", "GOROOT");
 writeFileSync(
   "dist/go.js",
-  `export const wasmSize = ${wasm.length};
+  `// @ts-nocheck
+export const wasmSize = ${wasm.length};
 export function install(globalThis, setTimeout) {
 const fs = { writeSync: (fd, bytes) => globalThis.fs.writeSync(fd, bytes) };
 ${readFileSync(path.join(root, "lib/wasm/wasm_exec.js"), "utf8")}

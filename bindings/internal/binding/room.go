@@ -51,7 +51,7 @@ func newRoom(options Options, now func() time.Time) *Room {
 // then gives EventReady, or EventClosed with the cause. The caller must call Close.
 func Join(url string, options Options) (*Room, error) {
 	_, badURL := signaling.NewClient(url, options.Mesh.Name, options.Mesh.Token)
-	if err := cmp.Or(badURL, options.Mesh.Room.Validate(), options.validate()); err != nil {
+	if err := cmp.Or(badURL, options.Mesh.Validate(), options.validate()); err != nil {
 		return nil, err
 	}
 	r := newRoom(options, time.Now)

@@ -77,9 +77,10 @@ export class Network {
   /** @type {Baton.Network["advance"]} */
   advance(seconds, frame) {
     if (!(seconds >= 0 && seconds < Infinity)) throw new BatonError("range", `cannot advance by ${seconds} seconds`);
-    this.#owed += seconds * this.#frameRate;
-    while (this.#owed > 1 - 1e-6) {
-      this.#owed--;
+    const due = this.#owed + seconds * this.#frameRate;
+    const frames = Math.floor(due + 1e-6);
+    this.#owed = due - frames;
+    for (let i = 0; i < frames; i++) {
       this.#frame();
       frame?.();
     }

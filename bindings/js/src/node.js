@@ -28,7 +28,7 @@ const node = {
       throw new BatonError("unsupported", "Node has no WebRTC of its own: npm install node-datachannel", { cause });
     });
     return class extends RTCPeerConnection {
-      /** @param {object} config */
+      /** @param {RTCConfiguration} config */
       constructor(config) {
         super({ ...config, ...(loopback && { bindAddress: "127.0.0.1" }) });
       }

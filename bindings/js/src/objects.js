@@ -29,6 +29,7 @@ export class Objects {
   /**
    * Returns the object that has an ID of Go's, which may be new here. There is none for −1.
    * @param {number} id
+   * @returns {RoomObject | undefined}
    */
   at(id) {
     if (id < 0 || this.#byId[id]) return this.#byId[id];

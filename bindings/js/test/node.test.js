@@ -49,7 +49,7 @@ test("events wait for the game's first listener", needsPrograms, async (t) => {
 test("rooms are matched, listed, closed and joined by code", needsPrograms, async (t) => {
   const game = `${await startSignal(t)}/kart`;
   const properties = { mode: "race" };
-  const a = await enter(t, game, { name: "a", match: 2, properties });
+  const a = await enter(t, game, { name: "a", match: 2, listed: true, properties });
   assert.deepEqual(await listRooms(game, { properties }), [{ room: a.code, peers: 1, size: 2, listed: true, closed: false, properties }]);
   await assert.rejects(join(game, { name: "a", code: a.code }), failure("name_taken"));
   const b = await enter(t, game, { name: "b", match: 2, properties });

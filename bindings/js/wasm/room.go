@@ -59,7 +59,7 @@ var roomCalls = map[string]call{
 		joints := map[string]json.RawMessage{}
 		for name, joint := range r.Object(*id).Joints() {
 			// Only a body knows how a scene file spells a joint.
-			body, err := baton.Body{Joints: []scene.Joint{joint}}.MarshalJSON()
+			body, err := baton.Body{Point: true, Joints: []scene.Joint{joint}}.MarshalJSON()
 			if err != nil {
 				return nil, err
 			}
