@@ -117,7 +117,7 @@ type (
 
 func functions(header string) (all []function) {
 	declared := regexp.MustCompile(`([^,]+[ *])(\w+)`)
-	for _, match := range regexp.MustCompile(`(baton_error |int32_t |const char \*)(baton_\w+)\(([^)]*)\);`).FindAllStringSubmatch(header, -1) {
+	for _, match := range regexp.MustCompile(`(baton_error |int32_t |void |const char \*)(baton_\w+)\(([^)]*)\);`).FindAllStringSubmatch(header, -1) {
 		f := function{name: match[2], result: strings.TrimSpace(match[1])}
 		for _, p := range declared.FindAllStringSubmatch(match[3], -1) {
 			f.parameters = append(f.parameters, parameter{strings.TrimSpace(p[1]), p[2]})

@@ -58,6 +58,10 @@ int32_t baton_version(void);
 /* The release or commit that the library was built from. It lasts for ever. */
 const char *baton_build(void);
 
+/* A .NET program calls this before anything else, as the C# wrapper does. Without it, Go's runtime
+ * and .NET's collector crash each other on Unix. Mono and other hosts have no need of it. */
+void baton_host_dotnet(void);
+
 typedef int32_t baton_error;
 enum {
     BATON_NO_EVENT = -1, /* only from baton_poll, and no failure */

@@ -6,8 +6,7 @@
 
 #include "baton.h"
 
-/* cgo drops const unless a typedef holds it. With these, the compiler checks each
- * exported function against its declaration in baton.h. */
+/* cgo drops const unless a typedef holds it. */
 typedef const char const_char;
 typedef const void const_void;
 typedef const baton_vec3 const_vec3;
@@ -19,16 +18,36 @@ typedef const baton_link const_link;
 typedef const baton_probe const_probe;
 typedef const baton_shown const_shown;
 
+#ifdef _WIN32
+#define HIDDEN
+#else
+#define HIDDEN __attribute__((visibility("hidden")))
+#endif
+
+/* These start and stop holding one of .NET's signals back on this thread, and report whether that was a change. */
+HIDDEN bool hold_signal(void);
+HIDDEN bool release_signal(void);
+
 /* The calling thread's error message. */
 enum { message_size = 1024 };
-__attribute__((visibility("hidden"))) char *thread_message(void);
+HIDDEN char *thread_message(void);
 
 /* Returns a number that no other running thread has. */
 static inline uintptr_t thread_id(void) { return (uintptr_t)thread_message(); }
 
-/* Go cannot call through a pointer to a C function. */
+/* Go cannot call through a pointer to a C function. The two that may take long let the signal in. */
 
-static inline void call_on_tick(const baton_options *o) { o->on_tick(o->user); }
+static inline void call_on_tick(const baton_options *o) {
+    bool released = release_signal();
+    o->on_tick(o->user);
+    if (released) hold_signal();
+}
+static inline void call_step(const baton_engine *e, double dt) {
+    bool released = release_signal();
+    e->step(e->user, dt);
+    if (released) hold_signal();
+}
+
 static inline bool call_grant(const baton_options *o, const char *object, const char *peer) {
     return o->grant(o->user, object, peer);
 }
@@ -44,7 +63,6 @@ static inline void call_remove(const baton_engine *e, int32_t body) { e->remove(
 static inline void call_set_state(const baton_engine *e, int32_t body, baton_motion motion, bool asleep) {
     e->set_state(e->user, body, &motion, asleep);
 }
-static inline void call_step(const baton_engine *e, double dt) { e->step(e->user, dt); }
 static inline size_t call_contacts(const baton_engine *e, baton_pair *pairs, size_t capacity) {
     return e->contacts(e->user, pairs, capacity);
 }

@@ -14,7 +14,7 @@ import (
 
 func TestOnASimulatedNetwork(t *testing.T) {
 	needLibrary(t)
-	for _, name := range []string{"play", "engine", "misuse"} {
+	for _, name := range []string{"play", "engine", "misuse", "signals"} {
 		t.Run(name, func(t *testing.T) { run(t, compile(t, "testdata/"+name+".c")) })
 	}
 }

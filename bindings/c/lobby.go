@@ -27,8 +27,8 @@ func baton_go_list_rooms(url, token *C.const_char, first *C.const_property, coun
 	}, given("url", url), given("found", (*[0]byte)(found)), badProperties, check.Within("the timeout in seconds", timeout, 0.001, 3600))
 }
 
-//export baton_get_room_info
-func baton_get_room_info(h C.baton_room, out *C.baton_room_info) C.baton_error {
+//export baton_go_get_room_info
+func baton_go_get_room_info(h C.baton_room, out *C.baton_room_info) C.baton_error {
 	return onRoom(h, func(r *room) error { store(out, r.roomInfo(r.Info())); return nil }, sized("info", out))
 }
 
@@ -36,13 +36,13 @@ func changeRoom(h C.baton_room, change signaling.Change, faults ...error) C.bato
 	return onRoom(h, func(r *room) error { return r.ChangeRoom(change) }, faults...)
 }
 
-//export baton_set_closed
-func baton_set_closed(h C.baton_room, closed C.bool) C.baton_error {
+//export baton_go_set_closed
+func baton_go_set_closed(h C.baton_room, closed C.bool) C.baton_error {
 	return changeRoom(h, signaling.Change{Closed: new(bool(closed))})
 }
 
-//export baton_set_listed
-func baton_set_listed(h C.baton_room, listed C.bool) C.baton_error {
+//export baton_go_set_listed
+func baton_go_set_listed(h C.baton_room, listed C.bool) C.baton_error {
 	return changeRoom(h, signaling.Change{Listed: new(bool(listed))})
 }
 

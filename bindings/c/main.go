@@ -2,7 +2,7 @@
 //
 //	go build -buildmode=c-shared -o libbaton.so ./bindings/c
 //
-// It only converts between C's types and those of package binding.
+// Its functions start in entries.c, and it only converts between C's types and those of package binding.
 package main
 
 // #include "glue.h"
@@ -19,30 +19,24 @@ import (
 
 func main() {}
 
-//export baton_version
-func baton_version() C.int32_t { return C.BATON_VERSION }
-
-//export baton_build
-func baton_build() *C.const_char {
+//export baton_go_build
+func baton_go_build() *C.const_char {
 	if info, ok := debug.ReadBuildInfo(); ok {
 		return constant(info.Main.Version)
 	}
 	return constant("")
 }
 
-//export baton_error_message
-func baton_error_message() *C.const_char { return C.thread_message() }
-
-//export baton_error_name
-func baton_error_name(code C.baton_error) *C.const_char {
+//export baton_go_error_name
+func baton_go_error_name(code C.baton_error) *C.const_char {
 	if code == C.BATON_NO_EVENT {
 		return constant("no_event")
 	}
 	return constant(binding.Code(code).String())
 }
 
-//export baton_event_name
-func baton_event_name(kind C.baton_event_kind) *C.const_char {
+//export baton_go_event_name
+func baton_go_event_name(kind C.baton_event_kind) *C.const_char {
 	return constant(binding.Kind(kind).String())
 }
 

@@ -32,25 +32,25 @@ func baton_go_answer(h C.baton_room, question C.uint64_t, data *C.const_void, si
 	return act(h, func(s *baton.Session) error { return s.Answer(uint64(question), bytes) }, err)
 }
 
-//export baton_take
-func baton_take(h C.baton_room, object *C.const_char) C.baton_error {
+//export baton_go_take
+func baton_go_take(h C.baton_room, object *C.const_char) C.baton_error {
 	return actOn(h, object, (*baton.Session).Take)
 }
 
-//export baton_save
-func baton_save(h C.baton_room) C.baton_error { return act(h, (*baton.Session).Save) }
+//export baton_go_save
+func baton_go_save(h C.baton_room) C.baton_error { return act(h, (*baton.Session).Save) }
 
-//export baton_remove
-func baton_remove(h C.baton_room, peer *C.const_char) C.baton_error {
+//export baton_go_remove
+func baton_go_remove(h C.baton_room, peer *C.const_char) C.baton_error {
 	return act(h, func(s *baton.Session) error { return s.Remove(goText(peer)) }, given("peer", peer))
 }
 
-//export baton_focus
-func baton_focus(h C.baton_room, pos C.baton_vec3) C.baton_error {
+//export baton_go_focus
+func baton_go_focus(h C.baton_room, pos C.baton_vec3) C.baton_error {
 	return act(h, func(s *baton.Session) error { return s.Focus(goVec(pos)) })
 }
 
-//export baton_set_away
-func baton_set_away(h C.baton_room, away C.bool) C.baton_error {
+//export baton_go_set_away
+func baton_go_set_away(h C.baton_room, away C.bool) C.baton_error {
 	return act(h, func(s *baton.Session) error { s.SetAway(bool(away)); return nil })
 }

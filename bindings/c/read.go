@@ -13,8 +13,8 @@ import (
 	"github.com/baton/baton/internal/room/check"
 )
 
-//export baton_get_status
-func baton_get_status(h C.baton_room, out *C.baton_status) C.baton_error {
+//export baton_go_get_status
+func baton_go_get_status(h C.baton_room, out *C.baton_status) C.baton_error {
 	return onRoom(h, func(r *room) error {
 		status := C.baton_status{name: r.text(r.name)}
 		_ = r.Do(func(s *baton.Session) error { // without a session it is not ready
@@ -30,18 +30,18 @@ func baton_get_status(h C.baton_room, out *C.baton_status) C.baton_error {
 	}, sized("status", out))
 }
 
-//export baton_get_peers
-func baton_get_peers(h C.baton_room, out *C.baton_names) C.baton_error {
+//export baton_go_get_peers
+func baton_go_get_peers(h C.baton_room, out *C.baton_names) C.baton_error {
 	return read(h, func(r *room, s *baton.Session) error { *out = r.names(s.Peers()); return nil }, given("peers", out))
 }
 
-//export baton_get_hosts
-func baton_get_hosts(h C.baton_room, out *C.baton_names) C.baton_error {
+//export baton_go_get_hosts
+func baton_go_get_hosts(h C.baton_room, out *C.baton_names) C.baton_error {
 	return read(h, func(r *room, s *baton.Session) error { *out = r.names(s.Hosts()); return nil }, given("hosts", out))
 }
 
-//export baton_get_rules
-func baton_get_rules(h C.baton_room, out *C.baton_rules) C.baton_error {
+//export baton_go_get_rules
+func baton_go_get_rules(h C.baton_room, out *C.baton_rules) C.baton_error {
 	return read(h, func(_ *room, s *baton.Session) error {
 		r := s.Rules()
 		store(out, C.baton_rules{
@@ -52,8 +52,8 @@ func baton_get_rules(h C.baton_room, out *C.baton_rules) C.baton_error {
 	}, sized("rules", out))
 }
 
-//export baton_get_objects
-func baton_get_objects(h C.baton_room, out *C.baton_names) C.baton_error {
+//export baton_go_get_objects
+func baton_go_get_objects(h C.baton_room, out *C.baton_names) C.baton_error {
 	return read(h, func(r *room, s *baton.Session) error {
 		var names []string
 		for o := range s.Objects() {
@@ -64,8 +64,8 @@ func baton_get_objects(h C.baton_room, out *C.baton_names) C.baton_error {
 	}, given("objects", out))
 }
 
-//export baton_poses
-func baton_poses(h C.baton_room, out **C.const_shown, count *C.size_t) C.baton_error {
+//export baton_go_poses
+func baton_go_poses(h C.baton_room, out **C.const_shown, count *C.size_t) C.baton_error {
 	return read(h, func(r *room, _ *baton.Session) error {
 		numbers := r.Poses()
 		poses := unsafe.Slice((*C.baton_shown)(unsafe.Pointer(unsafe.SliceData(numbers))), len(numbers)/binding.PoseSize)
@@ -78,8 +78,8 @@ func baton_poses(h C.baton_room, out **C.const_shown, count *C.size_t) C.baton_e
 	}, given("poses", out), given("count", count))
 }
 
-//export baton_get_name
-func baton_get_name(h C.baton_room, id C.int32_t, out **C.const_char) C.baton_error {
+//export baton_go_get_name
+func baton_go_get_name(h C.baton_room, id C.int32_t, out **C.const_char) C.baton_error {
 	return read(h, func(r *room, _ *baton.Session) error {
 		o := r.Object(binding.ID(id))
 		if o == nil {
@@ -90,8 +90,8 @@ func baton_get_name(h C.baton_room, id C.int32_t, out **C.const_char) C.baton_er
 	}, given("object", out))
 }
 
-//export baton_get_object
-func baton_get_object(h C.baton_room, name *C.const_char, out *C.baton_object) C.baton_error {
+//export baton_go_get_object
+func baton_go_get_object(h C.baton_room, name *C.const_char, out *C.baton_object) C.baton_error {
 	return readObject(h, name, func(r *room, o *baton.Object) error {
 		state, controls, walk := o.State(), o.Controls(), o.Walk()
 		store(out, C.baton_object{
@@ -108,8 +108,8 @@ func baton_get_object(h C.baton_room, name *C.const_char, out *C.baton_object) C
 	}, sized("out", out))
 }
 
-//export baton_shown_at
-func baton_shown_at(h C.baton_room, name *C.const_char, at C.double, out *C.baton_pose, outTime *C.double) C.baton_error {
+//export baton_go_shown_at
+func baton_go_shown_at(h C.baton_room, name *C.const_char, at C.double, out *C.baton_pose, outTime *C.double) C.baton_error {
 	return readObject(h, name, func(_ *room, o *baton.Object) error {
 		pose, depicted := o.ShownAt(binding.Duration(float64(at)))
 		*out = cPose(pose)
@@ -120,8 +120,8 @@ func baton_shown_at(h C.baton_room, name *C.const_char, at C.double, out *C.bato
 	}, given("shown", out), check.Within("the time", at, -1e9, 1e9))
 }
 
-//export baton_get_body
-func baton_get_body(h C.baton_room, name *C.const_char, out *C.baton_body) C.baton_error {
+//export baton_go_get_body
+func baton_go_get_body(h C.baton_room, name *C.const_char, out *C.baton_body) C.baton_error {
 	return readObject(h, name, func(r *room, o *baton.Object) error {
 		body, err := r.body(o.PresentBody())
 		if err == nil {
@@ -131,8 +131,8 @@ func baton_get_body(h C.baton_room, name *C.const_char, out *C.baton_body) C.bat
 	}, sized("body", out))
 }
 
-//export baton_get_joints
-func baton_get_joints(h C.baton_room, name *C.const_char, out **C.const_char) C.baton_error {
+//export baton_go_get_joints
+func baton_go_get_joints(h C.baton_room, name *C.const_char, out **C.const_char) C.baton_error {
 	return readObject(h, name, func(r *room, o *baton.Object) error {
 		joints, err := json.Marshal(o.Joints())
 		if err == nil {
@@ -142,8 +142,8 @@ func baton_get_joints(h C.baton_room, name *C.const_char, out **C.const_char) C.
 	}, given("json", out))
 }
 
-//export baton_get_wheel
-func baton_get_wheel(h C.baton_room, name *C.const_char, index C.int32_t, out *C.baton_wheel) C.baton_error {
+//export baton_go_get_wheel
+func baton_go_get_wheel(h C.baton_room, name *C.const_char, index C.int32_t, out *C.baton_wheel) C.baton_error {
 	return readObject(h, name, func(r *room, o *baton.Object) error {
 		wheels, ok := r.Wheels(o)
 		if !ok {
@@ -155,8 +155,8 @@ func baton_get_wheel(h C.baton_room, name *C.const_char, index C.int32_t, out *C
 	}, sized("wheel", out), check.Within("the wheel's index", index, 0, 3))
 }
 
-//export baton_get_stats
-func baton_get_stats(h C.baton_room, out *C.baton_stats) C.baton_error {
+//export baton_go_get_stats
+func baton_go_get_stats(h C.baton_room, out *C.baton_stats) C.baton_error {
 	return read(h, func(_ *room, s *baton.Session) error {
 		stats := s.Stats()
 		store(out, C.baton_stats{
@@ -167,8 +167,8 @@ func baton_get_stats(h C.baton_room, out *C.baton_stats) C.baton_error {
 	}, sized("stats", out))
 }
 
-//export baton_get_link_stats
-func baton_get_link_stats(h C.baton_room, peer *C.const_char, out *C.baton_link_stats) C.baton_error {
+//export baton_go_get_link_stats
+func baton_go_get_link_stats(h C.baton_room, peer *C.const_char, out *C.baton_link_stats) C.baton_error {
 	return read(h, func(r *room, s *baton.Session) error {
 		name := goText(peer)
 		for _, l := range s.Stats().Links {

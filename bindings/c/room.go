@@ -105,8 +105,8 @@ func open(made *binding.Room, options binding.Options, t *turn) C.baton_room {
 	return C.baton_room{C.uint32_t(rooms.Add(&room{Room: made, turn: t, name: options.Mesh.Name}))}
 }
 
-//export baton_join
-func baton_join(url *C.const_char, from *C.const_options, out *C.baton_room) C.baton_error {
+//export baton_go_join
+func baton_go_join(url *C.const_char, from *C.const_options, out *C.baton_room) C.baton_error {
 	return call(func() error {
 		options, err := goOptions(from, goText(url))
 		if err != nil {
@@ -120,8 +120,8 @@ func baton_join(url *C.const_char, from *C.const_options, out *C.baton_room) C.b
 	}, given("url", url), given("options", from), given("room", out))
 }
 
-//export baton_update
-func baton_update(h C.baton_room) C.baton_error {
+//export baton_go_update
+func baton_go_update(h C.baton_room) C.baton_error {
 	return onRoom(h, func(r *room) (err error) {
 		if err := r.Idle(); err != nil {
 			return err
@@ -133,13 +133,13 @@ func baton_update(h C.baton_room) C.baton_error {
 	})
 }
 
-//export baton_leave
-func baton_leave(h C.baton_room) C.baton_error {
+//export baton_go_leave
+func baton_go_leave(h C.baton_room) C.baton_error {
 	return onRoom(h, func(r *room) error { r.Leave(); return nil })
 }
 
-//export baton_close
-func baton_close(h C.baton_room) C.baton_error {
+//export baton_go_close
+func baton_go_close(h C.baton_room) C.baton_error {
 	return onRoom(h, func(r *room) error {
 		if err := r.Idle(); err != nil {
 			return err
@@ -151,8 +151,8 @@ func baton_close(h C.baton_room) C.baton_error {
 	})
 }
 
-//export baton_poll
-func baton_poll(h C.baton_room, out *C.baton_event) C.baton_error {
+//export baton_go_poll
+func baton_go_poll(h C.baton_room, out *C.baton_event) C.baton_error {
 	none := false
 	code := onRoom(h, func(r *room) error {
 		if none = len(r.events) == 0; !none {
@@ -193,7 +193,7 @@ func (m *memory) event(e binding.Event) C.baton_event {
 	return event
 }
 
-//export baton_watch_contacts
-func baton_watch_contacts(h C.baton_room, on C.bool) C.baton_error {
+//export baton_go_watch_contacts
+func baton_go_watch_contacts(h C.baton_room, on C.bool) C.baton_error {
 	return onRoom(h, func(r *room) error { r.WatchContacts(bool(on)); return nil })
 }

@@ -42,8 +42,8 @@ func (p probe) cast(s *baton.Session, from, to baton.Vec3) (baton.Hit, error) {
 	return s.CastShape(p.shape, baton.Pose{Pos: from, Rot: p.rot}, to, p.ignore...)
 }
 
-//export baton_cast
-func baton_cast(h C.baton_room, from, to C.baton_vec3, with *C.const_probe, out *C.baton_hit) C.baton_error {
+//export baton_go_cast
+func baton_go_cast(h C.baton_room, from, to C.baton_vec3, with *C.const_probe, out *C.baton_hit) C.baton_error {
 	p, badProbe := goProbe(with)
 	return read(h, func(r *room, s *baton.Session) error {
 		hit, err := p.cast(s, goVec(from), goVec(to))
@@ -59,8 +59,8 @@ func baton_cast(h C.baton_room, from, to C.baton_vec3, with *C.const_probe, out 
 	}, badProbe, sized("hit", out))
 }
 
-//export baton_overlap
-func baton_overlap(h C.baton_room, pos C.baton_vec3, with *C.const_probe, out *C.baton_names) C.baton_error {
+//export baton_go_overlap
+func baton_go_overlap(h C.baton_room, pos C.baton_vec3, with *C.const_probe, out *C.baton_names) C.baton_error {
 	p, badProbe := goProbe(with)
 	return read(h, func(r *room, s *baton.Session) error {
 		objects, err := s.Overlaps(p.shape, baton.Pose{Pos: goVec(pos), Rot: p.rot}, p.ignore...)
@@ -76,8 +76,8 @@ func baton_overlap(h C.baton_room, pos C.baton_vec3, with *C.const_probe, out *C
 	}, given("probe", with), badProbe, given("objects", out))
 }
 
-//export baton_was_at
-func baton_was_at(h C.baton_room, object *C.const_char, pos C.baton_vec3, at, within C.double, out *C.bool) C.baton_error {
+//export baton_go_was_at
+func baton_go_was_at(h C.baton_room, object *C.const_char, pos C.baton_vec3, at, within C.double, out *C.bool) C.baton_error {
 	return read(h, func(_ *room, s *baton.Session) error {
 		was, err := s.WasAt(goText(object), goVec(pos), binding.Duration(float64(at)), float64(within))
 		if err == nil {

@@ -22,8 +22,8 @@ func put(h C.baton_room, player, key *C.const_char, value any, faults ...error) 
 	}, append(faults, given("key", key))...)
 }
 
-//export baton_put
-func baton_put(h C.baton_room, player, key, value *C.const_char) C.baton_error {
+//export baton_go_put
+func baton_go_put(h C.baton_room, player, key, value *C.const_char) C.baton_error {
 	if value == nil {
 		return put(h, player, key, nil)
 	}
@@ -31,21 +31,21 @@ func baton_put(h C.baton_room, player, key, value *C.const_char) C.baton_error {
 	return put(h, player, key, text, strictjson.CheckSyntax(text))
 }
 
-//export baton_put_text
-func baton_put_text(h C.baton_room, player, key, text *C.const_char) C.baton_error {
+//export baton_go_put_text
+func baton_go_put_text(h C.baton_room, player, key, text *C.const_char) C.baton_error {
 	if text == nil {
 		return put(h, player, key, nil)
 	}
 	return put(h, player, key, goText(text))
 }
 
-//export baton_put_number
-func baton_put_number(h C.baton_room, player, key *C.const_char, number C.double) C.baton_error {
+//export baton_go_put_number
+func baton_go_put_number(h C.baton_room, player, key *C.const_char, number C.double) C.baton_error {
 	return put(h, player, key, float64(number), check.Within("the number", number, -math.MaxFloat64, math.MaxFloat64))
 }
 
-//export baton_add
-func baton_add(h C.baton_room, player, key *C.const_char, amount C.double) C.baton_error {
+//export baton_go_add
+func baton_go_add(h C.baton_room, player, key *C.const_char, amount C.double) C.baton_error {
 	return act(h, func(s *baton.Session) error {
 		return s.PlayerValues(goText(player)).Add(goText(key), float64(amount))
 	}, given("key", key))
@@ -63,8 +63,8 @@ func get[T any](h C.baton_room, player, key *C.const_char, kind string, use func
 	}, given("key", key), fault)
 }
 
-//export baton_get
-func baton_get(h C.baton_room, player, key *C.const_char, out **C.const_char) C.baton_error {
+//export baton_go_get
+func baton_go_get(h C.baton_room, player, key *C.const_char, out **C.const_char) C.baton_error {
 	return get(h, player, key, "JSON", func(r *room, value *json.RawMessage) {
 		if *out = nil; value != nil {
 			*out = r.bytes(*value)
@@ -72,8 +72,8 @@ func baton_get(h C.baton_room, player, key *C.const_char, out **C.const_char) C.
 	}, given("json", out))
 }
 
-//export baton_get_text
-func baton_get_text(h C.baton_room, player, key *C.const_char, out **C.const_char) C.baton_error {
+//export baton_go_get_text
+func baton_go_get_text(h C.baton_room, player, key *C.const_char, out **C.const_char) C.baton_error {
 	return get(h, player, key, "text", func(r *room, value *string) {
 		if *out = nil; value != nil {
 			*out = r.text(*value)
@@ -81,8 +81,8 @@ func baton_get_text(h C.baton_room, player, key *C.const_char, out **C.const_cha
 	}, given("text", out))
 }
 
-//export baton_get_number
-func baton_get_number(h C.baton_room, player, key *C.const_char, out *C.double) C.baton_error {
+//export baton_go_get_number
+func baton_go_get_number(h C.baton_room, player, key *C.const_char, out *C.double) C.baton_error {
 	return get(h, player, key, "a number", func(_ *room, value *float64) {
 		if *out = 0; value != nil {
 			*out = C.double(*value)
@@ -90,8 +90,8 @@ func baton_get_number(h C.baton_room, player, key *C.const_char, out *C.double) 
 	}, given("number", out))
 }
 
-//export baton_get_keys
-func baton_get_keys(h C.baton_room, player *C.const_char, out *C.baton_names) C.baton_error {
+//export baton_go_get_keys
+func baton_go_get_keys(h C.baton_room, player *C.const_char, out *C.baton_names) C.baton_error {
 	return read(h, func(r *room, s *baton.Session) error {
 		*out = r.names(slices.Sorted(maps.Keys(s.PlayerValues(goText(player)).All())))
 		return nil

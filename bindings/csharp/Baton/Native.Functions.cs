@@ -10,6 +10,7 @@ namespace Baton
         const CallingConvention Cdecl = CallingConvention.Cdecl;
 
         [DllImport(Library, CallingConvention = Cdecl)] static extern int baton_version();
+        [DllImport(Library, CallingConvention = Cdecl)] static extern void baton_host_dotnet();
         [DllImport(Library, CallingConvention = Cdecl)] static extern IntPtr baton_error_message();
         [DllImport(Library, CallingConvention = Cdecl)] internal static extern ErrorCode baton_join(byte[] url, ref Options options, out Handle room);
         [DllImport(Library, CallingConvention = Cdecl)] internal static extern ErrorCode baton_update(Handle room);

@@ -15,8 +15,10 @@ namespace Baton
         // A game passes the same names in every frame, which should make no garbage.
         [ThreadStatic] static Dictionary<string, byte[]> encoded;
 
-        internal static void RequireVersion()
+        /// <summary>Comes before the first use of the library.</summary>
+        internal static void Prepare()
         {
+            if (typeof(object).Assembly.GetName().Name == "System.Private.CoreLib") baton_host_dotnet();
             if (baton_version() < Version)
                 throw new BatonException(ErrorCode.Version, $"the Baton library has version {baton_version()}, and this wrapper needs {Version}");
         }

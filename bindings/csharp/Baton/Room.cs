@@ -24,7 +24,7 @@ namespace Baton
         internal Room(Options options, Joiner join)
         {
             if (options == null) throw new ArgumentNullException(nameof(options));
-            RequireVersion();
+            Prepare();
             callbacks = new Callbacks(options);
             try
             {
@@ -52,7 +52,7 @@ namespace Baton
         public static Task<RoomInfo[]> ListAsync(string url, IDictionary<string, string> properties = null, string token = null, double timeout = 10) =>
             Task.Run(() =>
             {
-                RequireVersion();
+                Prepare();
                 using (var scratch = new Scratch())
                 using (var found = new Callbacks(new Options()))
                 {

@@ -10,7 +10,7 @@ namespace Baton
 
         public SimulatedNetwork(ulong seed = 1)
         {
-            RequireVersion();
+            Prepare();
             Check(baton_simulate(seed, out network));
         }
 
