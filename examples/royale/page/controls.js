@@ -1,6 +1,7 @@
 // Keyboard, mouse and touch.
 
 import { MathUtils } from "three";
+import { turn } from "../game/math.js";
 import { element } from "./dom.js";
 
 const MOUSE_TURN = 0.0025; // radians a pixel
@@ -16,6 +17,7 @@ export class Controls {
   /** Those pressed since the last read, so that a tap between two frames counts. @type {Set<string>} */
   #pressed = new Set();
   #stick = { x: 0, y: 0 };
+  #lookedAt = 0;
 
   constructor() {
     const stage = element("stage");
@@ -59,6 +61,11 @@ export class Controls {
     return wish;
   }
 
+  /** Swings the camera behind a car, unless the player is looking round. @type {(yaw: number, elapsed: number) => void} */
+  trail(yaw, elapsed) {
+    if (performance.now() - this.#lookedAt > 800) this.yaw += turn(this.yaw, yaw) * Math.min(1, 3 * elapsed);
+  }
+
   /** @param {string} code */
   #press(code) {
     this.#down.add(code);
@@ -67,6 +74,7 @@ export class Controls {
 
   /** @type {(right: number, down: number) => void} */
   #look(right, down) {
+    this.#lookedAt = performance.now();
     this.yaw -= right;
     this.pitch = MathUtils.clamp(this.pitch - down, -1.1, 0.6);
   }

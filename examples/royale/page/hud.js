@@ -26,7 +26,7 @@ function coloured(peer) {
 
 export class Hud {
   #health = 0;
-  #scored = { name: "", until: 0 };
+  #news = { text: "", until: 0 };
 
   /** @param {Player} player */
   constructor(player) {
@@ -74,10 +74,11 @@ export class Hud {
       const result = round.winner === room.name ? "You win!" : round.winner ? `${nickname(round.winner)} wins!` : "The storm wins";
       return [result, `Next round in ${Math.max(1, Math.ceil(round.nextIn))}`];
     }
-    if (!avatar && round.secondChancesFor > 0) return ["Second chance!", "Dropping in again…"];
-    if (!avatar) return ["", `You are out until the next round.${watched ? ` Watching ${nickname(playerOf(watched))}.` : ""}`];
-    if (inStorm) return ["Out of the storm!", "Run for the circle on the map"];
-    if (room.time < this.#scored.until) return ["", `You got ${this.#scored.name}!`];
+    const news = room.time < this.#news.until ? this.#news.text : "";
+    if (!avatar && round.secondChancesFor > 0) return [news, "Dropping in…"];
+    if (!avatar) return [news, `You play in the next round.${watched ? ` Watching ${nickname(playerOf(watched))}.` : ""}`];
+    if (inStorm) return ["You are in the storm!", "Run for the green circle on the map"];
+    if (news) return ["", news];
     if (matchMedia("(pointer: fine)").matches && !document.pointerLockElement) return ["", "Click to aim"];
     if (round.secondChancesFor < 0 && round.secondChancesFor > -3) return ["", "No more second chances"];
     if (room.peers.length === 1 && round.calmFor > 0) return ["", `Friends can join with the code ${room.code}`];
@@ -90,7 +91,8 @@ export class Hud {
     const line = make("li", killer ? coloured(killer) : "The storm", " got ", coloured(victim));
     element("feed").replaceChildren(...[...element("feed").children].slice(-2), line);
     setTimeout(() => line.remove(), 6000);
-    if (killer === room.name) this.#scored = { name: nickname(victim), until: room.time + 2 };
+    if (killer === room.name) this.#news = { text: `You got ${nickname(victim)}!`, until: room.time + 2 };
+    if (victim === room.name) this.#news = { text: `${killer ? nickname(killer) : "The storm"} got you`, until: room.time + 3 };
   }
 
   /** Lists the best few, and this player. */

@@ -41,7 +41,10 @@ function say(text, busy) {
 }
 
 /** @param {unknown} error */
-const explain = (error) => say((error instanceof BatonError && REFUSALS[error.code]) || String(error), false);
+function explain(error) {
+  history.replaceState(null, "", "#");
+  say((error instanceof BatonError && REFUSALS[error.code]) || String(error), false);
+}
 
 /** @param {Progress} progress */
 const onProgress = ({ bytes, total }) => say(`Loading… ${total ? `${Math.round((100 * bytes) / total)}%` : ""}`, true);
@@ -105,15 +108,16 @@ async function start() {
     event.preventDefault();
     const choice = event.submitter?.id;
     if (choice === "join" && !code.value.trim()) return say("Type the code that a friend sees at the top left.", false);
-    enter(url, scene, choice === "create" ? { create: ROOM_SIZE } : choice === "join" ? { code: code.value } : { match: ROOM_SIZE }).catch(explain);
+    const byCode = choice === "join" || (choice === "play" && location.hash);
+    enter(url, scene, byCode ? { code: code.value } : choice === "create" ? { create: ROOM_SIZE } : { match: ROOM_SIZE }).catch(explain);
   });
   code.addEventListener("keydown", (event) => {
     if (event.key !== "Enter") return;
     event.preventDefault();
     element("join").click();
   });
-  say("", false);
-  if (location.hash && sessionStorage.tag) await enter(url, scene, { code: location.hash.slice(1) });
+  say(location.hash && `You are invited to room ${code.value}.`, false);
+  if (location.hash && sessionStorage.tag) await enter(url, scene, { code: code.value });
 }
 
 start().catch(explain);

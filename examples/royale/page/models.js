@@ -10,10 +10,10 @@ import { FULL_HEALTH, WEAPONS, kindOf, nickname, playerOf, statusOf } from "../g
 /** @typedef {[shape: THREE.BufferGeometry, colour: THREE.ColorRepresentation, x?: number, y?: number, z?: number]} Part */
 
 const INK = "#23204a";
-const COLOURS = ["#ff5d73", "#ff9a3c", "#ffd23f", "#2fe0c2", "#3fa9ff", "#7d6bff", "#d96bff", "#ff8fcf"];
+export const COLOURS = ["#ff5d73", "#ff9a3c", "#ffd23f", "#2fe0c2", "#3fa9ff", "#7d6bff", "#d96bff", "#ff8fcf"];
 /** @type {Record<string, string>} */
 export const LOOT_COLOURS = { Pistol: "#fff3b0", Rifle: "#3fc8ff", Boomer: "#ff7a2f", medkit: "#5df07a" };
-export const PAINT = new THREE.MeshLambertMaterial({ vertexColors: true });
+const PAINT = new THREE.MeshLambertMaterial({ vertexColors: true });
 
 /** A player has the same colour on every screen. @type {(peer: string) => string} */
 export const colourOf = (peer) => COLOURS[[...peer].reduce((sum, letter) => sum + letter.charCodeAt(0), 0) % COLOURS.length];
@@ -48,9 +48,8 @@ function nameTag(peer) {
   const canvas = Object.assign(document.createElement("canvas"), { width: 256, height: 64 });
   const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
   const map = Object.assign(new THREE.CanvasTexture(canvas), { colorSpace: THREE.SRGBColorSpace });
-  const sprite = new THREE.Sprite(new THREE.SpriteMaterial({ map, sizeAttenuation: false, fog: false }));
+  const sprite = new THREE.Sprite(new THREE.SpriteMaterial({ map, sizeAttenuation: false, fog: false, depthWrite: false }));
   sprite.scale.set(0.22, 0.055, 1);
-  sprite.center.y = 0;
   sprite.position.y = 1.15;
   Object.assign(pen, { font: '32px "Lilita One"', textAlign: "center", lineWidth: 7, lineJoin: "round", strokeStyle: INK, fillStyle: "white" });
   pen.strokeText(nickname(peer), 128, 32, 240);
@@ -96,6 +95,7 @@ function player(avatar, room) {
     body.rotation.z = stride * 0.07;
     parachute.visible = status.parachute;
     tag.show(status.health);
+    tag.sprite.center.y = -(avatar.seat ?? 0); // Those in a car are stacked.
   };
   return Object.assign(new THREE.Group().add(body.add(...guns), ...feet, parachute, tag.sprite), { animate });
 }

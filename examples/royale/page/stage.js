@@ -88,7 +88,7 @@ export class Stage {
   burst(at, colours, size) {
     for (let i = 0; i < 4 + 6 * size; i++) {
       const vel = new THREE.Vector3().randomDirection().multiplyScalar(3 + 2 * size);
-      this.#effect(SPARK, colours[i % colours.length], at, 0.3 + 0.12 * size, vel).scale.setScalar(size * (0.1 + 0.25 * Math.random()));
+      this.#effect(SPARK, colours[i % colours.length], at, 0.3 + 0.12 * size, vel).scale.setScalar(Math.sqrt(size) * (0.08 + 0.3 * Math.random()));
     }
   }
 

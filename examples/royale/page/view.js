@@ -2,10 +2,11 @@
 
 import { syncMeshes } from "@baton/baton/three";
 import { Vector3 } from "three";
-import { add, distance, heading, isPoint } from "../game/math.js";
+import { add, bearing, distance, heading, isPoint, yawOf } from "../game/math.js";
 import { muzzleOf } from "../game/player.js";
+import { roundOf } from "../game/round.js";
 import { WEAPONS, all, avatarOf, kindOf, near, playerOf, statusOf } from "../game/world.js";
-import { LOOT_COLOURS, colourOf, dispose, modelOf } from "./models.js";
+import { COLOURS, LOOT_COLOURS, colourOf, dispose, modelOf } from "./models.js";
 import * as sound from "./sound.js";
 
 /** @import { RoomObject, Vec3 } from "@baton/baton" */
@@ -55,8 +56,11 @@ export class View {
     for (const model of /** @type {Model[]} */ (this.stage.scene.children)) if (model.visible) model.animate?.(room.frameTime);
     for (const other of all(room, "player")) this.#showChanges(other);
     if (avatar && !avatar.parent) this.#meshes.get(avatar)?.rotation.set(0, this.controls.yaw, 0);
+    if (avatar?.parent && avatar.seat === 0) this.controls.trail(yawOf(avatar.parent.shown.rot), elapsed);
 
-    if (avatar) this.watched = avatar;
+    const winner = avatarOf(room, roundOf(room)?.winner ?? "");
+    if (winner && Math.random() < 8 * elapsed) this.stage.burst(add(winner.shown.pos, [0, 2, 0]), COLOURS, 0.9);
+    if (avatar || winner) this.watched = avatar ?? winner;
     else if (!this.watched || this.watched.gone) this.watched = avatarOf(room, room.playerValues().get("out")?.by) ?? all(room, "player")[0];
     this.#moveCamera(elapsed);
   }
@@ -87,8 +91,8 @@ export class View {
     const wanted = watched === player.avatar && watched && !watched.parent && !statusOf(watched).parachute ? 6 : 10;
     // The camera comes in at once when the island is in its way, and eases out again.
     const hit = player.room.cast(pivot, add(pivot, back, wanted), { ignore: player.ownParts });
-    const room = hit?.object.static ? hit.share * wanted - 0.5 : Infinity;
-    this.#boom = Math.max(0.5, Math.min(room, this.#boom + (wanted - this.#boom) * Math.min(1, 4 * elapsed)));
+    const clear = hit?.object.static ? hit.share * wanted - 0.5 : Infinity;
+    this.#boom = Math.max(0.5, Math.min(clear, this.#boom + (wanted - this.#boom) * Math.min(1, 4 * elapsed)));
     camera.position.fromArray(add(pivot, back, this.#boom));
     camera.lookAt(this.#pivot);
   }
@@ -108,8 +112,8 @@ export class View {
     const end = avatar.data !== before.data && avatar.json?.end;
     if (!isPoint(end)) return;
     const { name, splash } = WEAPONS[weapon];
-    this.stage.tracer(muzzleOf(avatar), end, LOOT_COLOURS[name]);
-    this.stage.burst(end, splash ? ["#ff7a2f", "#ffd23f", "white"] : [LOOT_COLOURS[name]], splash || 0.4);
+    this.stage.tracer(add(muzzleOf(avatar), heading(bearing(avatar.shown.pos, end) - 0.6), 0.9), end, LOOT_COLOURS[name]);
+    this.stage.burst(end, splash ? ["#ff7a2f", "#ffd23f", "#ff4d2e"] : [LOOT_COLOURS[name]], splash || 0.4);
     this.#play(splash ? "boom" : "shot", splash ? end : avatar.shown.pos);
   }
 

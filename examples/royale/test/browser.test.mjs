@@ -54,7 +54,7 @@ test("a player joins a quick match, plays, reloads and sees the round won", asyn
   await page.click("#play");
   const name = await until(page, () => window.game.player?.avatar && window.game.player.room.name);
   assert.equal(await page.textContent("#board .me span"), NAME);
-  assert.equal(await page.locator("#board li").count(), 3);
+  await page.locator("#board").getByText("Waffle bot").waitFor();
 
   await page.keyboard.down("KeyW");
   await until(page, () => window.game.player.avatar?.vel[2] > 3);
