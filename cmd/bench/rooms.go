@@ -4,8 +4,10 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"runtime"
 	"time"
 
+	"github.com/baton/baton/cmd/bench/internal/peerbench"
 	"github.com/baton/baton/internal/simtest/roomsim"
 )
 
@@ -69,9 +71,17 @@ func (c *crowdCommand) Run() error {
 			return err
 		}
 		crowd.Run(settle)
+		before, beforeErr := peerbench.MeasureSelf()
 		cost := crowd.Measure(span)
-		fmt.Printf("%d peers, %d hubs: %.0f kbit/s on average and %.0f at most, at most %d links; near cars %v; far cars %v\n",
-			peers, cost.Hubs, cost.Upload/1e3, cost.MostUpload/1e3, cost.MostLinks, cost.Near, cost.Far)
+		after, afterErr := peerbench.MeasureSelf()
+		fmt.Printf("%d peers, %d hubs: %.0f kbit/s on average, %.0f for a hub and %.0f at most, at most %d links; near cars %v; far cars %v",
+			peers, cost.Hubs, cost.Upload/1e3, cost.HubUpload/1e3, cost.MostUpload/1e3, cost.MostLinks, cost.Near, cost.Far)
+		if beforeErr == nil && afterErr == nil {
+			fmt.Printf("; each %.1f%% of a core and %.1f MB of heap",
+				100*(after.CPU-before.CPU).Seconds()/span.Seconds()/float64(peers), float64(after.Heap)/1e6/float64(peers))
+		}
+		fmt.Println()
+		runtime.KeepAlive(crowd)
 	}
 	return nil
 }

@@ -125,9 +125,9 @@ func NewCrowd(seed uint64, layout Layout, peers int, change func(i int, c *baton
 
 // CrowdCost is what a peer in a crowd sends and sees.
 type CrowdCost struct {
-	// Upload is the mean of the peers, in bit/s on the wire.
-	Upload, MostUpload float64
-	MostLinks, Hubs    int
+	// Upload is the mean of the peers, in bit/s on the wire, and HubUpload that of the hubs.
+	Upload, HubUpload, MostUpload float64
+	MostLinks, Hubs               int
 	// Near is of the cars within 40 m, and Far of the others within 230 m.
 	Near, Far Sight
 }
@@ -170,9 +170,10 @@ func (c *Crowd) Measure(span time.Duration) (cost CrowdCost) {
 		cost.Upload += upload / float64(len(c.Peers))
 		cost.MostUpload, cost.MostLinks = max(cost.MostUpload, upload), max(cost.MostLinks, links)
 		if from.Stats().Hub {
-			cost.Hubs++
+			cost.Hubs, cost.HubUpload = cost.Hubs+1, cost.HubUpload+upload
 		}
 	}
+	cost.HubUpload /= float64(max(cost.Hubs, 1))
 	for _, s := range []*Sight{&cost.Near, &cost.Far} {
 		if slices.Sort(s.lags); len(s.lags) > 0 {
 			s.Error, s.Lag = math.Sqrt(s.Error/float64(len(s.lags))), s.lags[len(s.lags)*95/100]

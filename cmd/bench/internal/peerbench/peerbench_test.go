@@ -57,16 +57,16 @@ func TestRoomIsWholeAfterEachKindOfChurn(t *testing.T) {
 }
 
 func TestJudgeFindsEachKindOfLeak(t *testing.T) {
-	for want, leak := range map[string]func(u *usage, minute int){
-		"":                func(u *usage, minute int) { u.Heap += uint64(minute%5/4) * 1e6 }, // only spikes
-		"heap of peer1":   func(u *usage, minute int) { u.Heap += uint64(minute) * 25e3 },
-		"more goroutines": func(u *usage, minute int) { u.Goroutines += minute / 4 },
-		"more files":      func(u *usage, minute int) { u.Files += minute / 20 },
+	for want, leak := range map[string]func(u *Usage, minute int){
+		"":                func(u *Usage, minute int) { u.Heap += uint64(minute%5/4) * 1e6 }, // only spikes
+		"heap of peer1":   func(u *Usage, minute int) { u.Heap += uint64(minute) * 25e3 },
+		"more goroutines": func(u *Usage, minute int) { u.Goroutines += minute / 4 },
+		"more files":      func(u *Usage, minute int) { u.Files += minute / 20 },
 	} {
 		samples := make([]sample, 32)
 		for minute := range samples {
 			for i := range watched {
-				samples[minute][i] = usage{Heap: 3e6, Goroutines: 100, Files: 18}
+				samples[minute][i] = Usage{Heap: 3e6, Goroutines: 100, Files: 18}
 			}
 			leak(&samples[minute][1], minute)
 		}

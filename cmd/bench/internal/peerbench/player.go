@@ -42,7 +42,7 @@ type status struct {
 	Peers, Links []string
 	// Sent is the bytes on the wire to the present peers.
 	Sent  uint64
-	Usage usage
+	Usage Usage
 }
 
 // Play is the work of one peer's process. It drives a car in circles and answers
@@ -128,7 +128,7 @@ func (p *player) obey(ctx context.Context, o order) (answer status, err error) {
 	switch o {
 	case report:
 	case weigh:
-		answer.Usage, err = measureSelf()
+		answer.Usage, err = MeasureSelf()
 	case rejoin:
 		err = errors.Join(p.leave(), p.join(ctx))
 	case litter:

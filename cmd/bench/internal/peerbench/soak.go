@@ -35,7 +35,7 @@ const (
 )
 
 // sample is the usage of each process that lasts.
-type sample [len(watched)]usage
+type sample [len(watched)]Usage
 
 var watched = [...]string{"peer0", "peer1", "peer2", "rejoiner", "signal"}
 
@@ -121,7 +121,7 @@ func (r *room) sample() (s sample, err error) {
 		}
 		s[i] = answer.Usage
 	}
-	s[rejoiner+1], err = measureSelf()
+	s[rejoiner+1], err = MeasureSelf()
 	return s, err
 }
 
