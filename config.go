@@ -66,7 +66,8 @@ type Config struct {
 	// Update for each new snapshot, and for what an audit finds. It returns the
 	// rule that is broken: move.Rule to agree, which is empty if all is well,
 	// nothing to excuse the move, or a rule of the game's own. It must only read
-	// the session, and every peer should have the same one.
+	// the session, and every peer should have the same one. In a room of over 32,
+	// it sees only the snapshots that come straight from their owners.
 	Validator func(object *Object, move Evidence) Rule
 	// OnTick is called inside Update after every tick, when [Session.Time] and
 	// [Object.Shown] are that tick's. It may do anything but call Update.
