@@ -4,12 +4,12 @@ import path from "node:path";
 import { fileURLToPath } from "node:url";
 import { go } from "./build/go.js";
 import { link } from "./build/link.js";
-import { mergeSegments } from "./build/segments.js";
+import { rewrite } from "./build/rewrite.js";
 
 process.chdir(fileURLToPath(new URL(".", import.meta.url)));
 
 mkdirSync("dist", { recursive: true });
-const wasm = mergeSegments(link("./wasm"));
+const wasm = rewrite(link("./wasm"));
 writeFileSync("dist/baton.wasm", wasm);
 
 // The loader writes to the global object. Inside a function, that can be one of our own.

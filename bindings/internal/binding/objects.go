@@ -27,6 +27,7 @@ type objects struct {
 	retired, free []ID
 	poses         []float32
 	placed        []bool // the object is static, and its pose is written
+	inInterest    []bool
 }
 
 // find returns an object's ID, or NoID if it has none or its despawn was reported.
@@ -42,7 +43,7 @@ func (t *objects) find(o *baton.Object) ID {
 func (t *objects) add(o *baton.Object) ID {
 	if len(t.free) == 0 {
 		t.free = append(t.free, ID(len(t.byID)))
-		t.byID, t.placed = append(t.byID, nil), append(t.placed, false)
+		t.byID, t.placed, t.inInterest = append(t.byID, nil), append(t.placed, false), append(t.inInterest, false)
 		t.poses = append(t.poses, make([]float32, PoseSize)...)
 	}
 	id := t.free[len(t.free)-1]
@@ -111,10 +112,13 @@ func (r *Room) Poses() []float32 {
 		pose, to := o.Shown(), (*[PoseSize]float32)(t.poses[id*PoseSize:])
 		to[0], to[1], to[2] = float32(pose.Pos[0]), float32(pose.Pos[1]), float32(pose.Pos[2])
 		to[3], to[4], to[5], to[6] = float32(pose.Rot[0]), float32(pose.Rot[1]), float32(pose.Rot[2]), float32(pose.Rot[3])
-		t.placed[id] = o.Static()
+		t.placed[id], t.inInterest[id] = o.Static(), o.InInterest()
 	}
 	return t.poses
 }
+
+// InInterest says for each ID whether the pose that Poses last gave is kept up to date.
+func (r *Room) InInterest() []bool { return r.objects.inInterest }
 
 // Spawn is the session's, but returns the ID. A body without a name gets the peer's and a number.
 func (r *Room) Spawn(body scene.Body) (ID, error) {

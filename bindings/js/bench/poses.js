@@ -4,40 +4,48 @@ import { simulate } from "@baton/baton";
 import { syncMeshes } from "@baton/baton/three";
 import { Group, Object3D } from "three";
 
-const [COUNT, FRAMES] = [1000, 600];
+const [COUNT, WARM_UP, FRAMES] = [1000, 150, 150];
 
-/** @param {number[]} samples */
-const median = (samples) => samples.sort((a, b) => a - b)[samples.length >> 1];
+/** @typedef {{ ms: number, bytes: number }} Sample */
 
-/** @param {() => void} read */
-function measure(read) {
+/** @type {(work: () => unknown) => Sample} */
+function measure(work) {
   const heap = getHeapStatistics().used_heap_size;
   const start = performance.now();
-  read();
+  work();
   return { ms: performance.now() - start, bytes: getHeapStatistics().used_heap_size - heap };
 }
 
-const network = await simulate({ link: { delay: 0.02 } });
-const owner = network.join({ name: "owner", engine: "none", budget: 20_000 });
-const other = network.join({ name: "other", engine: "none" });
-network.until();
-for (let i = 0; i < COUNT; i++) owner.spawn({ box: [1, 1, 1], pos: [i % 32, 0, i >> 5], vel: [0, 1, 0], spin: [1, 2, 0], policy: "locked" });
-network.until(() => other.objects.length === COUNT);
+/**
+ * The time is that of the quickest tenth of frames, in which the machine did nothing else. The garbage is the median.
+ * @param {Sample[]} samples
+ */
+function summarise(samples) {
+  const sorted = (/** @type {keyof Sample} */ key) => samples.slice(WARM_UP).map((sample) => sample[key]).sort((a, b) => a - b);
+  return { ms: sorted("ms")[FRAMES / 10], bytes: sorted("bytes")[FRAMES / 2] };
+}
 
-const readers = [owner, other].map((room) => ({ room, meshes: syncMeshes(room, new Group(), { create: () => new Object3D() }) }));
-/** @type {Record<string, () => void>} */
-const reads = { nothing() {} };
-for (const { room, meshes } of readers) reads[`${room.name}: poses and meshes`] = meshes.update;
-/** @type {Record<string, { ms: number, bytes: number }[]>} */
-const samples = {};
-network.advance(FRAMES / 60, () => {
-  for (const [name, read] of Object.entries(reads)) (samples[name] ??= []).push(measure(read));
-});
+for (const moving of [COUNT, COUNT / 10]) {
+  const network = await simulate({ link: { delay: 0.02 } });
+  const rooms = ["owner", "other"].map((name) => network.join({ name, engine: "none", budget: 20_000 }));
+  network.until();
+  for (let i = 0; i < COUNT; i++) {
+    const speed = i < moving ? 1 : 0;
+    rooms[0].spawn({ box: [1, 1, 1], pos: [i % 32, 0, i >> 5], vel: [0, speed, 0], spin: [speed, 2 * speed, 0], policy: "locked" });
+  }
+  network.until(() => rooms[1].objects.length === COUNT);
 
-// The first half warms up, and "nothing" is what measuring itself takes.
-const results = Object.entries(samples).map(([name, all]) => {
-  const warm = all.slice(FRAMES / 2);
-  return { name, ms: median(warm.map(({ ms }) => ms)), bytes: median(warm.map(({ bytes }) => bytes)) };
-});
-for (const { name, ms, bytes } of results.slice(1)) console.log(`${name}: ${ms.toFixed(2)} ms, ${bytes - results[0].bytes} bytes of garbage`);
-network.close();
+  const steps = rooms.flatMap((room) => [
+    { name: `${room.name}, working out room.poses`, work: () => room.poses },
+    { name: `${room.name}, reading them into three.js`, work: syncMeshes(room, new Group(), { create: () => new Object3D() }).update },
+  ]);
+  steps.push({ name: "measuring itself", work() {} });
+  const samples = steps.map(() => /** @type {Sample[]} */ ([]));
+  network.advance((WARM_UP + FRAMES) / 60, () => steps.forEach(({ work }, i) => samples[i].push(measure(work))));
+  network.close();
+
+  const results = samples.map(summarise);
+  const idle = /** @type {Sample} */ (results.pop());
+  console.log(`${moving} of ${COUNT} objects move and spin`);
+  results.forEach(({ ms, bytes }, i) => console.log(`  ${steps[i].name}: ${ms.toFixed(2)} ms, ${bytes - idle.bytes} bytes of garbage`));
+}

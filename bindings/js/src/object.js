@@ -59,6 +59,7 @@ export class RoomObject {
   /**
    * @param {number} part
    * @param {number} at
+   * @returns {RoomObject | undefined}
    */
   #other(part, at) {
     return this.#last ? undefined : this.#objects.at(this.#read(part)[at]);
@@ -77,7 +78,7 @@ export class RoomObject {
   get mine() { return this.#is(Flags.mine); }
   get held() { return this.#is(Flags.held); }
   get simulated() { return this.#is(Flags.simulated); }
-  get inInterest() { return this.#is(Flags.inInterest); }
+  get inInterest() { return (this.#last ? undefined : this.#objects.knownInterest(this.id)) ?? this.#is(Flags.inInterest); }
   get grounded() { return this.ground !== undefined; }
   get ground() { return this.#other(Part.ground, 0); }
   get parent() { return this.#other(Part.flags, Flags.parent); }

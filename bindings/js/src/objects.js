@@ -14,6 +14,7 @@ export class Objects {
   #list;
   #poses = new Float32Array(64 * POSE_SIZE);
   #posesInGo = new Float32Array();
+  #interestInGo = new Uint8Array();
   #posesFresh = false;
   #closed = false;
 
@@ -37,6 +38,7 @@ export class Objects {
     this.#byId[id] = object;
     this.#byName.set(object.name, object);
     this.#list = undefined;
+    this.touch();
     return object;
   }
 
@@ -74,16 +76,25 @@ export class Objects {
   /** It is a copy, since a view of Go's memory would be emptied whenever that grows. */
   get poses() {
     if (this.#posesFresh || this.#closed) return this.#poses;
-    this.#runtime.exports.readPoses(this.#handle);
-    const address = this.#runtime.record[0];
-    const length = this.#runtime.record[1];
-    if (this.#posesInGo.byteOffset !== address || this.#posesInGo.length !== length) {
-      this.#posesInGo = new Float32Array(this.#runtime.exports.mem.buffer, address, length);
+    const length = this.#runtime.exports.readPoses(this.#handle);
+    // Go moves the poses and their flags only when it makes them longer, and its growth empties both views.
+    if (this.#posesInGo.length !== length) {
+      const { buffer } = this.#runtime.exports.mem;
+      this.#posesInGo = new Float32Array(buffer, this.#runtime.record[0], length);
+      this.#interestInGo = new Uint8Array(buffer, this.#runtime.record[1], length / POSE_SIZE);
     }
     if (this.#poses.length < length) this.#poses = new Float32Array(2 * length);
     if (length > 0) this.#poses.set(this.#posesInGo);
     this.#posesFresh = true;
     return this.#poses;
+  }
+
+  /**
+   * Says whether an object is in interest, if that came with this frame's poses. It saves a call for each.
+   * @param {number} id
+   */
+  knownInterest(id) {
+    return this.#posesFresh && id < this.#interestInGo.length ? this.#interestInGo[id] !== 0 : undefined;
   }
 
   /** Keeps everything's last values, before Go forgets the room. */

@@ -10,7 +10,7 @@ import { platform } from "./platform.js";
  * @property {WebAssembly.Memory} mem
  * @property {() => number} recordAddress
  * @property {(room: number) => void} readRoom
- * @property {(room: number) => void} readPoses
+ * @property {(room: number) => number} readPoses
  * @property {(room: number, id: number, part: number) => void} readObject
  */
 

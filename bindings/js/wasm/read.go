@@ -46,14 +46,18 @@ func readRoom(handle uint32) {
 	}
 }
 
-// readPoses writes where the poses are, and how many numbers they have.
+// readPoses writes where the poses and their flags of interest are, and returns how many numbers the poses have.
 //
 //go:wasmexport readPoses
-func readPoses(handle uint32) {
+func readPoses(handle uint32) int32 {
 	room, _ := rooms.Get(binding.Handle(handle))
 	poses := room.Poses()
-	write(0, float64(uintptr(unsafe.Pointer(unsafe.SliceData(poses)))), float64(len(poses)))
+	write(0, address(poses), address(room.InInterest()))
+	return int32(len(poses))
 }
+
+// address returns where a slice is. Go's heap does not move.
+func address[T any](slice []T) float64 { return float64(uintptr(unsafe.Pointer(unsafe.SliceData(slice)))) }
 
 // readObject writes one part of an object.
 //
@@ -92,7 +96,7 @@ func readObject(handle uint32, id, part int32) {
 
 func lend(bytes []byte) {
 	lent = bytes
-	write(0, float64(uintptr(unsafe.Pointer(unsafe.SliceData(lent)))), float64(len(lent)))
+	write(0, address(lent), float64(len(lent)))
 }
 
 // write puts numbers in the record, and returns the place after them.
