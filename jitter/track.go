@@ -222,6 +222,10 @@ func (t *Track) Shown(now time.Duration) (pose geom.Pose, moment time.Duration) 
 	moment = now - duration(delay)
 	if t.watched(now) {
 		moment = max(moment, t.last.moment)
+		if t.atRest(shown) {
+			t.last.now, t.last.moment = now, moment
+			return geom.Pose{Pos: t.last.Pos, Rot: t.last.Rot}, moment
+		}
 		t.absorbRevision(shown)
 		t.absorbSeams(shown, now, moment)
 	} else {
@@ -232,6 +236,13 @@ func (t *Track) Shown(now time.Duration) (pose geom.Pose, moment time.Duration) 
 	t.countFrame(moment)
 
 	return t.Body.confine(here.Pose(), t.offset.Apply(now, here.Pose())), moment
+}
+
+// atRest reports whether the last frame showed the object asleep at the end of its
+// path, as this one will. Most of a world is, so that is worth a short way.
+func (t *Track) atRest(shown *path) bool {
+	newest := shown.newest()
+	return !t.revised && shown == &t.received && newest.Asleep && t.last.moment >= newest.Time && t.offset.turning.over(t.last.now)
 }
 
 // absorbRevision hides what new samples changed about the last frame.
