@@ -36,7 +36,7 @@ func (r *release) bundle(ctx context.Context, b bundle) error {
 	name := strings.Join([]string{b.name, r.version, b.goos, b.goarch}, "-")
 	built := filepath.Join(r.scratch, name) + string(filepath.Separator)
 	env := []string{"GOOS=" + b.goos, "GOARCH=" + b.goarch, "CGO_ENABLED=0"}
-	build := []string{"build", "-trimpath", "-ldflags=-s -w " + b.link, "-o", built + b.library}
+	build := []string{"build", fmt.Sprint("-trimpath=", !r.keepPaths), "-ldflags=-s -w " + b.link, "-o", built + b.library}
 	if b.library != "" {
 		env, build = append(env, "CGO_ENABLED=1"), append(build, "-buildmode=c-shared")
 	}

@@ -2,7 +2,7 @@
 //
 //	go run ./internal/release
 //
-// It needs git, a C compiler and npm. docs/reference/releases.md lists the files.
+// It needs git, a C compiler and npm. CONTRIBUTING.md lists the files.
 package main
 
 import (
@@ -29,6 +29,7 @@ type release struct {
 	Parts   []string `default:"programs,c,npm" enum:"programs,c,npm" help:"What to build."`
 	Systems []string `default:"linux/amd64,linux/arm64,darwin/amd64,darwin/arm64,windows/amd64,windows/arm64" help:"What to build the programs for."`
 
+	keepPaths              bool // lets tests use what Go has cached, which -trimpath would build again
 	root, scratch, version string
 	date                   time.Time
 	sums                   map[string][sha256.Size]byte // of the files written so far
