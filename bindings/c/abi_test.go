@@ -27,20 +27,37 @@ func TestABI(t *testing.T) {
 	}
 	promised, present := slices.Collect(strings.Lines(string(text))), describeABI(t)
 	for _, line := range promised {
-		if !slices.Contains(present, line) {
+		if !slices.Contains(present, line) && !strings.HasPrefix(line, "least ") {
 			t.Errorf("baton.h has changed or lost this: %s", line)
+		}
+	}
+	for _, line := range present {
+		if !slices.Contains(promised, line) && inPadding(line, promised) {
+			t.Errorf("this lies in what old programs have as padding, and leave unset: %s", line)
 		}
 	}
 	switch {
 	case t.Failed() || len(present) == len(promised):
 	case !*update:
-		t.Error("baton.h has grown: raise BATON_VERSION if it has been released, and run this test with -update. " +
-			"A new field must start at or after its struct's former size, since old programs leave padding unset.")
+		t.Error("baton.h has grown: raise BATON_VERSION if it has been released, and run this test with -update")
 	default:
 		if err := os.WriteFile(abiFile, []byte(strings.Join(present, "")), 0o644); err != nil {
 			t.Fatal(err)
 		}
 	}
+}
+
+// inPadding reports whether a line is a field that starts within its struct's promised size.
+func inPadding(line string, promised []string) bool {
+	var name, field string
+	var offset, size int
+	if _, err := fmt.Sscanf(line, "field %s %s %d", &name, &field, &offset); err != nil {
+		return false
+	}
+	return slices.ContainsFunc(promised, func(other string) bool {
+		_, err := fmt.Sscanf(other, "least "+name+" %d", &size)
+		return err == nil && offset < size
+	})
 }
 
 // describeABI reads the layouts from what the compiler says of the header.
@@ -88,9 +105,11 @@ func describeType(described dwarf.Type) (lines []string) {
 			return nil
 		}
 		// These grow, or are only ever in the library's own memory.
-		if described.Field[0].Name != "struct_size" && name != "baton_contact" && name != "baton_evidence" {
-			lines = append(lines, fmt.Sprintf("size %s %d\n", name, described.ByteSize))
+		word := "size"
+		if described.Field[0].Name == "struct_size" || name == "baton_contact" || name == "baton_evidence" {
+			word = "least"
 		}
+		lines = append(lines, fmt.Sprintf("%s %s %d\n", word, name, described.ByteSize))
 		for _, field := range described.Field {
 			lines = append(lines, fmt.Sprintf("field %s %s %d %s\n", name, field.Name, field.ByteOffset, field.Type))
 		}

@@ -9,7 +9,7 @@
  *     while (baton_update(room) == BATON_OK) {               // once a frame
  *         baton_event event = {.struct_size = sizeof event};
  *         while (baton_poll(room, &event) == BATON_OK)
- *             handle(&event);
+ *             if (event.kind == BATON_EVENT_READY) baton_enter(room, "car");
  *         baton_drive(room, "car", throttle, steer, 0);
  *         baton_poses(room, &poses, &count);                 // and draw them
  *     }
@@ -226,7 +226,7 @@ typedef struct baton_options {
 
     /* Callbacks, which get user. Only on_tick may change the room; the others may read it. */
     void *user;
-    /* Runs after every tick, when the time and the shown poses are that tick's. */
+    /* Runs after every tick until this peer leaves. The time and the shown poses are that tick's. */
     void (*on_tick)(void *user);
     /* May a peer have an object of this one's whose policy is "request"? By default, if it is not held. */
     bool (*grant)(void *user, const char *object, const char *peer);
@@ -279,7 +279,7 @@ baton_error baton_set_properties(baton_room room, const baton_property *properti
 
 /* ---- Events ---- */
 
-/* Each kind, with the fields that it sets. Wherever there is an object, there is its id too. */
+/* Each kind, with the fields that it sets. An object comes with its id. */
 typedef int32_t baton_event_kind;
 enum {
     BATON_EVENT_READY = 1,     /* room. The objects that are there by now get no events of their own. */
@@ -330,7 +330,7 @@ struct baton_evidence {
 typedef struct baton_event {
     size_t struct_size;
     baton_event_kind kind;
-    int32_t id; /* the object's, or -1 */
+    int32_t id; /* the object's. It is -1 for none, and for one that came and went within this update. */
     const char *object, *peer, *parent, *key;
     const char *player; /* whose value it is, or "" for the room's */
     const char *data;   /* any bytes, and a zero after them */
@@ -355,7 +355,7 @@ const char *baton_event_name(baton_event_kind kind);
 /* Starts or stops BATON_EVENT_CONTACT, for the contacts that this peer's engine sees. */
 baton_error baton_watch_contacts(baton_room room, bool on);
 
-/* ---- Reading the room ---- */
+/* ---- Reading the room. It can be read from READY until baton_close. ---- */
 
 typedef struct baton_status {
     size_t struct_size;
@@ -366,10 +366,10 @@ typedef struct baton_status {
     double next_tick;  /* seconds from now. A peer that draws nothing sleeps so long. */
     double cell_size;
     int32_t tick_rate;
-    bool ready; /* the room takes calls. While it does not, only the name is set. */
+    bool ready; /* the room takes changes: from READY until it starts to leave */
 } baton_status;
 
-/* This works in any state of the room. */
+/* This works in any state of the room. Before READY only the name is set. */
 baton_error baton_get_status(baton_room room, baton_status *status);
 
 baton_error baton_get_peers(baton_room room, baton_names *peers); /* sorted, this one included */
@@ -382,7 +382,7 @@ typedef struct baton_shown { float pos[3], rot[4]; } baton_shown;
 
 /* Gives the poses of all objects for this frame. An object's is (*poses)[id], and one whose id is
  * free is all zeros. An id is used again once the update that reported its despawn is over.
- * Calling this again overwrites the array, or moves it if the room has grown. */
+ * Before READY there are none. Calling this again overwrites the array, or moves it if the room has grown. */
 baton_error baton_poses(baton_room room, const baton_shown **poses, size_t *count);
 
 /* Gives the name of the object that has an id. */
@@ -599,6 +599,7 @@ typedef struct baton_link_stats {
     double correction, max_correction;     /* the mean and the largest revision of a shown path */
     bool linked;                           /* in a large room, most peers are reached through a hub instead */
     bool is_near;                          /* it streams at the full rate */
+    bool hub;                              /* it is linked, and forwards for others */
 } baton_link_stats;
 
 baton_error baton_get_stats(baton_room room, baton_stats *stats);
@@ -655,7 +656,7 @@ baton_error baton_set_link(baton_room room, const baton_link *link);
 typedef struct baton_network { uint32_t handle; } baton_network;
 
 baton_error baton_simulate(uint64_t seed, baton_network *network);
-baton_error baton_network_close(baton_network network); /* its rooms must be closed too */
+baton_error baton_network_close(baton_network network); /* close its rooms too, before or after */
 
 /* As baton_join. The options for the signal server and ICE play no part. */
 baton_error baton_network_join(baton_network network, const baton_options *options, baton_room *room);

@@ -57,7 +57,7 @@ func run(t *testing.T, name string, args ...string) {
 	defer cancel()
 	command := exec.CommandContext(ctx, name, args...)
 	// glibc then overwrites what is freed, so that a test sees it if it is read.
-	command.Env = append(os.Environ(), "LD_LIBRARY_PATH="+built, "MALLOC_PERTURB_=165", "GLIBC_TUNABLES=glibc.malloc.tcache_count=0")
+	command.Env = append(os.Environ(), "LD_LIBRARY_PATH="+built, "MONO_CRASH_NOFILE=1", "MALLOC_PERTURB_=165", "GLIBC_TUNABLES=glibc.malloc.tcache_count=0")
 	if output, err := command.CombinedOutput(); err != nil {
 		t.Fatalf("%s: %v\n%s", filepath.Base(name), err, output)
 	}

@@ -17,14 +17,11 @@ import (
 func baton_go_get_status(h C.baton_room, out *C.baton_status) C.baton_error {
 	return onRoom(h, func(r *room) error {
 		status := C.baton_status{name: r.text(r.name)}
-		_ = r.Do(func(s *baton.Session) error { // without a session it is not ready
-			if now := r.Now(); s.Ready() {
-				status.time, status.frame_time = C.double(s.Time().Seconds()), C.double(s.FrameTime().Seconds())
-				status.clock, status.next_tick = C.double(s.Clock(now).Seconds()), C.double(max(s.NextTick().Sub(now), 0).Seconds())
-				status.cell_size, status.tick_rate, status.ready = C.double(s.CellSize()), C.int32_t(s.TickRate()), true
-			}
-			return nil
-		})
+		if s, now := r.Session(), r.Now(); s != nil && s.Ready() {
+			status.time, status.frame_time = C.double(s.Time().Seconds()), C.double(s.FrameTime().Seconds())
+			status.clock, status.next_tick = C.double(s.Clock(now).Seconds()), C.double(max(s.NextTick().Sub(now), 0).Seconds())
+			status.cell_size, status.tick_rate, status.ready = C.double(s.CellSize()), C.int32_t(s.TickRate()), C.bool(r.Open())
+		}
 		store(out, status)
 		return nil
 	}, sized("status", out))
@@ -66,7 +63,7 @@ func baton_go_get_objects(h C.baton_room, out *C.baton_names) C.baton_error {
 
 //export baton_go_poses
 func baton_go_poses(h C.baton_room, out **C.const_shown, count *C.size_t) C.baton_error {
-	return read(h, func(r *room, _ *baton.Session) error {
+	return onRoom(h, func(r *room) error {
 		numbers := r.Poses()
 		poses := unsafe.Slice((*C.baton_shown)(unsafe.Pointer(unsafe.SliceData(numbers))), len(numbers)/binding.PoseSize)
 		if len(poses) > len(r.poses) {
@@ -176,7 +173,7 @@ func baton_go_get_link_stats(h C.baton_room, peer *C.const_char, out *C.baton_li
 				continue
 			}
 			store(out, C.baton_link_stats{
-				path: r.text(string(l.Path)), via: r.text(l.Via), linked: C.bool(l.Linked), is_near: C.bool(l.Near),
+				path: r.text(string(l.Path)), via: r.text(l.Via), linked: C.bool(l.Linked), is_near: C.bool(l.Near), hub: C.bool(l.Hub),
 				rtt: C.double(l.RoundTrip.Seconds()), jitter: C.double(l.Jitter.Seconds()), loss: C.double(l.Loss), rate: C.double(l.Rate) / 1000,
 				bytes_sent: C.uint64_t(l.BytesSent), bytes_received: C.uint64_t(l.BytesReceived),
 				packets_lost: C.uint64_t(l.PacketsLost), packets_missed: C.uint64_t(l.PacketsMissed), late_packets: C.uint64_t(l.LatePackets),

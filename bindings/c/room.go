@@ -56,9 +56,13 @@ func onRoom(h C.baton_room, body func(*room) error, faults ...error) C.baton_err
 	}, faults...)
 }
 
-// read is onRoom, for a function that reads a session once it is ready.
+// read is onRoom, for a function that reads a session once it is ready. That still
+// works after the end, for those who handle the events that came with the last.
 func read(h C.baton_room, body func(*room, *baton.Session) error, faults ...error) C.baton_error {
 	return onRoom(h, func(r *room) error {
+		if s := r.Session(); s != nil && s.Ready() && !r.Open() {
+			return body(r, s)
+		}
 		return r.Do(func(s *baton.Session) error {
 			if !s.Ready() {
 				return baton.ErrNotReady

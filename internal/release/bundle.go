@@ -104,12 +104,15 @@ func (r *release) notices(ctx context.Context, env, packages []string) (text []b
 	}
 	for _, line := range slices.Compact(slices.Sorted(strings.SplitSeq(list, "\n"))) {
 		module, folder, _ := strings.Cut(line, "\t")
-		licences, err := read(folder, "LICEN[SC]E*", "", 0)
-		if err != nil {
-			return nil, fmt.Errorf("%s has no licence to ship: %w", module, err)
+		var licences []file
+		for _, pattern := range []string{"LICEN[SC]E*", "COPYING*", "NOTICE*"} {
+			found, _ := read(folder, pattern, "", 0) // a module has only some of them
+			licences = append(licences, found...)
 		}
-		notices, _ := read(folder, "NOTICE*", "", 0) // few have one
-		for _, licence := range append(licences, notices...) {
+		if len(licences) == 0 {
+			return nil, fmt.Errorf("%s has no licence to ship", module)
+		}
+		for _, licence := range licences {
 			text = fmt.Appendf(text, "==== %s: %s\n\n%s\n", module, licence.name, licence.data)
 		}
 	}

@@ -114,7 +114,7 @@ static void own_physics(void) {
 
 static void on_tick(void *user) {
     *(baton_error *)user = baton_update(a);
-    baton_add(a, NULL, "ticks", 1);
+    OK(baton_add(a, NULL, "ticks", 1));
 }
 
 static void no_physics(void) {
@@ -123,6 +123,8 @@ static void no_physics(void) {
     double ticks;
     OK(baton_get_number(b, NULL, "ticks", &ticks));
     CHECK(ticks > 100 && nested == BATON_ERROR_BUSY && object(b, "car").shown.pos.y == 1);
+    OK(baton_leave(a));
+    expect(a, BATON_EVENT_CLOSED);
 }
 
 int main(void) {

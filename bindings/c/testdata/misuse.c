@@ -56,6 +56,9 @@ static void options(void) {
     CHECK(room.handle == 0);
 
     OK(baton_network_join(net, &SIZED(baton_options, .name = "c"), &room));
+    size_t count = 1;
+    OK(baton_poses(room, &(const baton_shown *){NULL}, &count));
+    CHECK(count == 0);
     FAILS(baton_enter(room, "car"), NOT_READY, "ready");
     FAILS(baton_get_object(room, "car", &SIZED(baton_object, .id = 0)), NOT_READY, "ready");
     FAILS(baton_network_heal((baton_network){room.handle}), STALE_HANDLE, "another kind");

@@ -109,6 +109,11 @@ static void objects(void) {
     const char *name;
     FAILS(baton_get_name(b, id, &name), UNKNOWN, "id");
 
+    OK(baton_spawn(a, json("{'point': true}"), "brief", NULL, &id));
+    OK(baton_despawn(a, "brief"));
+    frame();
+    CHECK(expect(a, BATON_EVENT_SPAWNED).id == id && expect(a, BATON_EVENT_DESPAWNED).id == id);
+
     for (int i = 0; i < 500; i++) { /* the poses grow with the room */
         const baton_shown *poses;
         size_t count;
@@ -275,10 +280,14 @@ static void talking(void) {
     play(10);
     CHECK(!object(b, "car").in_interest && object(a, "car").mine);
 
+    baton_status status = {.struct_size = sizeof status};
     OK(baton_leave(b));
+    OK(baton_get_status(b, &status));
+    CHECK(!status.ready);
     CHECK(expect(b, BATON_EVENT_CLOSED).error == BATON_OK);
     FAILS(baton_update(b), CLOSED, "left");
     FAILS(baton_enter(b, "car"), CLOSED, "left");
+    CHECK(object(b, "floor").is_static);
 }
 
 static void outages(void) {

@@ -7,7 +7,7 @@ namespace Baton
 {
     /// <summary>
     /// Carries the library's calls to a game's delegates and engine. The methods are static and marked, since
-    /// ahead-of-time compilers need that. No exception may unwind into the library, so each is kept until its call returns.
+    /// ahead-of-time compilers need that. No exception may unwind into the library, so the first is kept for Update to throw.
     /// </summary>
     sealed class Callbacks : IDisposable
     {
@@ -36,8 +36,6 @@ namespace Baton
             Contact = Pointer<ContactCall>(Contact), Moved = Pointer<ListCall>(Moved), CastStatic = Pointer<CastCall>(CastStatic),
         };
 
-        [ThreadStatic] static ExceptionDispatchInfo thrown;
-
         internal readonly List<RoomInfo> Rooms = new List<RoomInfo>();
         readonly Action tick;
         readonly Func<string, string, bool> grant;
@@ -47,6 +45,7 @@ namespace Baton
         readonly List<int> moved = new List<int>();
         readonly Scratch returned = new Scratch(); // the latest text that a callback returned
         GCHandle self;
+        ExceptionDispatchInfo thrown;
 
         internal Callbacks(Options options)
         {
@@ -77,15 +76,15 @@ namespace Baton
             options.Engine = scratch.Sized(calls);
         }
 
-        /// <summary>Throws the first exception that left a callback on this thread, if one did.</summary>
-        internal static void Rethrow()
+        /// <summary>Throws the first exception that has left a callback since the last time, if one has.</summary>
+        internal void Rethrow()
         {
             ExceptionDispatchInfo first = thrown;
             thrown = null;
             first?.Throw();
         }
 
-        static void Keep(Exception e) => thrown = thrown ?? ExceptionDispatchInfo.Capture(e);
+        static void Keep(IntPtr user, Exception e) => Of(user).thrown = Of(user).thrown ?? ExceptionDispatchInfo.Capture(e);
 
         static IntPtr Pointer<T>(T call)
         {
@@ -105,21 +104,21 @@ namespace Baton
         static void Found(IntPtr user, IntPtr info)
         {
             try { Of(user).Rooms.Add(new RoomInfo(Marshal.PtrToStructure<Native.RoomInfo>(info))); }
-            catch (Exception e) { Keep(e); }
+            catch (Exception e) { Keep(user, e); }
         }
 
         [MonoPInvokeCallback(typeof(TickCall))]
         static void Tick(IntPtr user)
         {
             try { Of(user).tick(); }
-            catch (Exception e) { Keep(e); }
+            catch (Exception e) { Keep(user, e); }
         }
 
         [MonoPInvokeCallback(typeof(GrantCall))]
         static byte Grant(IntPtr user, IntPtr name, IntPtr peer)
         {
             try { return Convert.ToByte(Of(user).grant(Native.Text(name), Native.Text(peer))); }
-            catch (Exception e) { Keep(e); return 0; }
+            catch (Exception e) { Keep(user, e); return 0; }
         }
 
         [MonoPInvokeCallback(typeof(ValidatorCall))]
@@ -130,7 +129,7 @@ namespace Baton
                 var evidence = new Evidence(Marshal.PtrToStructure<Native.Evidence>(move));
                 return Of(user).Return(Of(user).validator(Native.Text(name), evidence));
             }
-            catch (Exception e) { Keep(e); return IntPtr.Zero; }
+            catch (Exception e) { Keep(user, e); return IntPtr.Zero; }
         }
 
         [MonoPInvokeCallback(typeof(AddCall))]
@@ -144,14 +143,14 @@ namespace Baton
         static void Remove(IntPtr user, int body)
         {
             try { Of(user).engine.Remove(body); }
-            catch (Exception e) { Keep(e); }
+            catch (Exception e) { Keep(user, e); }
         }
 
         [MonoPInvokeCallback(typeof(SetStateCall))]
         static void SetState(IntPtr user, int body, ref Motion motion, byte asleep)
         {
             try { Of(user).engine.SetState(body, motion, asleep != 0); }
-            catch (Exception e) { Keep(e); }
+            catch (Exception e) { Keep(user, e); }
         }
 
         [MonoPInvokeCallback(typeof(GetStateCall))]
@@ -162,14 +161,14 @@ namespace Baton
                 motion = Of(user).engine.GetState(body, out bool sleeping);
                 asleep = Convert.ToByte(sleeping);
             }
-            catch (Exception e) { Keep(e); }
+            catch (Exception e) { Keep(user, e); }
         }
 
         [MonoPInvokeCallback(typeof(StepCall))]
         static void Step(IntPtr user, double dt)
         {
             try { Of(user).engine.Step(dt); }
-            catch (Exception e) { Keep(e); }
+            catch (Exception e) { Keep(user, e); }
         }
 
         [MonoPInvokeCallback(typeof(ListCall))]
@@ -178,7 +177,7 @@ namespace Baton
             List<Pair> pairs = Of(user).pairs;
             pairs.Clear();
             try { Of(user).engine.GetContacts(pairs); }
-            catch (Exception e) { Keep(e); }
+            catch (Exception e) { Keep(user, e); }
             for (int i = 0; i < Math.Min(pairs.Count, (int)capacity); i++)
             {
                 Marshal.WriteInt32(items, 8 * i, pairs[i].A);
@@ -193,7 +192,7 @@ namespace Baton
             List<int> moved = Of(user).moved;
             moved.Clear();
             try { ((IMoveTracker)Of(user).engine).GetMoved(moved); }
-            catch (Exception e) { Keep(e); }
+            catch (Exception e) { Keep(user, e); }
             int count = Math.Min(moved.Count, (int)capacity);
             for (int i = 0; i < count; i++) Marshal.WriteInt32(items, 4 * i, moved[i]);
             return (IntPtr)count;
@@ -203,14 +202,14 @@ namespace Baton
         static double Contact(IntPtr user, int a, int b, ref Vec3 pos, ref Vec3 normal)
         {
             try { return ((IContactDetails)Of(user).engine).GetContact(a, b, out pos, out normal); }
-            catch (Exception e) { Keep(e); return 0; }
+            catch (Exception e) { Keep(user, e); return 0; }
         }
 
         [MonoPInvokeCallback(typeof(CastCall))]
         static byte CastStatic(IntPtr user, int body, ref Vec3 from, ref Vec3 to, ref Vec3 pos, ref Vec3 normal)
         {
             try { return Convert.ToByte(((IScenery)Of(user).engine).CastStatic(body, from, to, out pos, out normal)); }
-            catch (Exception e) { Keep(e); return 0; }
+            catch (Exception e) { Keep(user, e); return 0; }
         }
     }
 

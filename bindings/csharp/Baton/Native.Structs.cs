@@ -146,7 +146,7 @@ namespace Baton
             public double Rtt, Jitter, Loss, Rate;
             public ulong BytesSent, BytesReceived, PacketsLost, PacketsMissed, LatePackets;
             public double Delay, Extrapolated, Correction, MaxCorrection;
-            [MarshalAs(UnmanagedType.I1)] public bool Linked, IsNear;
+            [MarshalAs(UnmanagedType.I1)] public bool Linked, IsNear, Hub;
         }
 
         internal struct Engine

@@ -25,7 +25,6 @@ namespace Baton
 
         internal static void Check(ErrorCode code)
         {
-            Callbacks.Rethrow();
             if (code != 0) throw new BatonException(code, Text(baton_error_message()));
         }
 

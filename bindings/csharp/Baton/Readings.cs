@@ -135,11 +135,11 @@ namespace Baton
         public readonly string Path, Via;
         public readonly double Rtt, Jitter, Loss, Rate, Delay, Extrapolated, Correction, MaxCorrection;
         public readonly ulong BytesSent, BytesReceived, PacketsLost, PacketsMissed, LatePackets;
-        public readonly bool Linked, IsNear;
+        public readonly bool Linked, IsNear, Hub;
 
         internal LinkStats(Native.LinkStats l)
         {
-            Path = Native.Text(l.Path); Via = Native.Text(l.Via); Linked = l.Linked; IsNear = l.IsNear;
+            Path = Native.Text(l.Path); Via = Native.Text(l.Via); Linked = l.Linked; IsNear = l.IsNear; Hub = l.Hub;
             Rtt = l.Rtt; Jitter = l.Jitter; Loss = l.Loss; Rate = l.Rate; Delay = l.Delay;
             Extrapolated = l.Extrapolated; Correction = l.Correction; MaxCorrection = l.MaxCorrection;
             BytesSent = l.BytesSent; BytesReceived = l.BytesReceived;

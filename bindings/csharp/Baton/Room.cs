@@ -36,7 +36,6 @@ namespace Baton
             }
             catch
             {
-                baton_close(room); // there is one only if it was a callback that threw
                 callbacks.Dispose();
                 throw;
             }
@@ -58,6 +57,7 @@ namespace Baton
                 {
                     Check(baton_list_rooms(Utf8(url), Utf8(token), scratch.Properties(properties), (IntPtr)(properties?.Count ?? 0),
                         timeout, Callbacks.OnFound, found.User));
+                    found.Rethrow();
                     return found.Rooms.ToArray();
                 }
             });
@@ -75,7 +75,8 @@ namespace Baton
                 events.Add(new RoomEvent(e));
                 Closed |= e.Kind == EventKind.Closed;
             }
-            Check(result == ErrorCode.Closed ? 0 : result); // if a callback threw, the events wait for the next call
+            Check(result == ErrorCode.Closed ? 0 : result);
+            callbacks.Rethrow(); // the events then wait for the next call
             RoomEvent[] happened = events.Count == 0 ? System.Array.Empty<RoomEvent>() : events.ToArray();
             events.Clear();
             return happened;
@@ -99,7 +100,7 @@ namespace Baton
 
         /// <summary>This peer's name.</summary>
         public string Name { get; }
-        /// <summary>The room takes calls, as it does from the Ready event until it is Closed.</summary>
+        /// <summary>The room takes changes, as it does from the Ready event until it starts to leave.</summary>
         public bool Ready => !Closed && GetStatus().Ready;
         public bool Closed { get; private set; }
         /// <summary>The latest tick's time on the room clock, which all peers share.</summary>

@@ -15,6 +15,7 @@ namespace Baton
         public void PutJson(string key, string json) => Check(baton_put(room, player, Utf8(key), Utf8(json)));
         public void Put(string key, string text) => Check(baton_put_text(room, player, Utf8(key), Utf8(text)));
         public void Put(string key, double number) => Check(baton_put_number(room, player, Utf8(key), number));
+        public void Put(string key, bool flag) => PutJson(key, flag ? "true" : "false");
         public void Delete(string key) => PutJson(key, null);
 
         /// <summary>Adds to a number, which starts at zero. Every peer's additions count.</summary>

@@ -30,6 +30,7 @@ namespace Baton.Tests
                     int parameters = line.EndsWith("()") ? 0 : line.Count(c => c == ',') + 1;
                     return typeof(Native).GetMethod(words[1], Any)?.GetParameters().Length == parameters;
                 case "size":
+                case "least":
                     return Marshal.SizeOf(Struct(words[1])) == int.Parse(words[2]);
                 case "field":
                     return (int)Marshal.OffsetOf(Struct(words[1]), Pascal(words[2])) == int.Parse(words[3]);

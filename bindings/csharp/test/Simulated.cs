@@ -120,11 +120,12 @@ namespace Baton.Tests
             a.Values.Add("score", 1.5);
             b.Values.Add("score", 2);
             a.Values.PutJson("flag", "[1, 2]");
+            a.PlayerValues().Put("ready", true);
             a.Send("héllo\0");
             a.Take("crate");
             That(Heard(EventKind.Message).Text == "héllo\0" && Heard(EventKind.Taken).Peer == "a");
             That(b.PlayerValues("a").GetText("team") == "\"röd\"" && b.Values.GetNumber("score") == 3.5 && b.Values.GetJson("flag") == "[1,2]");
-            That(b.Values.GetText("none") == null && b.Values.GetKeys().SequenceEqual(new[] { "flag", "score" }));
+            That(b.PlayerValues("a").GetJson("ready") == "true" && b.Values.GetText("none") == null && b.Values.GetKeys().SequenceEqual(new[] { "flag", "score" }));
             ulong question = b.Ask("b", "me?");
             b.Answer(Heard(EventKind.Asked).Question, "you");
             That(Heard(EventKind.Answered).Question == question && Heard(EventKind.Answered).Text == "you");

@@ -134,6 +134,9 @@ func (r *Room) translate(from baton.Event) {
 	}
 	if e.ID == NoID && e.Kind != EventDespawned {
 		e.ID = r.ID(object)
+		if object == nil {
+			e.ID = r.objects.gone(from.Object, nil) // its despawn is yet to be reported
+		}
 	}
 	r.events = append(r.events, e)
 }

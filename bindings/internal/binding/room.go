@@ -95,6 +95,9 @@ func (r *Room) start() (err error) {
 	r.link.Set(r.options.Link.conditions())
 	if onTick := r.options.Session.OnTick; onTick != nil {
 		r.options.Session.OnTick = func() {
+			if r.leaving {
+				return // all that it did would fail
+			}
 			r.ticking = r.busy
 			defer func() { r.ticking = 0 }()
 			onTick()
@@ -191,6 +194,11 @@ func (r *Room) Act(f func(*baton.Session) error) error {
 		return Busy.Wrap(errors.New("a room can only be read from this callback"))
 	}
 	return r.Do(f)
+}
+
+// Open reports whether the room takes changes, as it does from EventReady until it starts to leave.
+func (r *Room) Open() bool {
+	return r.session != nil && r.session.Ready() && !r.leaving && !r.ended && r.err == nil
 }
 
 // Now returns the time on this peer's own clock, real or simulated.
