@@ -251,6 +251,29 @@ func TestACharacterCrouchesThroughATunnel(t *testing.T) {
 	l.nearVec("the feet", l.feet(id), vec(0, 0, 7.63), 0.02)
 }
 
+func TestASleepingCharacterStandsUpWhenItsRoofLifts(t *testing.T) {
+	l := onEarth(t, floor())
+	id, gate := l.add(person(0, 0, 0)), body(box(2, 0.2, 2), 1, vec(0, 1.5, 0))
+	gate.Kind = physics.Kinematic
+	l.ok(l.SetCharacterControls(id, physics.CharacterControls{Crouch: true}))
+	roof := l.add(gate)
+	l.walk(id, 0, 0)
+	l.run(4)
+	l.expect("it sleeps crouched", l.stance(id).Crouched && l.state(id).Asleep)
+	l.ok(l.SetState(roof, physics.State{Position: gate.Position, Velocity: vec(0, 1, 0)}))
+	l.run(0.5)
+	l.expect("it stands up", !l.stance(id).Crouched)
+}
+
+func TestAWishAlongALockedAxisDoesNotSlowACharacter(t *testing.T) {
+	l := onEarth(t, floor())
+	free, flat := l.add(person(0, 0, 5)), l.add(locked(person(0, 0, 0), physics.AxisZ, 0))
+	l.walk(free, 3, 0)
+	l.walk(flat, 3, 1)
+	l.run(1)
+	l.nearVec("the feet", l.feet(flat), l.feet(free).Sub(vec(0, 0, 5)), 0.001)
+}
+
 func TestALoweringRoofWedgesACharacter(t *testing.T) {
 	l := onEarth(t, profile([2]float64{-9, 0}, [2]float64{1, 0}, [2]float64{11, 3}), block(-9, 2.4, -9, 9, 3, 12))
 	id := l.add(person(0, 0, 0))

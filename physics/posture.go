@@ -31,15 +31,21 @@ func upright(q qmath.Quat) qmath.Quat {
 	return rotationOf(fixed.Quat{Y: q.Wide().Y, W: q.Wide().W})
 }
 
-// poseCharacters brings the awake characters' postures in line with their controls, as a step begins.
+// poseCharacters brings the characters' postures in line with their controls, as a step begins.
 func (w *World) poseCharacters() {
 	for slot := range w.restricted.All {
 		b := &w.bodies[slot]
-		if b.model.def.Character == nil || !w.awake.Has(slot) {
+		if b.model.def.Character == nil {
 			continue
 		}
+		before := b.model
 		w.changePosture(slot)
 		switch {
+		case !w.awake.Has(slot):
+			// A roof that lifts never touches the sleeper under it.
+			if b.model != before {
+				w.wake(slot)
+			}
 		case b.kind != Dynamic:
 		case !b.isDown():
 			w.straighten(slot, b.position)

@@ -43,6 +43,7 @@ type walker struct {
 	bearing        bool
 	wanted, swerve fixed.Vec2 // swerve is what the ground's turning adds to its velocity in a substep
 	maxImpulse     fixed.Num
+	locked         Axes // those that it cannot move along
 
 	obstacles     [maxObstacles]obstacle
 	obstacleCount int
@@ -74,7 +75,7 @@ func (w *World) prepareCharacters() {
 			velocity.Set(velocity.Linear(), w.damped(velocity.Angular(), fallenDamping))
 			continue
 		}
-		w.walkers = append(w.walkers, walker{slot: slot, before: b.velocity.Vec()})
+		w.walkers = append(w.walkers, walker{slot: slot, locked: b.model.def.LockPosition, before: b.velocity.Vec()})
 		k := &w.walkers[len(w.walkers)-1]
 		w.findFooting(k)
 		w.editContacts(k)
@@ -309,6 +310,13 @@ func (k *walker) walk(gained fixed.Vec2) fixed.Vec2 {
 	speed := k.speed().Sub(gained)
 	mobility := fixed.Vec2{X: k.x.InverseMass, Y: k.z.InverseMass}
 	impulseFor := func(change fixed.Vec2) fixed.Vec2 {
+		// A locked axis would take all of the drive, to no effect.
+		if k.locked&AxisX != 0 {
+			change.X = 0
+		}
+		if k.locked&AxisZ != 0 {
+			change.Y = 0
+		}
 		return fixed.Vec2{X: change.X.Div(mobility.X), Y: change.Y.Div(mobility.Y)}
 	}
 	impulse := impulseFor(k.wanted.Sub(speed))
