@@ -195,6 +195,9 @@ export class Peer {
    */
   end(error) {
     if (this.closed) return;
+    // The goodbye goes first, since a page that is being closed may be stopped at any moment.
+    const closing = this.runtime.wait("close", this.handle).finally(() => this.runtime.call("forget", this.handle));
+    closing.then(this.freed.resolve, this.freed.resolve);
     if (!this.runtime.crashed) {
       this.#lastClock = this.clock.slice();
       this.objects.close();
@@ -207,6 +210,5 @@ export class Peer {
     for (const take of this.takes.values()) take.resolve(false);
     for (const waiting of [...this.questions.values(), ...this.saves]) waiting.reject(cause);
     this.listeners.queue(/** @type {RawEvent} */ ({ kind: "closed", code: error?.code, message: error?.message }));
-    this.runtime.wait("close", this.handle).then(this.freed.resolve, this.freed.resolve);
   }
 }

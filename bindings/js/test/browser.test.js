@@ -28,19 +28,16 @@ const settings = {
   "firefox-esr": { browser: "firefox", extraPrefsFirefox: { "media.peerconnection.ice.obfuscate_host_addresses": false } },
 };
 const browsers = {};
+const errors = [];
 after(() => Promise.all(Object.values(browsers).map((browser) => browser.close())));
 
 async function open(t, name, url) {
   const executablePath = execFileSync("which", [name], { encoding: "utf8" }).trim();
   browsers[name] ??= await puppeteer.launch({ executablePath, timeout: 120_000, ...settings[name] });
   const page = await browsers[name].newPage();
-  const errors = [];
   page.on("pageerror", (error) => errors.push(error));
   page.on("console", (message) => t.diagnostic(`${name}: ${message.text()}`));
-  t.after(async () => {
-    if (!page.isClosed()) await page.close();
-    assert.deepEqual(errors, []);
-  });
+  t.after(() => page.isClosed() || page.close());
   await page.goto(url, { timeout: 120_000 });
   return page;
 }
@@ -110,23 +107,23 @@ test("Chromium and Firefox play from a script tag, alone and with a native peer"
   }
 });
 
-for (const browser of Object.keys(settings)) {
-  test(`a closed tab of ${browser} says goodbye`, isolated, async (t) => {
+// Firefox may end the process of a site's last tab before that has run anything, so its page is only left.
+for (const [browser, leave] of Object.entries({ chromium: (page) => page.close(), "firefox-esr": (page) => page.goto("about:blank") })) {
+  test(`a page that ends in ${browser} says goodbye`, isolated, async (t) => {
     const url = `${await startSignal(t)}/yard`;
     const page = await open(t, browser, await servePage(t));
     await join(page, url, "red");
     const native = await startNative(t, url);
-    await until(() => native.saw("joined", { peer: "red" }));
-    // A listener after the package's finds the room closed. Without a goodbye, the link would end as in a crash.
-    await page.evaluate(`addEventListener("pagehide", () => navigator.sendBeacon("${await serve(t, ({ url: said }, out) => {
-      native.events.push({ event: "beacon", said });
-      out.end();
-    })}/" + game.red.closed))`);
+    await until(() => native.saw("joined", { peer: "red" }) && page.evaluate("game.red.peers.length === 2"));
+    let report;
+    const listener = await serve(t, (request, response) => response.end((report = request.url)));
+    await page.evaluate(`addEventListener("pagehide", () => navigator.sendBeacon("${listener}/closed=" + game.red.closed))`);
+
     const start = performance.now();
-    await page.close({ runBeforeUnload: true });
+    await leave(page);
     await until(() => native.saw("left", { peer: "red" }));
-    t.diagnostic(`left after ${Math.round(performance.now() - start)} ms`);
-    assert.equal((await until(() => native.saw("beacon"))).said, "/true");
+    t.diagnostic(`the native peer saw it leave after ${Math.round(performance.now() - start)} ms`);
+    assert.equal(await until(() => report), "/closed=true");
   });
 }
 
@@ -187,3 +184,5 @@ test("the example with Rapier and three.js plays under Vite, served and built", 
     await until(() => native.saw("left", { peer: player }));
   }
 });
+
+test("no page threw", isolated, () => assert.deepEqual(errors, []));

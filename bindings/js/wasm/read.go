@@ -57,7 +57,9 @@ func readPoses(handle uint32) int32 {
 }
 
 // address returns where a slice is. Go's heap does not move.
-func address[T any](slice []T) float64 { return float64(uintptr(unsafe.Pointer(unsafe.SliceData(slice)))) }
+func address[T any](slice []T) float64 {
+	return float64(uintptr(unsafe.Pointer(unsafe.SliceData(slice))))
+}
 
 // readObject writes one part of an object.
 //

@@ -35,6 +35,10 @@ var roomCalls = map[string]call{
 		}
 		return game.enter(binding.Join(args.URL, options))
 	},
+	"forget": func(handle binding.Handle, _ []byte, _ []js.Value) (any, error) {
+		_, err := rooms.Remove(handle)
+		return nil, err
+	},
 	"update":  on(&rooms, func(r *binding.Room, _ *none) (any, error) { return update(r) }),
 	"leave":   on(&rooms, func(r *binding.Room, _ *none) (any, error) { r.Leave(); return nil, nil }),
 	"info":    on(&rooms, func(r *binding.Room, _ *none) (any, error) { return infoOf(r.Info()), nil }),
@@ -88,7 +92,7 @@ func fact(read func(*baton.Session) any) call {
 // waitingCalls wait for the network.
 var waitingCalls = map[string]call{
 	"close": func(handle binding.Handle, _ []byte, _ []js.Value) (any, error) {
-		room, err := rooms.Remove(handle)
+		room, err := rooms.Get(handle)
 		if err != nil {
 			return nil, err
 		}
