@@ -138,6 +138,10 @@ func (l *Link) SetBulkShare(share float64) {
 // heartbeat, and repeats a message only when its ack is overdue.
 func (l *Link) SetQuiet(quiet bool) { l.quiet = quiet }
 
+// Reroute forgets what was measured of the path, since packets now take another.
+// A longer one would otherwise seem congested, and its acks overdue.
+func (l *Link) Reroute() { l.roundTrip.sampled, l.congestion = false, newCongestion() }
+
 // SetMaxDatagram keeps datagrams to a size of at most transport.MaxDatagram, and
 // at least half of that.
 func (l *Link) SetMaxDatagram(size int) { l.maxDatagram = size }

@@ -69,6 +69,7 @@ type contact struct {
 	countsUntil          clock.Uptime // against maxLinks
 	waitingSince         clock.Uptime // for an ack through the hubs, or zero
 	bypass               bool         // it has waited too long, and gets a link
+	wasDirect            bool         // at the last Prepare
 	shunnedUntil         clock.Uptime // as a hub
 	beat                 time.Duration
 	near                 packet.Stance

@@ -63,6 +63,10 @@ func (b *Backbone) Prepare(p *presence.Peer) bool {
 	p.Link.SetRoute(b.Route(p))
 	p.Link.SetQuiet(!p.Linked || p.Paced())
 	c := b.peers.Of(p)
+	if c.wasDirect != p.Direct {
+		c.wasDirect = p.Direct
+		p.Link.Reroute()
+	}
 	if p.Direct {
 		p.Link.SetMaxDatagram(transport.MaxDatagram)
 	} else {
