@@ -155,9 +155,8 @@ func (s *Session) takeMessage(p *presence.Peer, message packet.Message) {
 func (s *Session) takeWorldMessage(p *presence.Peer, message packet.Message) {
 	switch m := message.(type) {
 	case packet.News:
-		if records, ok := m.Message.(packet.Records); ok {
-			s.lifecycle.TakeHearsay(p, records)
-		} else {
+		taken := s.lifecycle.TakeHearsay(p, m.Message)
+		if !taken {
 			s.takeWorldMessage(p, m.Message)
 		}
 	case packet.Fetch:

@@ -19,6 +19,7 @@ import (
 type queue struct {
 	frames []byte
 	sizes  []int
+	twice  bool // a frame that waits cannot be repeated by its author
 	// sentAt is when the latest bundle went, and paidAt when the link's rate will have paid for it.
 	sentAt, paidAt clock.Uptime
 }
@@ -99,7 +100,7 @@ func (b *Backbone) Send(p *presence.Peer, datagram []byte) {
 	if hop := b.hop(p); hop != nil && !p.Direct {
 		if sealed := b.directory.Seal(b.sealed[:0], p.Peer, datagram); sealed != nil {
 			b.sealed = sealed
-			b.enqueue(hop, packet.Frame{To: p.ID, Data: sealed})
+			b.enqueue(hop, packet.Frame{To: p.ID, Data: sealed, Last: b.roster.Closed})
 		}
 	}
 }
@@ -144,6 +145,10 @@ func (b *Backbone) sendBundle(p *presence.Peer, own []byte) {
 	q.sentAt = b.clock.Now()
 	q.paidAt = max(q.paidAt, q.sentAt) + clock.Uptime(int64(size)*nanosPerBit/int64(max(p.Link.Stats().Rate, thinRate/8)))
 	b.net.Send(p.Peer, b.bundle)
+	if q.twice {
+		b.net.Send(p.Peer, b.bundle)
+		q.twice = len(q.sizes) > 0
+	}
 }
 
 // affords reports whether a link's rate allows more frames now.
@@ -225,4 +230,7 @@ func (b *Backbone) forward(from *presence.Peer, f packet.Frame) {
 		f.From = from.ID
 	}
 	b.peers.Of(hop).carried += uint64(b.enqueue(hop, f))
+	if f.Last {
+		b.links.Of(hop).twice = true
+	}
 }

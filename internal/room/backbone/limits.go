@@ -49,5 +49,5 @@ const (
 	// are dropped. A peer adds none of its own beyond maxOwnQueued.
 	maxQueued, maxOwnQueued = 32 << 10, 4 << 10
 	// bundleEvery is the least time between bundles that are not full.
-	bundleEvery = 30 * time.Millisecond
+	bundleEvery = 60 * time.Millisecond
 )

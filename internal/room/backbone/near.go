@@ -150,7 +150,7 @@ func (b *Backbone) measureGaps() {
 	}
 	for _, loose := range [...]bool{false, true} {
 		for o := range b.world.OwnedBy(b.roster.Self) {
-			if o.Loose() == loose && !(loose && o.State.Asleep) && len(b.probes) < maxProbes {
+			if o.Loose() == loose && (!loose || !o.State.Asleep) && len(b.probes) < maxProbes {
 				b.probes = append(b.probes, probe{o.State.Pos, o.State.Vel, o.Reach})
 			}
 		}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/internal/link"
+	"github.com/baton/baton/internal/room/audit"
 	"github.com/baton/baton/internal/room/clock"
 	"github.com/baton/baton/internal/room/packet"
 	"github.com/baton/baton/internal/room/presence"
@@ -22,6 +23,8 @@ const (
 	postRate, maxDebt = 16_000, time.Second
 	// maxBacklog is the bytes that wait for one link, beyond which it gets no news.
 	maxBacklog = 192 << 10
+	// A hub passes on passRate bytes a second for one client, after a burst of passBurst.
+	passRate, passBurst = 2 * postRate, 96 << 10
 )
 
 // Broadcast is this peer's news, and the others' that it passes on.
@@ -29,13 +32,12 @@ type Broadcast struct {
 	clock  *clock.Clock
 	roster *presence.Roster
 	links  presence.PerLink[feed]
+	mail   presence.PerPeer[mail]
 
 	recent      []post
 	recentBytes int
 	posted      uint64 // counts the posts, of which recent has the last
 	paidAt      clock.Uptime
-
-	parcels
 }
 
 type post struct {
@@ -50,11 +52,12 @@ type feed struct {
 	waiting [][]byte
 	bytes   int
 	sentAt  clock.Uptime
+	passed  audit.Allowance // for this peer
 }
 
 // New returns a Broadcast with no news.
 func New(c *clock.Clock, roster *presence.Roster) *Broadcast {
-	return &Broadcast{clock: c, roster: roster, links: presence.NewPerLink[feed](roster), parcels: parcels{mail: presence.NewPerPeer[mail](roster)}}
+	return &Broadcast{clock: c, roster: roster, links: presence.NewPerLink[feed](roster), mail: presence.NewPerPeer[mail](roster)}
 }
 
 // InUse reports whether news should be posted, and not sent to each peer.
@@ -129,7 +132,7 @@ func (b *Broadcast) Flush(p *presence.Peer) {
 // reports whether the news is for the other parts.
 func (b *Broadcast) Take(from *presence.Peer, news packet.News) bool {
 	firstHand := news.Author == from.ID
-	if from.Room != b.roster.Room || news.Author == b.roster.Self || !firstHand && from.Tie != presence.Hub && from.Tie != presence.Fellow {
+	if from.Room != b.roster.Room || news.Author == b.roster.Self || !firstHand && !b.passesOn(from) {
 		return false
 	}
 	if news.Hops < packet.MaxHops && (from.Tie == presence.Client || from.Tie == presence.Fellow) {
@@ -151,6 +154,12 @@ func (b *Broadcast) PassOn(from *presence.Peer, message packet.Message) {
 
 func (b *Broadcast) passOn(from *presence.Peer, news packet.News) {
 	encoded := packet.Encode(news)
+	if from.Tie != presence.Fellow {
+		allowed := b.links.Of(from).passed.Take(b.clock.Since(0), float64(len(encoded)), passRate, passBurst)
+		if !allowed {
+			return
+		}
+	}
 	_, isParcel := news.Message.(packet.Parcel)
 	for _, p := range b.roster.Members() {
 		if !presence.Onward(from, p) || p.ID == news.Author {

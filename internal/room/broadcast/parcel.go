@@ -19,17 +19,12 @@ import (
 const (
 	// minParcel is the bytes that are worth the extra round trip.
 	minParcel = 400
-	// The author waits for receipts for parcelWait, and for as long as the bytes take at parcelRate a second.
-	parcelWait, parcelRate = 2 * time.Second, 4000
+	// The author waits for receipts for parcelWait, and for as long as the bytes that a peer
+	// lacks take at parcelRate a second, but no more than maxParcelWait.
+	parcelWait, parcelRate, maxParcelWait = 2 * time.Second, 4000, 15 * time.Second
 	// A receiver keeps maxKept bytes of one author's parcels.
 	maxKept = 256 << 10
 )
-
-type parcels struct {
-	mail presence.PerPeer[mail]
-	// arrivedAt is when the parcels sent so far should be everywhere.
-	arrivedAt clock.Uptime
-}
 
 // mail is the messages that wait to go to one peer, and its parcels that wait for theirs.
 type mail struct {
@@ -41,8 +36,9 @@ type mail struct {
 // Letter is a game's message that is ready to be sent.
 type Letter struct {
 	text  packet.Text
-	hash  [sha256.Size]byte // of its parcel
-	dueAt clock.Uptime      // when it goes without a receipt
+	ahead bool // a parcel with that hash has gone ahead
+	hash  [sha256.Size]byte
+	dueAt clock.Uptime // when it goes without a receipt
 }
 
 // Prepare returns the letter of a message, which it sends ahead if it is long and for everybody.
@@ -56,9 +52,8 @@ func (b *Broadcast) Prepare(text packet.Text, toAll bool) Letter {
 			queueParcel(p, encoded)
 		}
 	}
-	b.arrivedAt = max(b.arrivedAt, b.clock.Now()).Add(time.Duration(len(encoded)) * time.Second / parcelRate)
 	text.Data = encoded[len(encoded)-len(text.Data):] // the game may use its own again
-	return Letter{text, sha256.Sum256(text.Data), b.arrivedAt.Add(parcelWait)}
+	return Letter{text: text, ahead: true, hash: sha256.Sum256(text.Data)}
 }
 
 func queueParcel(p *presence.Peer, message []byte) {
@@ -70,7 +65,9 @@ func queueParcel(p *presence.Peer, message []byte) {
 // Send sends a peer a letter, after those that wait for it.
 func (b *Broadcast) Send(p *presence.Peer, letter Letter) {
 	m := b.mailOf(p)
-	if letter.dueAt == 0 && len(m.letters) > 0 {
+	if letter.ahead {
+		letter.dueAt = b.clock.In(min(parcelWait+time.Duration(p.Withheld+letter.size())*time.Second/parcelRate, maxParcelWait))
+	} else if len(m.letters) > 0 {
 		letter.text.Data = slices.Clone(letter.text.Data)
 	}
 	m.letters, p.Withheld = append(m.letters, letter), p.Withheld+letter.size()
@@ -133,7 +130,7 @@ func (b *Broadcast) TakeReceipt(p *presence.Peer, receipt packet.Receipt) {
 	}
 	letter := &m.letters[i]
 	letter.dueAt = 0
-	if letter.hash == receipt.Hash {
+	if letter.ahead && letter.hash == receipt.Hash {
 		p.Withheld -= len(letter.text.Data)
 		letter.text.Data, letter.text.InParcel = nil, true
 	}

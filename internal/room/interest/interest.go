@@ -42,7 +42,8 @@ type View struct {
 	Area  Area
 	Focus geom.Vec3
 
-	told uint64 // the version of this peer's interest that it has
+	told      uint64 // the version of this peer's interest that it has
+	toldFocus geom.Vec3
 }
 
 // Interest is what each peer wants streamed.
@@ -164,14 +165,16 @@ func (in *Interest) wanted() Area {
 	return in.spare
 }
 
-// Tell sends a peer this one's area, if that has changed. Only a near one and the
-// hub hear of every step of the focus.
+// Tell sends a peer this one's area, if that has changed. Only a near one hears
+// of every step of the focus, and the hub of every few.
 func (in *Interest) Tell(p *presence.Peer) {
 	if !p.Linked {
 		return
 	}
-	follows := !p.Far || p == in.roster.Uplink && p.BeatDue
-	if view := in.views.Of(p); view.told < in.areaVersion || view.told != in.version && follows {
+	view := in.views.Of(p)
+	follows := !p.Far || p == in.roster.Uplink && p.BeatDue && view.toldFocus.Dist(in.message.Focus) > 4*focusStep
+	if view.told < in.areaVersion || view.told != in.version && follows {
+		view.toldFocus = in.message.Focus
 		view.told = in.version
 		p.Tell(in.message)
 	}

@@ -36,13 +36,27 @@ func (l *Lifecycle) TakeRecords(p *presence.Peer, records packet.Records) {
 	}
 }
 
-// TakeHearsay creates the objects that a hub says a peer has spawned. That is no
-// word of the peer's on any object that is here already.
-func (l *Lifecycle) TakeHearsay(p *presence.Peer, records packet.Records) {
-	for i := range records {
-		records[i].Hearsay = true
+// TakeHearsay takes what a hub says that a peer has spawned or despawned, and reports
+// whether the message was that. It is no word of the peer's on an object that is here
+// already, except that a far one's data is the hubs' word anyway.
+func (l *Lifecycle) TakeHearsay(p *presence.Peer, message packet.Message) bool {
+	switch m := message.(type) {
+	case packet.Records:
+		for i := range m {
+			m[i].Hearsay = true
+		}
+		l.TakeRecords(p, m)
+	case packet.Despawns:
+		if p.Far {
+			l.TakeDespawns(p, m)
+		}
+		for _, last := range m.Objects {
+			l.TakeDespawn(last.Object)
+		}
+	default:
+		return false
 	}
-	l.TakeRecords(p, records)
+	return true
 }
 
 // TakeWaiting takes at most so many of a newcomer's records.
@@ -81,7 +95,10 @@ func (l *Lifecycle) take(p *presence.Peer, records packet.Records) {
 		case despawned:
 			l.spread.SendDespawn(p, id)
 		default:
-			if err := l.arrive(p, record, bodies); err != nil {
+			if err := l.arrive(p, record, bodies); err != nil && record.Hearsay {
+				err = fmt.Errorf("cannot add %q, which came through a hub: %w", record.Name, err)
+				l.events.Add(event.Event{Kind: event.Problem, Object: record.Name, Err: err})
+			} else if err != nil {
 				err = fmt.Errorf("cannot add %q from %s: %w", record.Name, p.Name, err)
 				l.events.Add(event.Event{Kind: event.Problem, Peer: p.Name, Object: record.Name, Err: err})
 			}

@@ -54,6 +54,8 @@ func (m Reach) append(b []byte) []byte { return appendIDs(append(b, kindReach), 
 // MaxHops is the most hubs that pass News on.
 const MaxHops = 2
 
+const maxParcel = 64 << 10
+
 // News is Records, Despawns, Buried, Registers or a Parcel for everybody. Unless it comes
 // from its author, it is only a hub's word.
 type News struct {
@@ -84,7 +86,7 @@ func readNews(r *wire.Reader) News {
 	case kindRecords, kindDespawns, kindBuried, kindRegisters:
 		m.Message = read(kind, r)
 	case kindParcel:
-		m.Message = Parcel{r.Uvarint(), slices.Clone(r.Bytes(r.Len()))}
+		m.Message = Parcel{r.Uvarint(), slices.Clone(r.Bytes(maxParcel))}
 	default:
 		r.Fail(fmt.Errorf("%w: news of kind %d", ErrMalformed, kind))
 	}
@@ -110,7 +112,7 @@ const (
 	bundleMark = 0x8e
 	hearsBit   = 1
 
-	hasFrom, hasTo = 1, 2
+	hasFrom, hasTo, isLast = 1, 2, 4
 
 	// FrameOverhead is what a frame adds to a sealed datagram as its author sends it.
 	FrameOverhead = 1 + 8 + 2
@@ -123,6 +125,8 @@ const (
 type Frame struct {
 	From, To authority.PeerID
 	Data     []byte
+	// Last says that its author has closed, and cannot repeat it. So a hub sends it twice.
+	Last bool
 }
 
 // AppendBundle starts a bundle, and says whether its sender hears its receiver.
@@ -145,6 +149,9 @@ func (f Frame) Append(b []byte) []byte {
 		b = wire.AppendUint64(b, uint64(f.To))
 		b[start] |= hasTo
 	}
+	if f.Last {
+		b[start] |= isLast
+	}
 	return wire.AppendBytes(b, f.Data)
 }
 
@@ -157,7 +164,8 @@ func ParseBundle(frames []Frame, datagram []byte) (all []Frame, hears bool, err 
 	r := wire.NewReader(datagram[1:])
 	for r.Len() > 0 && r.Err() == nil {
 		var f Frame
-		kind := r.Count(hasFrom | hasTo)
+		kind := r.Count(hasFrom | hasTo | isLast)
+		f.Last = kind&isLast != 0
 		if kind&hasFrom != 0 {
 			f.From = authority.PeerID(r.Uint64())
 		}

@@ -93,19 +93,23 @@ func (r *Referee) chargeClaim(p *presence.Peer, o *world.Object, claim authority
 		return true
 	}
 	rate := float64(cmp.Or(r.rules().ClaimRate, defaultRate))
-	within := r.charge(&r.peers.Of(r.payer(p, claim.Owner)).claims, 1, rate)
+	within := r.charge(&r.payer(p, claim.Owner, false).claims, 1, rate)
 	if !within && claim.Owner == p.ID {
 		r.complain(p, o.Name(), &event.Evidence{Rule: RuleClaimRate, Limit: rate})
 	}
 	return within
 }
 
-// payer returns whose rate a claim or a record counts against. A hub speaks for the whole room.
-func (r *Referee) payer(sender *presence.Peer, maker authority.PeerID) *presence.Peer {
-	if sender == r.roster.Uplink || sender.Tie == presence.Fellow {
-		return cmp.Or(r.roster.Member(maker), sender)
+// payer returns the rates that a claim or a record counts against. A hub speaks for the
+// whole room, but must not use up what a peer may say for itself.
+func (r *Referee) payer(sender *presence.Peer, maker authority.PeerID, hearsay bool) *rates {
+	if hearsay {
+		return &r.peers.Of(sender).hearsay
 	}
-	return sender
+	if p := r.roster.Member(maker); p != nil && p != sender && (sender == r.roster.Uplink || sender.Tie == presence.Fellow) {
+		return &r.peers.Of(p).hearsay
+	}
+	return &r.peers.Of(sender).own
 }
 
 func (r *Referee) charge(a *audit.Allowance, cost, rate float64) bool {
@@ -126,7 +130,7 @@ func (r *Referee) ChargeRecord(p *presence.Peer, record *packet.Record) bool {
 		return false
 	}
 	rate := float64(cmp.Or(r.rules().SpawnRate, defaultRate))
-	within := r.charge(&r.peers.Of(r.payer(p, record.Birth.Spawner)).spawns, float64(1+len(record.Body)/spawnBytes), rate)
+	within := r.charge(&r.payer(p, record.Birth.Spawner, record.Hearsay).spawns, float64(1+len(record.Body)/spawnBytes), rate)
 	if !within && record.Birth.Spawner == p.ID && !record.Hearsay {
 		r.complain(p, record.Name, &event.Evidence{Rule: RuleSpawnRate, Limit: rate})
 	}

@@ -93,8 +93,9 @@ type Referee struct {
 
 // peerEvidence is what has been noted of another peer. It outlasts the link.
 type peerEvidence struct {
-	claims, spawns, surveys, complaints audit.Allowance
-	votes                               audit.Votes
+	own, hearsay        rates
+	surveys, complaints audit.Allowance
+	votes               audit.Votes
 
 	// Until these, it was lately unheard here, and by everybody.
 	quietUntil, lostUntil clock.Uptime
@@ -107,6 +108,8 @@ type peerEvidence struct {
 	hands      []*world.Object
 	handsUntil clock.Uptime
 }
+
+type rates struct{ claims, spawns audit.Allowance }
 
 // objectEvidence is what has been noted of an object.
 type objectEvidence struct {

@@ -73,8 +73,11 @@ func (s *Sender) Text(text packet.Text, to ...*presence.Peer) {
 
 func (s *Sender) post(pressing bool) {
 	s.news.Expire()
-	s.spread.Post(pressing)
-	s.values.Post(pressing)
+	// In turns, so that neither starves the other.
+	for more := true; more && s.news.Open(pressing); {
+		objects, writes := s.spread.Post(), s.values.Post(pressing)
+		more = objects || writes
+	}
 }
 
 // Frame sends messages and claims first, and states if a tick has run.

@@ -23,6 +23,8 @@ const (
 	smallBatch = 2 << 10
 	// A post has at most postedRecords, each with a description of at most smallBatch bytes.
 	postedRecords = 24
+	// maxPosted records, and as many despawns, wait to be posted. More go to each peer separately.
+	maxPosted = 4096
 	// largeBatch is the bytes above which a newcomer is told what is coming.
 	largeBatch = 16 << 10
 	// despawnsAtOnce go in one message.
@@ -36,7 +38,7 @@ const (
 
 // AnnounceObject sends the room the record of an object that was made here.
 func (s *Spread) AnnounceObject(o *world.Object) {
-	if s.news.InUse() && len(o.Description) <= smallBatch {
+	if s.news.InUse() && len(o.Description) <= smallBatch && len(s.room.records) < maxPosted {
 		s.room.records = append(s.room.records, o)
 		return
 	}
@@ -58,7 +60,7 @@ func (s *Spread) SendRecord(p *presence.Peer, o *world.Object) {
 // AnnounceDespawn tells everybody that the game has despawned an object.
 func (s *Spread) AnnounceDespawn(o *world.Object) {
 	last := packet.Despawn{Object: o.ID, Word: o.Word, Data: o.Data}
-	if s.news.InUse() {
+	if s.news.InUse() && len(s.room.despawns) < maxPosted {
 		s.room.despawns = append(s.room.despawns, last)
 		return
 	}
@@ -68,14 +70,14 @@ func (s *Spread) AnnounceDespawn(o *world.Object) {
 	}
 }
 
-// Post broadcasts the despawns and the next records, as far as there is room.
-func (s *Spread) Post(pressing bool) {
-	for len(s.room.despawns) > 0 && s.news.Open(pressing) {
+// Post broadcasts the next despawns and the next records, and reports whether more wait.
+func (s *Spread) Post() (more bool) {
+	if len(s.room.despawns) > 0 {
 		n := min(len(s.room.despawns), despawnsAtOnce)
 		s.news.Post(packet.Despawns{Tick: s.clock.Tick(), Objects: s.room.despawns[:n]})
 		s.room.despawns = slices.Delete(s.room.despawns, 0, n)
 	}
-	for len(s.room.records) > 0 && s.news.Open(pressing) {
+	if len(s.room.records) > 0 {
 		var batch packet.Records
 		for _, o := range s.room.nextRecords(postedRecords) {
 			batch = append(batch, s.recordOf(o, nil))
@@ -84,6 +86,7 @@ func (s *Spread) Post(pressing bool) {
 			s.news.Post(batch)
 		}
 	}
+	return len(s.room.despawns)+len(s.room.records) > 0
 }
 
 // SendDespawn tells a peer that an object is gone for good, which it may have missed.

@@ -141,20 +141,24 @@ func (s *Streams) receiveRelayed(p *presence.Peer, tick uint64, entries []compre
 			take(o, state)
 			s.relay(o)
 		default:
-			s.takeRelayed(o, state)
+			taken := s.takeRelayed(o, state)
+			whole = whole && taken
 		}
 	}
 	return whole
 }
 
-func (s *Streams) takeRelayed(o *world.Object, state packet.Stamped) {
+// takeRelayed reports false if the hub should send a state again.
+func (s *Streams) takeRelayed(o *world.Object, state packet.Stamped) bool {
 	if o.Mine {
-		return
-	}
-	// While the owner is near, its own stream is ahead.
-	owner, heard := s.roster.Member(o.Claim.Owner), s.replicas.Heard(o)
-	if owner == nil || owner.Far || heard.Tag != state.Tag || state.Tick > heard.Tick {
-		s.replicas.Take(o, state)
+		return true
 	}
 	s.relay(o)
+	owner, heard := s.roster.Member(o.Claim.Owner), s.replicas.Heard(o)
+	if owner == nil || !owner.Direct || owner.Tie != presence.Client && (owner.Far || !s.interest.Covers(o)) {
+		s.replicas.Take(o, state)
+		return true
+	}
+	// The owner's own stream counts. But its link may end before it brings a last state.
+	return state.Awake || heard.State == state.State || heard.Tag == state.Tag && heard.Tick >= state.Tick
 }

@@ -55,16 +55,17 @@ func (s *Store) Flush(p *presence.Peer) {
 	}
 }
 
-// Post broadcasts this peer's writes in a sparse room. Those within a beat of the
-// last post wait, and so replace each other.
-func (s *Store) Post(pressing bool) {
-	if !pressing && s.clock.Before(s.postAt) {
-		return
+// Post broadcasts this peer's next writes in a sparse room. Those within a beat of the
+// last post wait, and so replace each other. It reports whether more are due.
+func (s *Store) Post(pressing bool) (more bool) {
+	if len(s.room.order) == 0 || !pressing && s.clock.Before(s.postAt) {
+		return false
 	}
-	for len(s.room.order) > 0 && s.news.Open(pressing) {
-		s.news.Post(s.nextBatch(&s.room))
+	s.news.Post(s.nextBatch(&s.room))
+	if len(s.room.order) == 0 {
 		s.postAt = s.clock.In(presence.Beat)
 	}
+	return len(s.room.order) > 0
 }
 
 func (s *Store) nextBatch(x *exchange) (batch packet.Registers) {

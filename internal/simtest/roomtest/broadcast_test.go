@@ -136,7 +136,7 @@ func TestAHubThatForwardsNothingCostsFewLinksAtATime(t *testing.T) {
 	slow(t)
 	r := gatherStanders(t, onFloor())
 	a, _ := r.distantPair()
-	r.Net.Intercept(func(from, _ transport.Peer, datagram []byte) []byte {
+	r.Net.Intercept(func(_, _ transport.Peer, datagram []byte) []byte {
 		frames, hears, _ := packet.ParseBundle(nil, datagram)
 		bundle := packet.AppendBundle(nil, hears)
 		for _, f := range frames {
