@@ -2,10 +2,15 @@
 //
 //	go build -buildmode=c-shared -o libbaton.so ./bindings/c
 //
-// Its functions start in entries.c, and it only converts between C's types and those of package binding.
+// Its functions start in entries.c. The Go side only converts between C's types and
+// those of package binding.
 package main
 
-// #include "glue.h"
+/*
+// Without this, the DLL would need MinGW's own DLLs beside it.
+#cgo windows LDFLAGS: -static
+#include "glue.h"
+*/
 import "C"
 
 import (

@@ -4,6 +4,8 @@ package main
 import "C"
 
 import (
+	"fmt"
+
 	"github.com/baton/baton"
 	"github.com/baton/baton/bindings/internal/binding"
 )
@@ -11,7 +13,13 @@ import (
 //export baton_go_send
 func baton_go_send(h C.baton_room, to *C.const_char, data *C.const_void, size C.size_t) C.baton_error {
 	bytes, err := goBytes(data, size)
-	return act(h, func(s *baton.Session) error { return s.Send(goText(to), bytes) }, err)
+	return act(h, func(s *baton.Session) error {
+		// An object's owner can be empty, and what is meant for that must not go to everybody.
+		if to != nil && *to == 0 {
+			return fmt.Errorf("a peer with no name is %w", baton.ErrUnknown)
+		}
+		return s.Send(goText(to), bytes)
+	}, err)
 }
 
 //export baton_go_ask

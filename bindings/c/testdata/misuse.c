@@ -20,6 +20,7 @@ static void numbers(void) {
     FAILS(baton_send(a, NULL, big, sizeof big), RANGE, "size");
     FAILS(baton_send(a, NULL, big, (size_t)-1), RANGE, "size");
     FAILS(baton_send(a, NULL, NULL, 1), INVALID, "null");
+    FAILS(baton_send(a, object(a, "floor").owner, "secret", 6), UNKNOWN, "no name");
     FAILS(baton_put_number(a, NULL, "x", NAN), RANGE, "number");
     FAILS(baton_get_wheel(a, "car", 4, &SIZED(baton_wheel, .slip = 0)), RANGE, "index");
     FAILS(baton_ask(a, "b", "", 0, NAN, &(uint64_t){0}), RANGE, "timeout");
