@@ -78,7 +78,7 @@ async function serve() {
   for (let first = 0; first < bots; first += BOTS_EACH) {
     const flags = ["--first", String(first), "--count", String(Math.min(BOTS_EACH, bots - first)), ...(lan ? ["--lan"] : [])];
     const { stdout } = start(process.execPath, "bots.mjs", `ws://127.0.0.1:${port + 1}/royale`, ...flags);
-    console.log(...(await once(createInterface(stdout), "line")));
+    await once(createInterface(stdout).on("line", console.log), "line");
   }
   for (const card of Object.values(networkInterfaces()).flat()) {
     if (card?.family === "IPv4" && (lan || card.internal)) console.log(`Play at http://${card.address}:${port}/`);

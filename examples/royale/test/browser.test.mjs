@@ -28,13 +28,17 @@ after(async () => {
   if (server.kill()) await once(server, "exit");
 });
 
-/** Opens the game. With no GPU, it is drawn with few pixels. */
+/** Opens the game. With no GPU, it is drawn with few pixels and few frames. */
 async function open(t, device) {
   const page = await browser.newPage({ deviceScaleFactor: 0.25, ...device });
   const errors = [];
   page.setDefaultTimeout(60_000);
   page.on("pageerror", (error) => errors.push(error));
-  await page.addInitScript(() => addEventListener("load", async () => (window.game = await import("/page/main.js"))));
+  await page.addInitScript(() => {
+    const request = requestAnimationFrame;
+    window.requestAnimationFrame = (draw) => setTimeout(() => request(draw), 60);
+    addEventListener("load", async () => (window.game = await import("/page/main.js")));
+  });
   t.after(async () => {
     await page.close();
     assert.deepEqual(errors, []);
