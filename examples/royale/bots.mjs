@@ -29,7 +29,7 @@ const scene = await loadScene(new URL("build/level/island.json", import.meta.url
 /** @type {Bot[]} */
 const bots = [];
 let frames = 0;
-setInterval(() => {
+const timer = setInterval(() => {
   frames++;
   for (const bot of bots) {
     bot.room.update();
@@ -38,7 +38,11 @@ setInterval(() => {
 }, 1000 / FRAME_RATE);
 
 for (const signal of ["SIGINT", "SIGTERM"]) {
-  process.once(signal, () => Promise.all(bots.map(({ room }) => room.leave())).then(() => process.exit()));
+  process.once(signal, async () => {
+    clearInterval(timer);
+    await Promise.all(bots.map((bot) => bot.room.leave()));
+    process.exit();
+  });
 }
 
 const request = flags.code ? { code: flags.code } : { match: ROOM_SIZE };

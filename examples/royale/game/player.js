@@ -21,17 +21,22 @@ import { FULL_HEALTH, WEAPONS, all, avatarOf, dropLoot, kindOf, near, pack, play
  * @property {boolean} [use] get into or out of a car
  */
 
+/** What a player needs to carry on after a reload. @typedef {{round: number, at: number, pos: Vec3, status: Status}} Progress */
+
 const MASS = 80;
 const RUN = 7; // m/s
 const JUMP = 6.5;
 const DESCENT = 7;
 const SEATS = [0, 1, 2, 3]; // The first is the driver's.
 const RESPAWN = 3; // seconds
+const RELOAD = 30;
 
 /** Where an avatar's shots start. @type {(avatar: RoomObject) => Vec3} */
 export const muzzleOf = (avatar) => add(avatar.shown.pos, [0, 0.25, 0]);
 
 export class Player {
+  /** Kept up to date while the player is alive. Give it to a new Player to carry on. @type {Progress | undefined} */
+  progress;
   #referee;
   #frameAt = 0;
   /** When each timed thing is next due. */
@@ -55,7 +60,7 @@ export class Player {
     room.on("revoked", () => this.#getOut());
   }
 
-  /** This player's avatar, if it is alive. After a reload, a host has it for a moment. */
+  /** This player's avatar, if it is alive. */
   get avatar() {
     const avatar = avatarOf(this.room, this.room.name);
     return avatar?.mine ? avatar : undefined;
@@ -104,14 +109,15 @@ export class Player {
     const played = values.get("played") === round.number;
 
     if (!avatar) {
-      const again = round.secondChancesFor > 0 && room.time > (values.get("out")?.at ?? 0) + RESPAWN;
-      if (round.running && !avatarOf(room, room.name) && (played ? again : round.safeRadius > 10)) this.#dropIn(round);
+      // The avatar from before a reload may not have gone yet.
+      if (round.running && !avatarOf(room, room.name)) this.#comeIn(round, played);
     } else if (!played) {
       this.#remove(avatar);
     } else if (round.winner === room.name && values.get("won") !== round.number) {
       values.put("won", round.number);
       values.add("wins", 1);
     } else {
+      this.progress = { round: round.number, at: room.time, pos: avatar.pos, status: statusOf(avatar) };
       room.focus(avatar.pos);
       this.#land(avatar);
       this.#reachForLoot(avatar);
@@ -119,19 +125,28 @@ export class Player {
     }
   }
 
-  /** @param {RoundNow} round */
-  #dropIn(round) {
+  /** @type {(round: RoundNow, played: boolean) => void} */
+  #comeIn(round, played) {
+    const { room, progress } = this;
+    const again = round.secondChancesFor > 0 && room.time > (room.playerValues().get("out")?.at ?? 0) + RESPAWN;
+    if (played && progress?.round === round.number && room.time < progress.at + RELOAD) {
+      this.#drop(add(progress.pos, [0, 1.5, 0]), progress.status);
+    } else if (played ? again : round.safeRadius > 10) {
+      const ground = openGround(room, round.centre, round.safeRadius * 0.7, this.random);
+      this.#drop(add(ground, [0, 28, 0]), { health: FULL_HEALTH, weapon: 0 });
+      room.playerValues().put("played", round.number);
+    }
+  }
+
+  /** @type {(pos: Vec3, status: Omit<Status, "parachute">) => void} */
+  #drop(pos, status) {
     const { room } = this;
-    const pos = add(openGround(room, round.centre, round.safeRadius * 0.7, this.random), [0, 28, 0]);
     const avatar = room.spawn({
       name: `player/${room.name}`, capsule: { radius: 0.45, length: 0.9 }, mass: MASS, pos, vel: [0, -DESCENT, 0],
       character: { acceleration: 45, air_acceleration: 14, step_height: 0.45, strength: 900 },
-      // It is not transient, so the hosts keep it for a player who reloads.
-      policy: "locked", pushable: true,
-      state: pack({ health: FULL_HEALTH, weapon: 0, parachute: true }),
+      policy: "locked", transient: true, pushable: true, state: pack({ ...status, parachute: true }),
     });
     room.force(avatar, { force: add([0, 0, 0], this.scene.gravity ?? [0, -9.81, 0], -MASS) });
-    room.playerValues().put("played", round.number);
   }
 
   /** @param {RoomObject} avatar */
@@ -171,8 +186,7 @@ export class Player {
   /** @type {(car: RoomObject, wish: Wish) => void} */
   #drive(car, { forward, right, jump }) {
     const { room } = this;
-    if (!car.held) room.enter(car); // The page was reloaded.
-    if (!car.mine) return this.#getOut();
+    if (!car.mine || !car.held) return this.#getOut();
     room.drive(car, { throttle: clamp(forward, -1, 1), steer: clamp(-right, -1, 1), brake: jump ? 1 : 0 });
     const [x, , z] = car.rot;
     const overturned = x * x + z * z > 0.35 && Math.hypot(...car.vel) < 1;
@@ -250,6 +264,7 @@ export class Player {
   #remove(avatar) {
     this.#getOut();
     this.room.despawn(avatar);
+    this.progress = undefined;
   }
 
   /** @param {RoomObject} avatar */

@@ -20,8 +20,6 @@ import { all, dropLoot, playerOf } from "./world.js";
 
 const COUNTDOWN = 3;
 const CELEBRATION = 6;
-/** How long an avatar waits for a player who is reloading the page. */
-const ABSENCE = 20;
 /** The shares of a round for which the storm holds still, and in which those who are out drop in again. */
 const CALM = 0.2;
 const SECOND_CHANCES = 0.4;
@@ -60,8 +58,8 @@ export function openGround(room, centre, radius, random) {
 }
 
 export class Referee {
-  /** When each player was last in the room. @type {Map<string, number>} */
-  #seen = new Map();
+  /** The last round in which two were alive at once. Until then, a player plays the storm. */
+  #contested = 0;
 
   /**
    * @param {Room} room
@@ -79,14 +77,13 @@ export class Referee {
     const { room } = this;
     const round = roundOf(room);
     if (round && round.age < 0) this.#putBack();
-    const absent = this.#absent();
+    const alive = all(room, "player").map(playerOf);
+    if (round && round.age > 0 && alive.length > 1) this.#contested = round.number;
     if (room.hosts[0] !== room.name) return;
 
-    for (const avatar of absent) room.despawn(avatar);
     if (!round || round.nextIn <= 0) return this.#begin((round?.number ?? 0) + 1);
-    // The last to drop in get two seconds to be heard of. One who plays alone plays the storm.
-    const alive = all(room, "player").map(playerOf);
-    if (round.running && round.secondChancesFor < -2 && alive.length < Math.min(2, room.peers.length)) {
+    // The last to drop in get two seconds to be heard of.
+    if (round.running && round.secondChancesFor < -2 && alive.length < (this.#contested === round.number ? 2 : 1)) {
       room.values.put("round", { ...room.values.get("round"), end: room.time, winner: alive[0] });
     }
   }
@@ -110,13 +107,5 @@ export class Referee {
       if (!object?.mine || !pos || distance(object.pos, pos) < (asleep ? 0.02 : 0.5)) continue;
       this.room.set(object, { pos, rot: rot ?? [0, 0, 0, 1], vel: [0, 0, 0], spin: [0, 0, 0], teleport: true });
     }
-  }
-
-  /** Returns the avatars whose players have been gone too long. */
-  #absent() {
-    const { room } = this;
-    const [avatars, present] = [all(room, "player"), new Set(room.peers)];
-    this.#seen = new Map(avatars.map(playerOf).map((peer) => [peer, present.has(peer) ? room.time : this.#seen.get(peer) ?? room.time]));
-    return avatars.filter((avatar) => room.time - (this.#seen.get(playerOf(avatar)) ?? 0) > ABSENCE);
   }
 }

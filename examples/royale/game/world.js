@@ -1,12 +1,14 @@
 // What is in a room, and how it is spelt there.
 //
-//   player/NAME   an avatar. A player is alive for as long as it exists. Its state word is a
-//                 Status, and its data is its last shot, so both reach only those who can see it.
+//   player/NAME   an avatar. A player is alive for as long as it exists, and it leaves with them.
+//                 Its state word is a Status, and its data is its last shot,
+//                 so both reach only those who can see it.
 //   loot/…        a point whose data is "medkit" or a weapon's name
 //   car/…, crate/…
 //
 // The room's values are "round" and "seconds". A player's are "kills", "wins",
-// "played" (the last round that they dropped into) and "out" (who last got them, and when).
+// "played" and "won" (the last round that they dropped into, and won), and
+// "out" (who last got them, and when).
 
 import { distance } from "./math.js";
 

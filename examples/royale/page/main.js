@@ -52,6 +52,8 @@ const onProgress = ({ bytes, total }) => say(`Loading… ${total ? `${Math.round
 /** @type {(room: Room, scene: Scene) => void} */
 function play(room, scene) {
   const me = (player = new Player(room, scene));
+  me.progress = JSON.parse(sessionStorage[room.code] ?? "{}").progress;
+  addEventListener("pagehide", () => (sessionStorage[room.code] = JSON.stringify({ progress: me.progress })));
   const controls = new Controls();
   const view = new View(stage, me, controls);
   const hud = new Hud(me);

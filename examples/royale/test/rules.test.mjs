@@ -22,13 +22,16 @@ async function landed(t, ...names) {
     }
   });
   const game = {
-    network,
     join(name) {
       const room = network.join({ ...SETTINGS, scene, name });
       network.until();
       const player = Object.assign(new Player(room, scene, random), { wish: {} });
       players.add(player);
       return player;
+    },
+    leave(player) {
+      players.delete(player);
+      player.room.leave();
     },
     wait(seconds) {
       for (let i = 0; i < seconds * 30; i++) step();
@@ -125,15 +128,30 @@ test("a driver carries a passenger, runs a player down and knocks a building ove
   game.until(() => !avatarOf(driver.room, "rider").parent);
 });
 
-test("a player who reloads has their health and their car, and one who stays away is removed", async (t) => {
-  const [game, ann, bob] = await landed(t, "ann", "bob");
-  bob.room.send({ weapon: 0, pos: ann.avatar.pos, time: ann.room.time }, "ann");
-  game.getIn(ann, ann.room.object("car/1"));
-  const again = game.join("ann");
-  game.until(() => again.avatar?.parent?.held && again.avatar.parent.mine);
-  assert.equal(statusOf(again.avatar).health, 86);
+test("players who reload carry on where they were, as they were", async (t) => {
+  const [game, ann, bob, cat] = await landed(t, "ann", "bob", "cat");
+  for (const [i, before] of [ann, bob].entries()) {
+    const { name } = before.room;
+    game.put(before, square(3 * i, 5));
+    cat.room.send({ weapon: 0, pos: before.avatar.pos, time: before.room.time }, name);
+    game.wait(1);
+    const after = Object.assign(game.join(name), { progress: before.progress });
+    game.until(() => after.avatar?.grounded && avatarOf(cat.room, name)?.owner === name);
+    assert.equal(statusOf(after.avatar).health, 86);
+    assert.ok(distance(after.avatar.pos, before.progress.pos) < 0.5);
+  }
+});
 
-  game.network.crash("ann");
-  game.until(() => !avatarOf(bob.room, "ann"), 30);
-  assert.ok(roundOf(bob.room).running);
+test("a late joiner does not end a lone player's round, and one who leaves does not win it", async (t) => {
+  const [game, ann] = await landed(t, "ann");
+  const round = ann.room.values.get("round");
+  ann.room.values.put("round", { ...round, start: 0, seconds: 20, radius: 400 });
+  game.until(() => roundOf(ann.room).secondChancesFor < -2);
+  const bob = game.join("bob");
+  game.until(() => avatarOf(ann.room, "bob"));
+  game.wait(0.5);
+  assert.ok(roundOf(ann.room).running);
+  game.leave(ann);
+  game.until(() => roundOf(bob.room).end);
+  assert.equal(roundOf(bob.room).winner, "bob");
 });
