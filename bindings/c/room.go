@@ -19,10 +19,10 @@ var rooms binding.Table[*room]
 type room struct {
 	*binding.Room
 	memory
-	turn     *turn
-	name     string
-	events   []binding.Event // those that are yet to be polled
-	poses    []C.baton_shown // in C's memory
+	turn   *turn
+	name   string
+	events []binding.Event // those that are yet to be polled
+	poses  []C.baton_shown // in C's memory
 }
 
 // turn lets one thread at a time use a room, or a simulated network and its rooms.
