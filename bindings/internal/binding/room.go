@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
+	"strings"
 	"time"
 
 	"github.com/baton/baton"
@@ -72,6 +73,9 @@ func Join(url string, options Options) (*Room, error) {
 // ListRooms is [signaling.ListRooms], with codes. It waits.
 func ListRooms(ctx context.Context, url string, options signaling.ListOptions) ([]signaling.Room, error) {
 	rooms, err := signaling.ListRooms(ctx, url, options)
+	if !strings.HasPrefix(url, "ws://") && !strings.HasPrefix(url, "wss://") {
+		return rooms, err // it never got as far as the network
+	}
 	return rooms, unreached(err)
 }
 

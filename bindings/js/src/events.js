@@ -1,4 +1,4 @@
-/** @import { ErrorCode, Events } from "../types/index.js" */
+/** @import { ErrorCode, Events, RoomObject } from "../types/index.js" */
 /** @import { Packed } from "./payload.js" */
 /** @import { Peer } from "./peer.js" */
 import { BatonError } from "./error.js";
@@ -20,6 +20,7 @@ import { pack, withPayload } from "./payload.js";
  * @property {ErrorCode} [code]
  * @property {string} message
  * @property {any} details
+ * @property {RoomObject} [target] What a spawn or despawn is about, which is added on this side.
  */
 
 /** The most events that wait for a game that has not begun to listen. The oldest half then goes. */
@@ -64,6 +65,8 @@ export class Listeners {
   #byKind = new Map();
   /** @type {RawEvent[]} */
   #waiting = [];
+  /** Objects that were gone before their spawn could be reported. @type {WeakSet<RoomObject>} */
+  #unseen = new WeakSet();
 
   /** @param {Peer} peer */
   constructor(peer) {
@@ -104,12 +107,22 @@ export class Listeners {
   }
 
   /**
+   * Passes over an object that came and went unseen, so that a listener for a spawn always finds it.
+   * @param {RawEvent} event
+   */
+  #passOver({ kind, target }) {
+    if (kind === "spawned" && target?.gone) this.#unseen.add(target);
+    return (kind === "spawned" || kind === "despawned") && (!target || this.#unseen.has(target));
+  }
+
+  /**
    * Calls the listeners. One that throws does not cost the others their events.
    * @param {unknown[]} thrown
    */
   deliver(thrown) {
     if (this.#waiting.length === 0) return;
     for (const raw of this.#waiting.splice(0)) {
+      if (this.#passOver(raw)) continue;
       const entries = this.#of(raw.kind);
       if (entries.length === 0 && raw.code && (raw.kind === "error" || raw.kind === "closed")) {
         console.warn(`Baton (${this.#peer.name}): ${raw.message}`);

@@ -61,11 +61,16 @@ export class Objects {
     this.#list = undefined;
   }
 
-  /** @param {number} id */
+  /**
+   * Frees an ID, and returns the object that had it.
+   * @param {number} id
+   */
   despawned(id) {
     const object = this.#byId[id];
-    if (object) this.remove(object);
+    if (!object) return undefined;
+    this.remove(object);
     this.#byId[id] = undefined;
+    return object;
   }
 
   /** Notes that poses may have changed. */

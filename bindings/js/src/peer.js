@@ -158,10 +158,13 @@ export class Peer {
         this.onProgress?.({ stage: "level", ...event.details });
         break;
       case "spawned":
-        this.objects.at(event.id);
+        event.target = this.objects.at(event.id);
         break;
       case "despawned":
-        if (event.id >= 0) this.objects.despawned(event.id);
+        event.target = this.objects.despawned(event.id);
+        break;
+      case "removed":
+        this.leaving ||= event.peer === this.name;
         break;
       case "value":
         this.cachedValues.get(event.player ?? "")?.delete(event.key);
@@ -184,6 +187,17 @@ export class Peer {
     this.listeners.queue(event);
   }
 
+  /** Copies what a game may still read, as for a final score, before Go forgets the room. */
+  #keepLastValues() {
+    this.#lastClock = this.clock.slice();
+    this.objects.close();
+    if (!this.ready) return;
+    for (const name of /** @type {const} */ (["peers", "hosts", "rules", "info"])) this.fact(name);
+    for (const player of new Set(["", ...this.fact("peers"), ...this.cachedValues.keys()])) {
+      this.cachedValues.set(player, new Map(Object.entries(this.read("values", player))));
+    }
+  }
+
   leave() {
     if (!this.closed && !this.leaving) this.act("leave");
     this.leaving = true;
@@ -198,11 +212,7 @@ export class Peer {
     // The goodbye goes first, since a page that is being closed may be stopped at any moment.
     const closing = this.runtime.wait("close", this.handle).finally(() => this.runtime.call("forget", this.handle));
     closing.then(this.freed.resolve, this.freed.resolve);
-    if (!this.runtime.crashed) {
-      this.#lastClock = this.clock.slice();
-      this.objects.close();
-      if (this.ready) for (const name of /** @type {const} */ (["peers", "hosts", "rules", "info"])) this.fact(name);
-    }
+    if (!this.runtime.crashed) this.#keepLastValues();
     this.closed = true;
     this.ready = false;
     const cause = error ?? new BatonError("closed", "this peer has left the room");

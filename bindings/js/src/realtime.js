@@ -18,7 +18,8 @@ let stopBeat = () => {};
 const hidden = () => globalThis.document?.hidden ?? false;
 
 function beat() {
-  for (const driver of running) driver.beat();
+  // Each has a turn of its own, so that one room's listener that throws holds up no other.
+  for (const driver of running) queueMicrotask(() => driver.beat());
 }
 
 function onVisibilityChange() {

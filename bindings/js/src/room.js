@@ -46,7 +46,7 @@ export class Room {
   }
 
   get code() { return this.#peer.code; }
-  get ready() { return this.#peer.ready; }
+  get ready() { return this.#peer.ready && !this.#peer.leaving; }
   get closed() { return this.#peer.closed; }
   get info() { return this.#peer.fact("info"); }
   get peers() { return this.#peer.fact("peers"); }
@@ -151,7 +151,11 @@ export class Room {
   /** @type {Baton.Room["wasAt"]} */
   wasAt(object, pos, time, within) { return this.#act("wasAt", object, { pos, time, within }); }
   /** @type {Baton.Room["send"]} */
-  send(data, to) { this.#peer.act("send", { data: pack(data), to }); }
+  send(data, to) {
+    // An object's owner may be empty, and a message for it must not go to all.
+    if (to === "") throw new BatonError("unknown", "no peer has an empty name: to send to all, give none");
+    this.#peer.act("send", { data: pack(data), to });
+  }
   /** @type {Baton.Room["focus"]} */
   focus(pos) { this.#peer.act("focus", pos ?? null); }
   /** @type {Baton.Room["remove"]} */

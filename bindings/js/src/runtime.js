@@ -64,7 +64,7 @@ export class Runtime {
    * @returns {any}
    */
   call(name, handle, args, ...extra) {
-    const answer = this.#crash ?? this.#calls[name](handle, stringify(args), ...extra);
+    const answer = this.#crash ?? this.#calls[name](handle, stringify(args, listVectors), ...extra);
     const text = textOf(this.#crash ?? answer);
     return text === null ? undefined : JSON.parse(text);
   }
@@ -77,14 +77,20 @@ export class Runtime {
    * @param {unknown[]} extra
    */
   async wait(name, handle, args, ...extra) {
-    return textOf(this.#crash ?? (await new Promise((resolve) => this.#calls[name](handle, stringify(args), ...extra, resolve))));
+    return textOf(this.#crash ?? (await new Promise((resolve) => this.#calls[name](handle, stringify(args, listVectors), ...extra, resolve))));
   }
 }
 
-/** @param {unknown} value */
-export function stringify(value) {
+/** Lets a typed array or a three.js vector stand for a list of numbers. @type {(key: string, value: any) => unknown} */
+const listVectors = (_, value) => (value?.isVector3 || value?.isQuaternion || value?.BYTES_PER_ELEMENT ? [...value] : value);
+
+/**
+ * @param {unknown} value
+ * @param {typeof listVectors} [replacer]
+ */
+export function stringify(value, replacer) {
   try {
-    return JSON.stringify(value);
+    return JSON.stringify(value, replacer);
   } catch (cause) {
     throw new BatonError("invalid", messageOf(cause), { cause });
   }

@@ -1,6 +1,8 @@
 /** @import * as Baton from "../types/index.js" */
 /** @import { Peer } from "./peer.js" */
+import { BatonError } from "./error.js";
 import { withPayload } from "./payload.js";
+import { stringify } from "./runtime.js";
 
 /** The most keys that are remembered, since a game may ask for any number that do not exist. */
 const MAX_CACHED = 10_000;
@@ -34,7 +36,12 @@ export class Values {
 
   /** @type {Baton.Values["put"]} */
   put(key, value) {
-    this.#change("put", key, { value: value ?? null });
+    const text = stringify(value ?? null) ?? "null";
+    // Otherwise a score that has become NaN would be deleted for the whole room.
+    if (text === "null" && value !== null && value !== undefined) {
+      throw new BatonError("invalid", `JSON cannot spell ${value}: to delete "${key}", put null`);
+    }
+    this.#change("put", key, { value: JSON.parse(text) });
   }
 
   /** @type {Baton.Values["add"]} */
@@ -43,7 +50,8 @@ export class Values {
   }
 
   all() {
-    return this.#peer.read("values", { player: this.#player });
+    if (this.#peer.closed) return structuredClone(Object.fromEntries(this.#peer.cachedValues.get(this.#player) ?? []));
+    return this.#peer.read("values", this.#player);
   }
 
   /**

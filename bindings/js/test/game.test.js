@@ -115,12 +115,15 @@ test("a peer that leaves is seen to, and can still be read", async (t) => {
   a.enter(seat);
   network.advance(1);
   const pending = assert.rejects(a.ask("b", "unanswered"), failure("closed"));
+  a.playerValues().put("score", 3);
   const leaving = a.leave();
+  assert.deepEqual([a.ready, a.closed], [false, false]);
   network.advance(2);
   await Promise.all([leaving, a.leave(), pending]);
   assert.deepEqual([left, closed, network.rooms], [[{ peer: "a" }], [{ error: undefined }], [b]]);
   assert.deepEqual([a.closed, a.ready, a.time > 1, a.peers.includes("a"), seat.gone, b.object("car").owner], [true, false, true, true, true, "b"]);
   near(a.poses.subarray(7 * seat.id), seat.shown.pos, 1e-5);
+  assert.deepEqual([a.values.get("round"), a.playerValues().all()], [1, { score: 3 }]);
   a.update();
   assert.throws(() => a.enter(seat), failure("closed"));
 });
@@ -185,6 +188,8 @@ test("bad calls throw errors that name the cause", async (t) => {
     [() => a.send(new Uint8Array(70_000)), "range", /70000/],
     [() => a.send(loop), "invalid", /circular/],
     [() => a.send(undefined), "invalid", /undefined/],
+    [() => a.send("secret", a.object("floor").owner), "unknown", /empty name/],
+    [() => a.values.put("round", NaN), "invalid", /NaN/],
     [() => a.values.put("big", 1n), "invalid", /BigInt/],
     [() => a.on("join", () => {}), "invalid", /joined/],
     [() => a.changeRoom({ closed: true }), "unsuitable", /simulated/],

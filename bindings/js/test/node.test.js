@@ -63,7 +63,7 @@ test("rooms are matched, listed, closed and joined by code", needsPrograms, asyn
   await until(() => changes.length > 0);
   assert.deepEqual([changes[0].closed, friend.info.properties], [true, { lap: "1" }]);
   await assert.rejects(join(game, { name: "late", code: host.code }), failure("room_closed"));
-  await assert.rejects(join(game, { name: "lost", code: host.code.replace(/./g, "B") }), failure("no_room"));
+  await assert.rejects(join(game, { name: "lost", code: "C2C2C2" }), failure("no_room"));
 });
 
 test("a level that comes from the room reports progress", needsPrograms, async (t) => {
@@ -81,6 +81,7 @@ test("joining fails with the cause, or is given up", async () => {
   const nowhere = `ws://127.0.0.1:${await freePort()}/yard`;
   await assert.rejects(join(nowhere, { name: "a" }), failure("unreachable", /127\.0\.0\.1/));
   await assert.rejects(listRooms(nowhere), failure("unreachable"));
+  await assert.rejects(listRooms("yard"), failure("invalid", /ws:/));
   await assert.rejects(join("127.0.0.1", { name: "a" }), failure("invalid", /ws:/));
   await assert.rejects(join(nowhere), failure("invalid", /name/));
   await assert.rejects(join(nowhere, { name: "a", match: 2, create: 2 }), failure("invalid"));

@@ -63,6 +63,16 @@ test("objects come and go, and a gone one keeps its values", async (t) => {
   assert.equal(a.object("reuses the ID").id, ball.id);
 });
 
+test("an object that came and went unseen is not reported", async (t) => {
+  const [network, a] = await play(t, { a: {} });
+  const [spawned, despawned] = [heard(a, "spawned"), heard(a, "despawned")];
+  a.despawn(a.spawn(crate("bullet", 0, 9)));
+  a.despawn("crate");
+  a.spawn(crate("crate", 0, 9));
+  network.advance(0.5);
+  assert.deepEqual([spawned, despawned], [[{ object: "crate" }], [{ object: "crate" }]]);
+});
+
 test("poses survive the growth of the room and of Go's memory", async (t) => {
   const [network, a] = await play(t, { a: { engine: "none", scene: undefined } });
   const first = a.spawn({ point: true, pos: [1, 2, 3] });

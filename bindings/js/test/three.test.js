@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { meshOf, syncMeshes } from "@baton/baton/three";
-import { Group, Object3D, Raycaster, Vector3 } from "three";
+import { Group, Object3D, Quaternion, Raycaster, Vector3 } from "three";
 import { crate, floor, near, play } from "./support.js";
 
 test("meshes follow their objects from spawn to despawn", async (t) => {
@@ -25,6 +25,15 @@ test("meshes follow their objects from spawn to despawn", async (t) => {
   meshes.dispose();
   meshes.update();
   assert.deepEqual([parent.children.length, destroyed.length], [0, 4]);
+});
+
+test("calls take three.js vectors and typed arrays, and values keep them as they are", async (t) => {
+  const [, room] = await play(t, { a: {} });
+  room.set("crate", { pos: new Vector3(1, 2, 3), rot: new Quaternion(0, 1, 0, 0), vel: new Float32Array([4, 5, 6]) });
+  const { pos, rot, vel } = room.object("crate");
+  near([...pos, ...rot, ...vel], [1, 2, 3, 0, 1, 0, 0, 4, 5, 6], 1e-3);
+  room.values.put("goal", new Vector3(1, 2, 3));
+  assert.deepEqual(room.values.get("goal"), { x: 1, y: 2, z: 3 });
 });
 
 test("what is out of interest is hidden", async (t) => {

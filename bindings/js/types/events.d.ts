@@ -42,8 +42,9 @@ export interface Events {
   /** A peer is in the room, or is back. Those who were there first are reported too. */
   joined: { peer: string };
   left: { peer: string };
-  /** There is a new object. Those that were there at `ready` are not reported. */
+  /** There is a new object. Those that were there at `ready` are not reported, nor one that is gone again already. */
   spawned: { object: string };
+  /** An object is gone. Its name may be a new one's by now, whose `spawned` then follows. */
   despawned: { object: string };
   owner: { object: string; owner: string; held: boolean };
   /** This peer lost a race for a seat or a hold, or its request was refused. */

@@ -1,10 +1,23 @@
 import type { Events, Values } from "./events.js";
-import type { Controls, Data, Gait, Motion, Payload, Pose, RoomObject, Target } from "./object.js";
+import type { Controls, Data, Gait, Payload, RoomObject, Target } from "./object.js";
 import type { Link, RoomInfo, Rules } from "./options.js";
-import type { Body, Joint, Quat, Scene, Shape, Vec3 } from "./scene.js";
+import type { Body, Joint, Scene, Shape, Vec3 } from "./scene.js";
+
+/** A vector that a call takes: three numbers in an array or a typed array, or a three.js `Vector3`. */
+export type Vector = ArrayLike<number> | { readonly isVector3: true };
+/** A rotation that a call takes: four numbers, or a three.js `Quaternion`. */
+export type Rotation = ArrayLike<number> | { readonly isQuaternion: true };
+
+/** A pose, or a part of one. */
+export interface Place {
+  pos?: Vector;
+  rot?: Rotation;
+}
 
 /** The parts of an object's state to overwrite. */
-export interface Change extends Partial<Motion> {
+export interface Change extends Place {
+  vel?: Vector;
+  spin?: Vector;
   /** The game's own 16 bits. */
   state?: number;
   /** The game's own 256 bytes. */
@@ -15,7 +28,7 @@ export interface Change extends Partial<Motion> {
 
 /** A convex shape to cast or to test, and the objects to pass over. With no shape, a cast is a ray. */
 export interface Probe extends Pick<Shape, "box" | "sphere" | "capsule" | "hull"> {
-  rot?: Quat;
+  rot?: Rotation;
   ignore?: Target[];
 }
 
@@ -83,7 +96,7 @@ export interface Room {
   readonly code: string;
   /** The room as the signal server last described it. */
   readonly info: RoomInfo;
-  /** It takes calls. That is so from when `join` resolves until it is closed. */
+  /** It takes calls. That is so from when `join` resolves until it starts to leave. */
   readonly ready: boolean;
   readonly closed: boolean;
   /** The names of the peers, this one included, sorted. */
@@ -125,7 +138,7 @@ export interface Room {
   /** Overwrites parts of the state of an object that this peer owns. `state` and `data` alone do not wake it. */
   set(object: Target, change: Change): void;
   /** Puts an object of this peer's where the game has it. Call it after `update`, in every frame that it moves. */
-  move(object: Target, pose: Partial<Pose>): void;
+  move(object: Target, pose: Place): void;
 
   /** Takes a vehicle's driving seat at once. The loser of a race gets `revoked` about a round trip later. */
   enter(vehicle: Target): void;
@@ -136,21 +149,21 @@ export interface Room {
   grab(object: Target): void;
   release(object: Target): void;
   /** Steers a character of this peer's until the next `walk`. `jump` is as that method. */
-  walk(character: Target, gait: Partial<Gait> & { jump?: number }): void;
+  walk(character: Target, gait: Partial<Omit<Gait, "vel">> & { vel?: Vector; jump?: number }): void;
   /** Sends a character up from its ground, in m/s. In the air it does nothing. */
   jump(character: Target, speed: number): void;
 
   /** Strikes an object at its centre of mass, in N·s, and takes it as a touch would. */
-  impulse(object: Target, impulse: Vec3): void;
+  impulse(object: Target, impulse: Vector): void;
   /** The same, at a point in the world or with a twist in N·m·s. */
-  push(object: Target, blow: { impulse?: Vec3; at?: Vec3; twist?: Vec3 }): void;
+  push(object: Target, blow: { impulse?: Vector; at?: Vector; twist?: Vector }): void;
   /** Sets this peer's steady force, at a point in the object's frame, until the next `force`. All peers' add. */
-  force(object: Target, force?: { force?: Vec3; at?: Vec3; torque?: Vec3 }): void;
+  force(object: Target, force?: { force?: Vector; at?: Vector; torque?: Vector }): void;
   /** Pushes things away from a point. The impulse is that at the centre, and falls to nothing at the radius. */
-  blast(pos: Vec3, radius: number, impulse: number): void;
+  blast(pos: Vector, radius: number, impulse: number): void;
 
   /** Carries an object of this peer's at a pose in the frame of any other. Each keeps its owner. */
-  attach(object: Target, to: Target, at?: Partial<Pose>): void;
+  attach(object: Target, to: Target, at?: Place): void;
   /** Attaches it to one of a vehicle's seats, counted from 0. The loser of a race gets `revoked`. */
   sit(object: Target, vehicle: Target, seat: number): void;
   /** Lets it go, with the speed that it has. */
@@ -159,11 +172,11 @@ export interface Room {
   joint(object: Target, id: string, joint: Joint | null): void;
 
   /** Returns the first solid object on a line, as this peer shows them, or undefined. */
-  cast(from: Vec3, to: Vec3, probe?: Probe): Hit | undefined;
+  cast(from: Vector, to: Vector, probe?: Probe): Hit | undefined;
   /** Returns the solid objects that a shape touches, as this peer shows them. */
-  overlap(pos: Vec3, probe: Probe): RoomObject[];
+  overlap(pos: Vector, probe: Probe): RoomObject[];
   /** Checks another peer's hit on an object of this one's: was it within so many metres of a point, at a time in the last 2 s? */
-  wasAt(object: Target, pos: Vec3, time: number, within: number): boolean;
+  wasAt(object: Target, pos: Vector, time: number, within: number): boolean;
 
   /** The room's values. */
   readonly values: Values;
@@ -179,7 +192,7 @@ export interface Room {
   save(): Promise<Scene>;
 
   /** Centres this peer's area of interest: the nine cells round a point. Until then, everything is of interest. */
-  focus(pos: Vec3): void;
+  focus(pos: Vector): void;
   /** Says that this peer is about to be slow, so that it should not host. A hidden tab is away without it. */
   setAway(away: boolean): void;
   /** Votes to put a peer out of the room, which takes most hosts. */

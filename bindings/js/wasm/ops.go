@@ -174,9 +174,6 @@ var opCalls = map[string]call{
 	"value": ask(func(_ *binding.Room, s *baton.Session, op *valueOp) (any, error) {
 		return payload(s.PlayerValues(op.Player).Get(op.Key)), nil
 	}),
-	"values": ask(func(_ *binding.Room, s *baton.Session, op *valueOp) (any, error) {
-		return s.PlayerValues(op.Player).All(), nil
-	}),
 }
 
 // ask makes a call that reads a session.

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"maps"
 	"syscall/js"
-	"time"
 
 	"github.com/baton/baton"
 	"github.com/baton/baton/bindings/internal/binding"
@@ -16,9 +15,6 @@ import (
 	"github.com/baton/baton/scene"
 	"github.com/baton/baton/signaling"
 )
-
-// listWithin is the longest wait for a list of rooms.
-const listWithin = 10 * time.Second
 
 var rooms binding.Table[*binding.Room]
 
@@ -72,20 +68,21 @@ var roomCalls = map[string]call{
 		}
 		return joints, nil
 	}),
-	"peers": fact(func(s *baton.Session) any { return s.Peers() }),
-	"hosts": fact(func(s *baton.Session) any { return s.Hosts() }),
-	"rules": fact(func(s *baton.Session) any { return rules(s.Rules()) }),
-	"stats": ask(func(_ *binding.Room, s *baton.Session, _ *none) (any, error) { return statsOf(s.Stats()), nil }),
-	"find":  ask(func(r *binding.Room, s *baton.Session, name *string) (any, error) { return r.ID(s.Object(*name)), nil }),
+	"peers":  fact(func(s *baton.Session, _ *none) any { return s.Peers() }),
+	"hosts":  fact(func(s *baton.Session, _ *none) any { return s.Hosts() }),
+	"rules":  fact(func(s *baton.Session, _ *none) any { return rules(s.Rules()) }),
+	"values": fact(func(s *baton.Session, player *string) any { return s.PlayerValues(*player).All() }),
+	"stats":  ask(func(_ *binding.Room, s *baton.Session, _ *none) (any, error) { return statsOf(s.Stats()), nil }),
+	"find":   ask(func(r *binding.Room, s *baton.Session, name *string) (any, error) { return r.ID(s.Object(*name)), nil }),
 }
 
 // fact makes a call that is answered even once the room has ended.
-func fact(read func(*baton.Session) any) call {
-	return on(&rooms, func(r *binding.Room, _ *none) (any, error) {
+func fact[Args any](read func(*baton.Session, *Args) any) call {
+	return on(&rooms, func(r *binding.Room, args *Args) (any, error) {
 		if r.Session() == nil {
 			return nil, baton.ErrNotReady
 		}
-		return read(r.Session()), nil
+		return read(r.Session(), args), nil
 	})
 }
 
@@ -115,9 +112,7 @@ func listRooms(_ binding.Handle, arguments []byte, _ []js.Value) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), listWithin)
-	defer cancel()
-	found, err := binding.ListRooms(ctx, args.URL, signaling.ListOptions{Properties: wanted, Token: args.Token})
+	found, err := binding.ListRooms(context.Background(), args.URL, signaling.ListOptions{Properties: wanted, Token: args.Token})
 	list := []roomInfo{}
 	for _, room := range found {
 		list = append(list, infoOf(room))
