@@ -100,10 +100,14 @@ func (w *Ownership) lockedOut(o *world.Object) bool {
 }
 
 func (w *Ownership) lockError(o *world.Object) error {
-	if spawner := o.Birth.Spawner; w.roster.NameOf(spawner) != "" {
-		return fmt.Errorf("%q is %w: it is locked to %s", o.Name(), check.ErrTaken, w.roster.NameOf(spawner))
+	spawner := w.roster.NameOf(o.Birth.Spawner)
+	switch {
+	case spawner == "":
+		return w.takenError(o, "locked to")
+	case !w.roster.Present(o.Birth.Spawner):
+		spawner += ", who has left or restarted: despawn it and spawn it anew"
 	}
-	return w.takenError(o, "locked to")
+	return fmt.Errorf("%q is %w: it is locked to %s", o.Name(), check.ErrTaken, spawner)
 }
 
 func (w *Ownership) takenError(o *world.Object, how string) error {

@@ -76,3 +76,20 @@ func TestAPeerThatRestartsSpawnsItsAvatarAgain(t *testing.T) {
 		r.owns(a, "avatar", false)
 	})
 }
+
+func TestARestartedPeerSpawnsItsLockedObjectAnew(t *testing.T) {
+	eachSeed(t, func(t *testing.T, seed uint64) {
+		r := gather(t, seed, onFloor(), "abc")
+		safe := crate("safe", 0, 0.5, 0)
+		safe.Policy = scene.Locked
+		r.must(r.Peer("c").Spawn(safe))
+		r.Run(time.Second)
+		r.Crash(r.Peer("c"))
+		again := r.Join("c")
+		r.agree(10 * time.Second)
+		r.refuse(again.Grab("safe"), baton.ErrTaken)
+		r.must(again.Despawn("safe"), again.Spawn(safe))
+		r.agree(5 * time.Second)
+		r.owns(again, "safe", false)
+	})
+}
