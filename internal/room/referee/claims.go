@@ -276,6 +276,7 @@ func (r *Referee) reconsider(o *world.Object) bool {
 	rule := r.objection(o, &d.offer)
 	if rule == "" {
 		r.owners.Merge(o, d.claim, &d.parting)
+		r.spread.Relay(d.from, &packet.Claim{Object: o.ID, Claim: d.claim})
 		return true
 	}
 	pressed := d.pressedAt.Sub(d.since)
