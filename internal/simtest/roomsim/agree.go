@@ -37,28 +37,54 @@ func (r *Room) Strangers() error {
 // OwnersDiffer says why the peers do not yet have the same objects and owners.
 // A dead peer's avatar may linger until its owner is known to have left.
 func (r *Room) OwnersDiffer() error {
+	for _, err := range r.disputes {
+		return err
+	}
+	return nil
+}
+
+// disputes yields each object that two peers differ about, perhaps more than once.
+func (r *Room) disputes(yield func(name string, why error) bool) {
 	first := r.Peers[0]
 	lingers := func(o *baton.Object) bool { return o.Body().Transient && r.Peer(o.Owner()) == nil }
 	for _, p := range r.Peers {
 		for o := range first.Objects() {
 			if p.Object(o.Name()) == nil && !lingers(o) {
-				return fmt.Errorf("%s has %s, and %s has not", first.Name(), o.Name(), p.Name())
+				if !yield(o.Name(), fmt.Errorf("%s has %s, and %s has not", first.Name(), o.Name(), p.Name())) {
+					return
+				}
 			}
 		}
 		for o := range p.Objects() {
-			theirs := first.Object(o.Name())
-			if lingers(o) {
-				continue
+			var why error
+			switch theirs := first.Object(o.Name()); {
+			case lingers(o):
+			case theirs == nil:
+				why = fmt.Errorf("%s has %s, and %s has not", p.Name(), o.Name(), first.Name())
+			case o.Owner() != theirs.Owner():
+				why = fmt.Errorf("%s belongs to %q on %s, and to %q on %s", o.Name(), o.Owner(), p.Name(), theirs.Owner(), first.Name())
 			}
-			if theirs == nil {
-				return fmt.Errorf("%s has %s, and %s has not", p.Name(), o.Name(), first.Name())
-			}
-			if o.Owner() != theirs.Owner() {
-				return fmt.Errorf("%s belongs to %q on %s, and to %q on %s", o.Name(), o.Owner(), p.Name(), theirs.Owner(), first.Name())
+			if why != nil && !yield(o.Name(), why) {
+				return
 			}
 		}
 	}
-	return nil
+}
+
+// lastingDispute returns a check for an object that the peers have differed about at every
+// call. In a sparse room some new claim is nearly always on its way, so OwnersDiffer seldom holds in play.
+func (r *Room) lastingDispute() func() error {
+	var lasting map[string]bool
+	return func() (err error) {
+		still := map[string]bool{}
+		for name, why := range r.disputes {
+			if lasting == nil || lasting[name] {
+				still[name], err = true, why
+			}
+		}
+		lasting = still
+		return err
+	}
 }
 
 // Disagreement says why the peers do not yet have, and show, one resting world

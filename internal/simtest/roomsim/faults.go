@@ -136,7 +136,11 @@ func (s *storm) run() error {
 	s.runPending(1 << 62)
 	s.Net.HealAll()
 	s.Net.SetConditions(WiFi)
-	if _, err := s.Until(healWithin, s.OwnersDiffer); err != nil {
+	dispute := s.OwnersDiffer
+	if slices.ContainsFunc(s.Room.Peers, func(p *Peer) bool { return p.Stats().Hub }) {
+		dispute = s.lastingDispute()
+	}
+	if _, err := s.Until(healWithin, dispute); err != nil {
 		return cmp.Or(s.referee.err, fmt.Errorf("the faults are over, but %w", err))
 	}
 	if err := s.settle(); err != nil {

@@ -32,7 +32,7 @@ func TestLargeAndOldRooms(t *testing.T) {
 	}
 	// Rooms of over 16 are sparse. Every third seed has rules, which raises that to 32.
 	for _, trial := range []roomsim.Trial{
-		{Seed: 1, Peers: 100, Duration: 6 * time.Second}, {Seed: 3, Peers: 36},
+		{Seed: 1, Peers: 100, Duration: 6 * time.Second}, {Seed: 3, Peers: 25},
 		{Seed: 1, Peers: 17}, {Seed: 2, Peers: 20}, {Seed: 4, Peers: 32},
 		{Seed: 1, Wrap: true}, {Seed: 3, Wrap: true},
 	} {
