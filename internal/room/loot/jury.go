@@ -18,9 +18,13 @@ type jury struct {
 	seenAt  clock.Uptime
 }
 
-// noteJury remembers the present hosts. A room with none votes as a whole.
+// noteJury remembers the present hosts. A room with none votes as a whole. So does one
+// in which a newcomer knows no host but itself, since it may not have heard of the others.
 func (l *Loot) noteJury() {
 	now, elected := l.clock.Now(), l.hosts.Elected()
+	if len(l.juries) == 0 && len(elected) == 1 && elected[0].ID == l.roster.Self {
+		elected = nil
+	}
 	members := l.scratch[:0]
 	for _, host := range elected {
 		members = append(members, host.ID)

@@ -29,7 +29,7 @@ func (s *Sim) PutDown(o, parent *world.Object) {
 	// The seat of an upturned car is under the ground.
 	if solid := &s.display.Track(o).Body; o.Mine && solid.Scenery != nil && !parent.Static {
 		if point, normal, hit := solid.Scenery.Cast(parent.State.Pos, o.State.Pos); hit {
-			o.State.Pos = point.Add(normal.Scale(solid.Radius + slices.Min(solid.HalfSize[:])))
+			s.shift(o, point.Add(normal.Scale(solid.Radius+slices.Min(solid.HalfSize[:]))))
 		}
 	}
 	s.engine.Place(o)
@@ -38,6 +38,17 @@ func (s *Sim) PutDown(o, parent *world.Object) {
 	}
 	if o.Mine {
 		s.SetMotion(o, o.State.Motion)
+	}
+}
+
+// shift moves an owned object at once, unless the room's rules would take that for cheating.
+func (s *Sim) shift(o *world.Object, to geom.Vec3) {
+	switch rules := &s.world.Rules.Conduct; {
+	case rules.MaxSpeed == 0:
+		o.State.Pos = to
+	case o.State.Pos.Dist(to) <= rules.MaxTeleport:
+		o.State.Pos = to
+		o.Teleports++
 	}
 }
 

@@ -315,3 +315,16 @@ func TestAWriteDatedAtTheEndOfTimeFreezesNothing(t *testing.T) {
 	r.must(r.Peers[1].Values().Put("round", 2))
 	r.valuesAre(5*time.Second, "", `{"round":2}`)
 }
+
+func TestANewcomerCannotGrantItselfLoot(t *testing.T) {
+	eachSeed(t, func(t *testing.T, seed uint64) {
+		r := gather(t, seed, onFloor(crate("coin", 0, 0.5, 0)), "ab")
+		pause(r, r.Peer("a"), 2*time.Second)
+		late := r.Join("c")
+		r.until(10*time.Second, func() error { return unless(late.Ready(), "it is not ready") })
+		r.Net.Isolate("c")
+		r.must(late.Take("coin"))
+		r.Run(5 * time.Second)
+		r.must(unless(len(late.Seen(baton.Taken)) == 0, "it has won alone"))
+	})
+}
