@@ -20,9 +20,14 @@ test("a program plays beside a native peer, adds no globals, and exits by itself
     const globals = new Set(Object.getOwnPropertyNames(globalThis));
     const { join } = await import("@baton/baton");
     const room = await join(process.argv[1], { name: "js" });
-    room.enter("car");
-    room.drive("car", { throttle: 1 });
+    // On a busy machine a long stall can cost it the seat, so it takes that in every frame.
+    const frames = setInterval(() => {
+      room.update();
+      room.enter("car");
+      room.drive("car", { throttle: 1 });
+    }, 16);
     await room.ask("native", "stop?", 60);
+    clearInterval(frames);
     await room.leave();
     console.log(Object.getOwnPropertyNames(globalThis).filter((name) => !globals.has(name)).join());`;
   const running = promisify(execFile)(process.execPath, ["--input-type=module", "--eval", game, url], { cwd: new URL(".", import.meta.url), timeout: 90_000 });

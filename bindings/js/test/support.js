@@ -55,7 +55,9 @@ const programs = process.env.BATON_PROGRAMS;
 export const needsPrograms = { skip: !programs && "set BATON_PROGRAMS to a folder with peer and signal" };
 
 function start(t, program, ...args) {
-  const child = spawn(path.join(programs, program), args, { stdio: ["pipe", "pipe", "ignore"] });
+  const child = spawn(path.join(programs, program), args, { stdio: "pipe" });
+  child.stdin.on("error", () => {}); // It may be killed while a test still asks it something.
+  createInterface({ input: child.stderr }).on("line", (line) => program === "peer" && t.diagnostic(`peer: ${line}`));
   t.after(() => child.kill("SIGKILL"));
   return child;
 }
@@ -80,7 +82,10 @@ export async function startSignal(t) {
 export async function startNative(t, url, ...flags) {
   const child = start(t, "peer", "join", url, "--name", "native", "--json", ...flags);
   const events = [];
-  createInterface({ input: child.stdout }).on("line", (line) => events.push(JSON.parse(line)));
+  createInterface({ input: child.stdout }).on("line", (line) => {
+    events.push(JSON.parse(line));
+    if (/^{"event":"(error|left|owner","object":"car)"/.test(line)) t.diagnostic(`peer: ${line}`);
+  });
   const native = {
     events,
     saw: (kind, fields = {}) => events.find((e) => e.event === kind && Object.entries(fields).every(([key, value]) => e[key] === value)),
