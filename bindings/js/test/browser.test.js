@@ -25,7 +25,11 @@ const settings = {
     // In the namespace every user is root, as whom Chromium has no sandbox.
     args: ["--no-sandbox", "--no-proxy-server", "--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-features=WebRtcHideLocalIpsWithMdns"],
   },
-  "firefox-esr": { browser: "firefox", extraPrefsFirefox: { "media.peerconnection.ice.obfuscate_host_addresses": false } },
+  "firefox-esr": {
+    browser: "firefox",
+    // A native peer on the same machine may choose its loopback address, which Firefox otherwise refuses.
+    extraPrefsFirefox: { "media.peerconnection.ice.loopback": true, "media.peerconnection.ice.obfuscate_host_addresses": false },
+  },
 };
 const browsers = {};
 const errors = [];
