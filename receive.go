@@ -168,9 +168,7 @@ func (s *Session) takeWorldMessage(p *presence.Peer, message packet.Message) {
 	case packet.Despawns:
 		s.lifecycle.TakeDespawns(p, m)
 	case packet.Buried:
-		for _, id := range m {
-			s.lifecycle.TakeDespawn(id)
-		}
+		s.lifecycle.TakeTombstones(m)
 	case packet.Want:
 		s.spread.AnswerWant(p, m)
 	case packet.Summary:
@@ -191,23 +189,13 @@ func (s *Session) receivePacket(p *presence.Peer, in *packet.Packet, datagram li
 	arrived := s.clock.UptimeAt(datagram.Arrived)
 	s.roster.TakeProbes(p, in, arrived)
 	p.Digest = in.Digest
-	whole := true
-	for i := range in.Claims {
-		taken := s.lifecycle.TakeClaim(p, &in.Claims[i])
-		whole = whole && taken
-		s.spread.Relay(p, &in.Claims[i])
-	}
-	if len(in.Claims) > 0 && !p.Linked {
-		p.Prompt() // no heartbeat will carry the ack
-	}
+	whole := s.lifecycle.TakeClaims(p, in.Claims)
 
-	tick, playout := packet.UnwrapTick(in.Tick, s.clock.TickAt(in.Clock)), s.display.Playout(p)
-	playout.SetInterval(p.Status.Interval)
+	tick := packet.UnwrapTick(in.Tick, s.clock.TickAt(in.Clock))
+	s.display.NoteArrival(p, tick, arrived, len(in.Snapshot) > 0)
 	if len(in.Snapshot) == 0 {
-		playout.Heartbeat(s.clock.TimeOf(tick), s.clock.RoomAt(arrived))
 		return whole
 	}
-	playout.Observe(s.clock.TimeOf(tick), s.clock.RoomAt(arrived))
 	taken := s.referee.AdmitSnapshot(p, tick)
 	if taken {
 		taken = s.streams.Receive(p, datagram.Seq, tick, in, s.referee.TakeState)

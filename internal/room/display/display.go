@@ -70,6 +70,17 @@ func (d *Display) Playout(p *presence.Peer) *jitter.Playout {
 	return t.playout
 }
 
+// NoteArrival adapts a peer's timeline to when its packet for a tick arrived.
+func (d *Display) NoteArrival(p *presence.Peer, tick uint64, arrived clock.Uptime, hasSnapshot bool) {
+	playout := d.Playout(p)
+	playout.SetInterval(p.Status.Interval)
+	if hasSnapshot {
+		playout.Observe(d.clock.TimeOf(tick), d.clock.RoomAt(arrived))
+	} else {
+		playout.Heartbeat(d.clock.TimeOf(tick), d.clock.RoomAt(arrived))
+	}
+}
+
 // Path returns an object's path.
 func (d *Display) Path(o *world.Object) *Path { return d.paths.Of(o) }
 

@@ -64,8 +64,22 @@ func (e *earlyClaims) take(id authority.ObjectID) *earlyClaim {
 	return early
 }
 
-// TakeClaim reports whether a claim could be taken, or kept until its object comes.
-func (l *Lifecycle) TakeClaim(p *presence.Peer, claim *packet.Claim) bool {
+// TakeClaims takes those of a packet, and reports whether it could take them all.
+func (l *Lifecycle) TakeClaims(p *presence.Peer, claims []packet.Claim) (whole bool) {
+	whole = true
+	for i := range claims {
+		taken := l.takeClaim(p, &claims[i])
+		whole = whole && taken
+		l.spread.Relay(p, &claims[i])
+	}
+	if len(claims) > 0 && !p.Linked {
+		p.Prompt() // no heartbeat will carry the ack
+	}
+	return whole
+}
+
+// takeClaim reports whether a claim could be taken, or kept until its object comes.
+func (l *Lifecycle) takeClaim(p *presence.Peer, claim *packet.Claim) bool {
 	claim.State.Tag = claim.Tag(claim.Object)
 	if o := l.world.ByID(claim.Object); o != nil {
 		return l.referee.TakeClaim(p, o, claim.Claim, claim.State)

@@ -175,3 +175,10 @@ func (l *Lifecycle) Clear() {
 	l.world.Reset()
 	l.early, l.waiting = earlyClaims{}, nil
 }
+
+// TakeTombstones removes the objects that a peer knows to be gone.
+func (l *Lifecycle) TakeTombstones(ids []authority.ObjectID) {
+	for _, id := range ids {
+		l.TakeDespawn(id)
+	}
+}

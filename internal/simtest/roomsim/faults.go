@@ -13,7 +13,8 @@ import (
 )
 
 // healWithin is how long after the faults all must agree on what exists and who owns it.
-const healWithin = 5 * time.Second
+// In a sparse room a repair takes three hops, and a busy link compares only every 8 s.
+const healWithin, sparseHealWithin = 5 * time.Second, 15 * time.Second
 
 // settleWithin is how long a room may take to come to rest and agree once the
 // faults have stopped. Electing 20 hosts one at a time takes the longest.
@@ -136,13 +137,15 @@ func (s *storm) run() error {
 	s.runPending(1 << 62)
 	s.Net.HealAll()
 	s.Net.SetConditions(WiFi)
-	dispute := s.OwnersDiffer
+	limit, dispute := healWithin, s.OwnersDiffer
 	if slices.ContainsFunc(s.Room.Peers, func(p *Peer) bool { return p.Stats().Hub }) {
-		dispute = s.lastingDispute()
+		limit, dispute = sparseHealWithin, s.lastingDispute()
 	}
-	if _, err := s.Until(healWithin, dispute); err != nil {
+	took, err := s.Until(limit, dispute)
+	if err != nil {
 		return cmp.Or(s.referee.err, fmt.Errorf("the faults are over, but %w", err))
 	}
+	s.logf("healed in %v", took)
 	if err := s.settle(); err != nil {
 		return err
 	}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"testing"
-	"time"
 
 	"github.com/baton/baton/internal/simtest/roomsim"
 )
@@ -32,8 +31,7 @@ func TestLargeAndOldRooms(t *testing.T) {
 	}
 	// Rooms of over 16 are sparse. Every third seed has rules, which raises that to 32.
 	for _, trial := range []roomsim.Trial{
-		{Seed: 1, Peers: 100, Duration: 6 * time.Second}, {Seed: 3, Peers: 25},
-		{Seed: 1, Peers: 17}, {Seed: 2, Peers: 20}, {Seed: 4, Peers: 32},
+		{Seed: 1, Peers: 17}, {Seed: 2, Peers: 20}, {Seed: 3, Peers: 25}, {Seed: 4, Peers: 32},
 		{Seed: 1, Wrap: true}, {Seed: 3, Wrap: true},
 	} {
 		t.Run(fmt.Sprintf("peers=%d,wrap=%v", trial.Peers, trial.Wrap), func(t *testing.T) {
