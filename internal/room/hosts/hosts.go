@@ -151,22 +151,6 @@ func (h *Hosts) Of(pos geom.Vec3) authority.PeerID {
 	return host
 }
 
-// Covers reports whether a point is in a place of this peer's, or at its very edge. Two peers round
-// a point on the border differently, and would give each other an object there for ever.
-func (h *Hosts) Covers(pos geom.Vec3) bool {
-	const margin = 0.05
-	for corner := range 8 {
-		near := pos
-		for axis := range near {
-			near[axis] += margin * float64(corner>>axis&1*2-1)
-		}
-		if h.Of(near) == h.roster.Self {
-			return true
-		}
-	}
-	return false
-}
-
 // Owner describes this peer to the rules of handover.
 func (h *Hosts) Owner() authority.Owner {
 	age := h.clock.Since(h.changedAt)

@@ -102,7 +102,7 @@ func (w *Ownership) tendGroup(group []*world.Object, backlog func(*presence.Peer
 
 // hostedHere reports whether this peer has an object as the host of its place.
 func (w *Ownership) hostedHere(o *world.Object) bool {
-	return o.Mine && o.Claim.Rank == authority.Hosted && w.hosts.Covers(o.State.Pos)
+	return o.Mine && o.Claim.Rank == authority.Hosted && w.hosts.Of(o.State.Pos) == w.roster.Self
 }
 
 // handOver gives a group to the host of its leader's place, if it is time.

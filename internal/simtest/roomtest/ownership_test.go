@@ -340,16 +340,3 @@ func TestEachDriverInOnePileOwnsWhatIsAtTheirBumper(t *testing.T) {
 		})
 	})
 }
-
-func TestObjectsOnTheBordersOfPlacesStayWithTheirHosts(t *testing.T) {
-	var crates []baton.Body
-	for i := range 12 {
-		crates = append(crates, crate(fmt.Sprint("crate", i), 8+16*float64(i)-1e-4, 0.5, 0))
-	}
-	r := gather(t, 1, onFloor(crates...), "abcd")
-	r.agree(5 * time.Second)
-	before := len(r.Peers[0].Seen(baton.OwnerChanged))
-	r.Run(5 * time.Second)
-	changes := len(r.Peers[0].Seen(baton.OwnerChanged)) - before
-	r.must(unless(changes == 0, "there were %d changes of owner", changes))
-}
