@@ -1,17 +1,15 @@
 // Package baton keeps one physics world in step across players' machines, with
 // no game server.
 //
-// Every object is simulated by exactly one peer. Drivers own their vehicles,
-// what they hit passes to them, and elected hosts look after the rest. Owners
-// send snapshots, and everybody else shows them smoothly.
+// Each object has one owner, who simulates it and sends snapshots for the others to show.
+// Drivers own their vehicles, what they hit passes to them, and elected hosts look after the rest.
 //
 // A game makes a [Session] on a transport (package mesh for real rooms, netsim
 // for tests), calls [Session.Update] once a frame, and draws [Object.Shown].
 // Nothing waits for the network, and no other goroutine touches the game. A
 // Session and its objects belong to one goroutine at a time.
 //
-// Units are metres, kilograms, seconds and radians; y is up, and axes are
-// right-handed.
+// Units are metres, kilograms, seconds and radians; y is up, and axes are right-handed.
 package baton
 
 import (

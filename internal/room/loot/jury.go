@@ -71,12 +71,14 @@ func (l *Loot) recentJuries() (juries [][]authority.PeerID) {
 }
 
 // carried reports whether the votes are a majority of each jury. Those who have
-// said goodbye are on no side of any split, and do not count.
+// said goodbye are on no side of any split, and do not count. To a newcomer they
+// still do, since they may be the only hosts that it has met.
 func (l *Loot) carried(votes []vote, juries [][]authority.PeerID) bool {
+	newcomer := l.roster.ReadyAt != 0 && l.clock.Room()-l.roster.ReadyAt < handOver
 	for _, jury := range juries {
 		ayes, size := 0, 0
 		for _, host := range jury {
-			if l.quit(host) {
+			if l.quit(host) && !newcomer {
 				continue
 			}
 			size++

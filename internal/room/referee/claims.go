@@ -2,6 +2,7 @@ package referee
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/baton/baton/authority"
@@ -218,7 +219,8 @@ func (r *Referee) inReach(o *world.Object, c *offer) bool {
 	reach, taker, rank := r.rules().Reach, c.from.ID, c.claim.Rank
 	has := o.Claim.Owner == taker && (o.Claim.Rank > authority.Hosted || rank == authority.Hosted)
 	justHad := r.owners.Former(o) == taker && r.clock.Before(r.objects.Of(o).raceUntil)
-	if reach == 0 || has || justHad || !r.interest.Covers(o) {
+	joined := slices.ContainsFunc(o.Joined, func(other *world.Object) bool { return !other.Static && other.Claim.Owner == taker })
+	if reach == 0 || has || justHad || joined || !r.interest.Covers(o) {
 		return true
 	}
 	e := r.peers.Of(c.from)

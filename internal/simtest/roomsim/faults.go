@@ -176,7 +176,7 @@ func (s *storm) settle() error {
 	for since := start; s.referee.err == nil; s.Room.Run(every) {
 		s.stopPlay()
 		s.meetings.stop()
-		if err := cmp.Or(s.Disagreement(), s.referee.wrongHosts(), s.referee.wrongLocks(), s.game.unsettled()); err != nil {
+		if err := cmp.Or(s.Disagreement(), s.referee.wrongHosts(), s.referee.wrongLocks(), s.referee.mail.undelivered(s.Room), s.game.unsettled()); err != nil {
 			if since = s.Net.Elapsed(); since-start > settleWithin {
 				return fmt.Errorf("no agreement %v after the faults: %w", settleWithin, err)
 			}

@@ -182,5 +182,5 @@ func (r *referee) census() error {
 			}
 		}
 	}
-	return r.mail.undelivered(r.room)
+	return nil
 }
