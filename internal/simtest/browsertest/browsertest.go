@@ -27,9 +27,12 @@ const (
 
 // Chromium's WebRTC ignores loopback, and uses only the interface of the default
 // route. So the namespace gets one that leads nowhere: both ends of it are inside.
+// It gets no IPv6 address, whose late arrival would make Chromium drop what it is loading.
 const networkScript = `
 link add eth0 type veth peer name nowhere
 address add 192.0.2.2/24 dev eth0
+link set nowhere addrgenmode none
+link set eth0 addrgenmode none
 link set nowhere up
 link set eth0 up
 route add default via 192.0.2.1

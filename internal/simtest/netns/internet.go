@@ -89,6 +89,7 @@ link set lan up
 	command(t, fmt.Sprintf(`
 address add 10.0.%[1]d.2/24 dev eth0
 link set lo up
+link set eth0 addrgenmode none
 link set eth0 up
 route add default via 10.0.%[1]d.1
 `, n.homes), "ip", "-netns", h.machine, "-batch", "-")
