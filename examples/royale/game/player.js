@@ -2,6 +2,7 @@
 // A shooter says what it hit, and only the victim takes health away. So a player
 // goes out once and one killer is credited, however many fire at the same time.
 
+import { BatonError } from "@baton/baton";
 import { add, clamp, distance, heading, isPoint, turn, yawOf } from "./math.js";
 import { Referee, intoStorm, openGround, roundOf } from "./round.js";
 import { FULL_HEALTH, WEAPONS, all, avatarOf, dropLoot, kindOf, near, pack, playerOf, statusOf } from "./world.js";
@@ -33,6 +34,18 @@ const RELOAD = 30;
 
 /** Where an avatar's shots start. @type {(avatar: RoomObject) => Vec3} */
 export const muzzleOf = (avatar) => add(avatar.shown.pos, [0, 0.25, 0]);
+
+/**
+ * A shot misses if its target cannot be reached just now, or if it is too old to check.
+ * @type {(code: string, shoot: () => unknown) => unknown}
+ */
+function missOn(code, shoot) {
+  try {
+    return shoot();
+  } catch (error) {
+    if (!(error instanceof BatonError && error.code === code)) throw error;
+  }
+}
 
 export class Player {
   /** Kept up to date while the player is alive. Give it to a new Player to carry on. @type {Progress | undefined} */
@@ -90,7 +103,7 @@ export class Player {
     else if (wish.use) this.#getIn(avatar);
     if (!avatar.parent) this.#walk(avatar, wish, frame);
     else if (avatar.seat === 0) this.#drive(avatar.parent, wish);
-    if (wish.fire) this.#fire(avatar, wish.aim);
+    if (wish.fire) missOn("busy", () => this.#fire(avatar, wish.aim));
   }
 
   /** @type {(what: "chores" | "storm" | "shot" | "ram", period: number) => boolean} */
@@ -107,15 +120,17 @@ export class Player {
     if (!round) return;
     const values = room.playerValues();
     const played = values.get("played") === round.number;
+    // The winner may have gone out while the news was on its way.
+    if (round.winner === room.name && values.get("won") !== round.number) {
+      values.put("won", round.number);
+      values.add("wins", 1);
+    }
 
     if (!avatar) {
       // The avatar from before a reload may not have gone yet.
       if (round.running && !avatarOf(room, room.name)) this.#comeIn(round, played);
     } else if (!played) {
       this.#remove(avatar);
-    } else if (round.winner === room.name && values.get("won") !== round.number) {
-      values.put("won", round.number);
-      values.add("wins", 1);
     } else {
       this.progress = { round: round.number, at: room.time, pos: avatar.pos, status: statusOf(avatar) };
       room.focus(avatar.pos);
@@ -233,8 +248,8 @@ export class Player {
   #onHit(shooter, claim) {
     const { room, avatar } = this;
     const weapon = WEAPONS.find((_, index) => index === claim?.weapon);
-    if (!avatar || !weapon || !isPoint(claim.pos) || !(Math.abs(claim.time - room.time) < 2)) return;
-    if (room.wasAt(avatar, claim.pos, Number(claim.time), 0.75)) this.#hurt(weapon.damage, shooter);
+    if (!avatar || !weapon || !isPoint(claim.pos) || !Number.isFinite(claim.time)) return;
+    if (missOn("range", () => room.wasAt(avatar, claim.pos, claim.time, 0.75))) this.#hurt(weapon.damage, shooter);
   }
 
   /** A car hurts by how much it changes this player's speed, on foot or in another car. @param {Contact} contact */
