@@ -32,6 +32,15 @@ const node = {
       constructor(config) {
         super({ ...config, ...(loopback && { bindAddress: "127.0.0.1" }) });
       }
+
+      /**
+       * A channel is closed only by its connection. If both close it at once, node-datachannel
+       * can miss the end of it, and then keeps the process alive for ever.
+       * @param {Parameters<InstanceType<typeof RTCPeerConnection>["createDataChannel"]>} args
+       */
+      createDataChannel(...args) {
+        return Object.assign(super.createDataChannel(...args), { close() {} });
+      }
     };
   },
   choosesAddresses: true,
