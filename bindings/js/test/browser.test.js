@@ -27,8 +27,7 @@ const settings = {
   },
   "firefox-esr": {
     browser: "firefox",
-    // A native peer on the same machine may choose its loopback address, which Firefox otherwise refuses.
-    extraPrefsFirefox: { "media.peerconnection.ice.loopback": true, "media.peerconnection.ice.obfuscate_host_addresses": false },
+    extraPrefsFirefox: { "media.peerconnection.ice.obfuscate_host_addresses": false },
   },
 };
 const browsers = {};

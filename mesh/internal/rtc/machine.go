@@ -57,3 +57,22 @@ func (n machineNet) DialTCP(network string, local, remote *net.TCPAddr) (transpo
 	context.AfterFunc(n.life, func() { _ = conn.SetWriteDeadline(time.Now().Add(lastWriteTimeout)) })
 	return conn, nil
 }
+
+func (n machineNet) ListenUDP(network string, local *net.UDPAddr) (transport.UDPConn, error) {
+	conn, err := n.Net.ListenUDP(network, local)
+	if err == nil && local != nil && local.IP.IsLoopback() {
+		return loopbackConn{conn}, nil
+	}
+	return conn, err
+}
+
+// loopbackConn sends only to loopback addresses. The machine's other addresses would
+// get its packets too. Firefox answers those checks, but refuses the path once it is chosen.
+type loopbackConn struct{ transport.UDPConn }
+
+func (c loopbackConn) WriteTo(packet []byte, to net.Addr) (int, error) {
+	if udp, ok := to.(*net.UDPAddr); ok && !udp.IP.IsLoopback() {
+		return 0, nil
+	}
+	return c.UDPConn.WriteTo(packet, to)
+}
