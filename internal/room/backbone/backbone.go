@@ -236,7 +236,8 @@ func (b *Backbone) Watch(status packet.Status) {
 func (b *Backbone) watchLink(p *presence.Peer) {
 	if !p.Linked {
 		if p.Tie != presence.Untied {
-			p.Tie, b.routesStale = presence.Untied, true
+			b.roster.SetTie(p, presence.Untied)
+			b.routesStale = true
 		}
 		return
 	}
@@ -253,7 +254,8 @@ func (b *Backbone) watchLink(p *presence.Peer) {
 		tie = presence.Client
 	}
 	if direct != p.Direct || tie != p.Tie {
-		p.Direct, p.Tie, p.TiedAt, b.replan, b.routesStale = direct, tie, b.clock.Now(), true, true
+		p.Direct, b.replan, b.routesStale = direct, true, true
+		b.roster.SetTie(p, tie)
 	}
 	p.Far = sparse && (!direct || !b.agreedNear(p) && (p.Status.Sparse || !p.Greeted))
 

@@ -47,9 +47,7 @@ type Way struct {
 	Far bool
 	// Apart says that upload is short, and its player is well away from this peer's objects.
 	Apart bool
-	// Tie has been as it is since TiedAt.
-	Tie    Tie
-	TiedAt clock.Uptime
+	Tie   Tie
 	// Bequeaths says that this peer is the first in line to adopt its objects.
 	Bequeaths bool
 	// BeatDue says that its packet of the present beat has yet to go.
@@ -58,8 +56,16 @@ type Way struct {
 	routedUntil clock.Uptime
 }
 
-// Steady reports whether a peer's tie was already in place when news now on its way was sent.
-func (r *Roster) Steady(p *Peer) bool { return r.clock.Since(p.TiedAt) > steadyAfter }
+// Steady reports whether the backbone can have lost no news lately: this peer's
+// ties have held, and nobody has gone out of reach.
+func (r *Roster) Steady() bool { return !r.clock.Before(r.unsteadyUntil) }
+
+// SetTie notes what a peer now is to this one.
+func (r *Roster) SetTie(p *Peer, tie Tie) {
+	if tie != p.Tie {
+		p.Tie, r.unsteadyUntil = tie, r.clock.In(steadyAfter)
+	}
+}
 
 // Onward reports whether a hub passes on to one peer what it has from another.
 // A hub that tells this one tells all the other hubs.
@@ -72,6 +78,9 @@ func (w *Way) Paced() bool { return w.Far && w.Direct }
 
 // NoteRoute takes the hubs' word on whether a peer can be reached.
 func (r *Roster) NoteRoute(p *Peer, routed bool) {
+	if p.Routed && !routed {
+		r.unsteadyUntil = r.clock.In(steadyAfter)
+	}
 	p.Routed = routed
 	if routed {
 		p.routedUntil = r.clock.In(rerouteWithin)

@@ -38,7 +38,8 @@ type liveness struct {
 	pauses     int
 	yieldUntil clock.Uptime
 	// trustedAt is when this peer's view of who is silent began to count.
-	trustedAt clock.Uptime
+	trustedAt     clock.Uptime
+	unsteadyUntil clock.Uptime
 }
 
 // Alone reports whether this peer hears nobody, and so suspects itself. It plays

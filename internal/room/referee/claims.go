@@ -41,7 +41,7 @@ const (
 // doubt is the best claim on an object that has been refused.
 type doubt struct {
 	offer
-	since, pressedAt clock.Uptime
+	since, pressedAt, askAt clock.Uptime
 }
 
 // offer is a claim that beats the one in force, as a peer sent it.
@@ -282,6 +282,11 @@ func (r *Referee) reconsider(o *world.Object) bool {
 		r.owners.Merge(o, d.claim, &d.parting)
 		r.spread.Relay(d.from, &packet.Claim{Object: o.ID, Claim: d.claim})
 		return true
+	}
+	// A client compares only with its hub, so nobody would second a claim unasked.
+	if owner := r.roster.Reachable(o.Claim.Owner); owner != nil && d.from == r.roster.Uplink && !r.clock.Before(d.askAt) && !owner.Congested() {
+		d.askAt = r.clock.In(overruleAfter / 3)
+		owner.Tell(packet.Want{o.ID})
 	}
 	pressed := d.pressedAt.Sub(d.since)
 	if due := o.Mine && pressed > overruleAfter || r.roster.Reachable(o.Claim.Owner) != nil && pressed > 2*overruleAfter; !due {

@@ -70,7 +70,7 @@ func (s *Spread) WatchDigests() {
 			}
 		case p.Digest == s.owners.Digest(), busy, !s.roster.LinkAlive(p):
 			out.compareAt = s.clock.In(compareAfter)
-		case p.Tie != presence.Untied && s.roster.Steady(p) && s.clock.Since(s.changedAt) < stillFor && s.clock.Since(out.compareAt) < busyCompareEvery:
+		case p.Tie != presence.Untied && s.roster.Steady() && s.clock.Since(s.changedAt) < stillFor && s.clock.Since(out.compareAt) < busyCompareEvery:
 		case !s.clock.Before(out.compareAt):
 			out.compareAt = s.clock.In(compareEvery)
 			p.Tell(packet.Summary{Sums: s.owners.Summary()})

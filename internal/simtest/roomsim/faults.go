@@ -13,8 +13,8 @@ import (
 )
 
 // healWithin is how long after the faults all must agree on what exists and who owns it.
-// In a sparse room a repair takes three hops, and a busy link compares only every 8 s.
-const healWithin, sparseHealWithin = 5 * time.Second, 15 * time.Second
+// A sparse room must first mend its backbone, and a repair then takes three hops.
+const healWithin, sparseHealWithin = 5 * time.Second, 10 * time.Second
 
 // settleWithin is how long a room may take to come to rest and agree once the
 // faults have stopped. Electing 20 hosts one at a time takes the longest.
