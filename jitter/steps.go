@@ -20,7 +20,7 @@ func (t *Track) Borrow(now time.Duration, playout *Playout) {
 // Step is like [Track.Simulated] for a simulation that the caller corrects a
 // little at a time, and never restarts. Samples do not disturb it, not even
 // sleeping ones, so an object that is hit here is shown to move at once. It is
-// shown until [Track.EndSteps].
+// shown from when the track's timeline passes the newest sample, until [Track.EndSteps].
 func (t *Track) Step(tick time.Duration, motion geom.Motion) {
 	sample, ok := t.Newest()
 	sample.Time, sample.Motion, sample.Asleep = tick, motion, false

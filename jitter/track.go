@@ -48,6 +48,7 @@ type Track struct {
 	simulated *path  // used instead for showing, while it has samples
 	restarted bool   // the simulation was given a new state since its last step
 	stepping  bool   // the simulation is never restarted
+	outran    bool   // since that began, a moment later than the samples has been shown
 	owner     uint8  // counts changes of owner
 	source    uint64 // of the sample added last
 
@@ -142,7 +143,7 @@ func (t *Track) addStep(sample Sample) {
 func (t *Track) stopSimulating() {
 	if t.simulated != nil {
 		t.simulated.clear()
-		t.revised, t.stepping = true, false
+		t.revised, t.stepping, t.outran = true, false, false
 	}
 }
 
@@ -204,11 +205,7 @@ func (t *Track) Predict(at time.Duration) geom.Motion {
 // Shown returns the pose to draw at the time now, and the moment that it
 // depicts. Calls should come in order of time.
 func (t *Track) Shown(now time.Duration) (pose geom.Pose, moment time.Duration) {
-	shown := &t.received
-	if t.simulated != nil && len(t.simulated.knots) > 0 {
-		shown = t.simulated
-	}
-	if len(shown.knots) == 0 {
+	if len(t.received.knots) == 0 {
 		return geom.Pose{Rot: geom.Identity()}, now
 	}
 	// A frame from far ahead was a stray read, or on a clock that has been set since.
@@ -220,6 +217,7 @@ func (t *Track) Shown(now time.Duration) (pose geom.Pose, moment time.Duration) 
 
 	delay, _ := t.delay(now)
 	moment = now - duration(delay)
+	shown := t.pathAt(moment)
 	if t.watched(now) {
 		moment = max(moment, t.last.moment)
 		if t.atRest(shown) {
@@ -236,6 +234,17 @@ func (t *Track) Shown(now time.Duration) (pose geom.Pose, moment time.Duration) 
 	t.countFrame(moment)
 
 	return t.Body.confine(here.Pose(), t.offset.Apply(now, here.Pose())), moment
+}
+
+// pathAt returns the path to show. Steps are a guess, so they wait until the samples have run out.
+func (t *Track) pathAt(moment time.Duration) *path {
+	if t.stepping && !t.outran && moment > t.received.newest().Time {
+		t.outran, t.revised = true, true
+	}
+	if t.simulated == nil || len(t.simulated.knots) == 0 || t.stepping && !t.outran {
+		return &t.received
+	}
+	return t.simulated
 }
 
 // atRest reports whether the last frame showed the object asleep at the end of its

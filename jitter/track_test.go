@@ -346,3 +346,21 @@ func BenchmarkTrack(b *testing.B) {
 		track.Shown(now)
 	}
 }
+
+func TestStepsAreShownOnlyWhereSamplesAreMissing(t *testing.T) {
+	truth, guess := straight(10), straight(20)
+	r := newRig(1, truth, goodLink, jitter.NewPinnedPlayout(300*ms))
+	r.run(time.Second)
+	stepFor := func(span time.Duration) (film []picture) {
+		for range span / tick {
+			r.track.Step(r.now+tick, guess.at(r.now+tick).Motion)
+			film = append(film, r.run(tick)...)
+		}
+		return film
+	}
+	atMost(t, "error while it lags the samples", worstError(stepFor(time.Second), truth), 1e-6)
+
+	r.track.Borrow(r.now, jitter.NewPinnedPlayout(tick))
+	stepFor(3 * time.Second)
+	atMost(t, "distance from the steps in the present", worstError(stepFor(time.Second), guess), 1e-6)
+}

@@ -83,7 +83,6 @@ type contact struct {
 type talk struct {
 	role, toldRole   packet.Role
 	reach, toldReach packet.Reach
-	reachToldAt      clock.Uptime
 	queue
 }
 
@@ -292,9 +291,9 @@ func (b *Backbone) Tell(p *presence.Peer) {
 		t.toldRole = role
 		p.Tell(role)
 	}
-	if reach := b.reachFor(p); p.Direct && !slices.Equal(reach, t.toldReach) && b.mayTellReach(p) {
-		t.toldReach, t.reachToldAt = reach, b.clock.Now()
-		p.Tell(reach)
+	if reach := b.reachFor(p); p.Direct && !slices.Equal(reach, t.toldReach) {
+		p.Tell(difference(t.toldReach, reach))
+		t.toldReach = reach
 	}
 }
 
@@ -304,7 +303,8 @@ func (b *Backbone) Take(p *presence.Peer, message packet.Message) {
 	case packet.Role:
 		b.links.Of(p).role = m
 	case packet.Reach:
-		b.links.Of(p).reach, b.routesStale = m, true
+		reach := difference(b.links.Of(p).reach, m)
+		b.links.Of(p).reach, b.routesStale = reach[:min(len(reach), packet.MaxPeers)], true
 	}
 	b.replan = true
 }

@@ -4,14 +4,13 @@ import (
 	"slices"
 
 	"github.com/baton/baton/authority"
-	"github.com/baton/baton/internal/link"
 	"github.com/baton/baton/internal/room/packet"
 	"github.com/baton/baton/internal/room/presence"
 	"github.com/baton/baton/transport"
 )
 
 // A hub tells the other hubs who its clients are, and its clients whom it can
-// reach. Both lists go only when they change, so a steady room pays nothing to
+// reach. Only the changes to those lists are sent, so a steady room pays nothing to
 // know who is alive.
 
 // routes is what this peer can forward to.
@@ -70,9 +69,19 @@ func (b *Backbone) reachFor(p *presence.Peer) packet.Reach {
 	return nil
 }
 
-// mayTellReach holds a list back while the last may be on its way, so that changes coalesce.
-func (b *Backbone) mayTellReach(p *presence.Peer) bool {
-	return p.Link.Backlog(link.Urgent) == 0 || b.clock.Since(b.links.Of(p).reachToldAt) >= presence.Beat
+// difference returns the peers that are in only one of two lists, in order. So it
+// both finds the change from one list to another, and applies that change.
+func difference(a, b packet.Reach) (either packet.Reach) {
+	all := slices.Concat(a, b)
+	slices.Sort(all)
+	for _, id := range all {
+		if last := len(either) - 1; last >= 0 && either[last] == id {
+			either = either[:last]
+		} else {
+			either = append(either, id)
+		}
+	}
+	return either
 }
 
 // wantLinks tells the transport which links this peer needs.

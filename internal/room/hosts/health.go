@@ -12,8 +12,8 @@ import (
 
 const (
 	// fitnessStep is the least change of fitness that is worth telling. In a sparse
-	// room, telling everybody is dearer.
-	fitnessStep, sparseFitnessStep = 0.02, 0.06
+	// room, telling everybody is dearer, and is done at most once in sparseRateEvery.
+	fitnessStep, sparseFitnessStep, sparseRateEvery = 0.02, 0.06, 5 * time.Second
 
 	// A host sheds an eighth of its full share each shedEvery while its load is
 	// over busyLoad, and takes one back each recoverEvery while it is under idleLoad.
@@ -28,10 +28,11 @@ const (
 
 // health is what this peer measures of itself as a host.
 type health struct {
-	bias      float64
-	fitness   float64
-	capacity  int
-	resizedAt clock.Uptime
+	bias        float64
+	fitness     float64
+	steadyUntil clock.Uptime // for the fitness, in a sparse room
+	capacity    int
+	resizedAt   clock.Uptime
 
 	busy     time.Duration // in ticks, since the last election
 	tickTime time.Duration
@@ -105,12 +106,11 @@ func (h *Hosts) rate(elapsed time.Duration) {
 		}
 	}
 	fitness := authority.Fitness(0.5+h.bias, authority.Health{Load: h.load, RoundTrip: lowMedian(h.trips), Loss: lowMedian(h.losses)})
-	step := fitnessStep
-	if h.roster.Sparse {
-		step = sparseFitnessStep
-	}
-	if math.Abs(fitness-h.fitness) > step {
+	switch change := math.Abs(fitness - h.fitness); {
+	case !h.roster.Sparse && change > fitnessStep:
 		h.fitness = fitness
+	case change > sparseFitnessStep && !h.clock.Before(h.steadyUntil):
+		h.fitness, h.steadyUntil = fitness, h.clock.In(sparseRateEvery)
 	}
 }
 

@@ -38,7 +38,8 @@ type Role struct {
 	Near   Stance
 }
 
-// Reach lists the peers that a hub can forward to, in order.
+// Reach lists the peers that a hub can forward to. As a message, it lists those that
+// have entered or left that list.
 type Reach []authority.PeerID
 
 func (m Role) append(b []byte) []byte {

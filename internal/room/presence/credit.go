@@ -1,10 +1,14 @@
 package presence
 
-import "time"
+import (
+	"time"
+
+	"github.com/baton/baton/internal/room/clock"
+)
 
 // A link that is thin, or busy with messages, may never have room for a large claim
-// or state. All that waits behind it would then wait for ever. So it goes out on
-// credit, which the link repays from its budget.
+// or state, or for a state after the claims. All that waits behind it would then wait
+// for ever. So it goes out on credit, which the link repays from its budget.
 
 const (
 	// creditAfter is how long what is due may not fit.
@@ -13,21 +17,34 @@ const (
 	creditRoom = 512
 )
 
+// Cargo is a kind of thing that packets carry.
+type Cargo uint8
+
+// The kinds, in their order in a packet.
+const (
+	Claims Cargo = iota
+	States
+)
+
+// blocked is, for each Cargo, since when packets have had no room for what is due, or zero.
+type blocked [2]clock.Uptime
+
 // Credit returns the bytes that a peer's next packet may carry, given what its link offers.
 func (r *Roster) Credit(p *Peer, room int) int {
-	if p.blockedAt == 0 || r.clock.Since(p.blockedAt) < creditAfter {
-		return room
+	for _, since := range p.blocked {
+		if since != 0 && r.clock.Since(since) >= creditAfter {
+			p.blocked = blocked{}
+			return max(room, creditRoom)
+		}
 	}
-	p.blockedAt = 0
-	return max(room, creditRoom)
+	return room
 }
 
 // NoteFit notes how many of the things that were due fitted in a peer's packet.
-// Those are its claims, or its states if it has no claims.
-func (r *Roster) NoteFit(p *Peer, fitted, due int) {
+func (r *Roster) NoteFit(p *Peer, kind Cargo, fitted, due int) {
 	if fitted > 0 {
-		p.blockedAt = 0
-	} else if due > 0 && p.blockedAt == 0 {
-		p.blockedAt = r.clock.Now()
+		p.blocked[kind] = 0
+	} else if due > 0 && p.blocked[kind] == 0 {
+		p.blocked[kind] = r.clock.Now()
 	}
 }

@@ -73,6 +73,9 @@ func Onward(from, to *Peer) bool {
 	return to != from && (to.Tie == Client || to.Tie == Fellow && from.Tie != Fellow)
 }
 
+// Relays reports whether a peer is a hub that passes the room's news on to this one.
+func (w *Way) Relays() bool { return w.Tie == Hub || w.Tie == Fellow }
+
 // Paced reports whether a link carries only a packet a beat.
 func (w *Way) Paced() bool { return w.Far && w.Direct }
 

@@ -10,9 +10,13 @@ import (
 	"github.com/baton/baton/transport"
 )
 
-// maxUrgentBacklog is the unacked bytes beyond which the game's messages are
-// refused, so that the session's own still fit.
-const maxUrgentBacklog = 256 << 10
+const (
+	// maxUrgentBacklog is the unacked bytes beyond which the game's messages are
+	// refused, so that the session's own still fit.
+	maxUrgentBacklog = 256 << 10
+	// maxTimelyBacklog takes about a beat to send, on a link that does other work too.
+	maxTimelyBacklog = 4 << 10
+)
 
 // Peer is what is known of another peer. It outlasts an absence.
 type Peer struct {
@@ -64,8 +68,8 @@ type conversation struct {
 	asked       []authority.PeerID // whom it has asked about since the last packet
 	prompt      bool               // a packet should go without waiting for the heartbeat
 	promptAt    clock.Uptime
-	blockedAt   clock.Uptime // since when packets have had no room for what is due, or zero
-	linkRecords []any        // of each PerLink
+	blocked     blocked
+	linkRecords []any // of each PerLink
 }
 
 // Tell sends a message that must arrive, and soon.
@@ -80,6 +84,9 @@ func (p *Peer) Queue(lane link.Lane, message []byte) {
 
 // Congested reports whether messages that can wait should.
 func (p *Peer) Congested() bool { return p.Link.Backlog(link.Urgent) > maxUrgentBacklog }
+
+// Lagging reports whether a comparison would be out of date by the time that it arrived.
+func (p *Peer) Lagging() bool { return p.Link.Backlog(link.Urgent) > maxTimelyBacklog }
 
 // Busy reports whether the game's messages should be refused.
 func (p *Peer) Busy() bool { return p.Withheld+p.Link.Backlog(link.Urgent) > maxUrgentBacklog }

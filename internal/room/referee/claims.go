@@ -174,7 +174,7 @@ func (r *Referee) objection(o *world.Object, c *offer) string {
 		// Its owner here has only adopted it, as somebody else may have.
 		twoHeirs = old.Rank == authority.Hosted && r.excuses(e.split)
 		// A hub repeats a gift to itself as its own word, and nobody else tells its clients.
-		repeatedGift = claim.Rank == authority.Hosted && (c.from.Tie == presence.Hub || c.from.Tie == presence.Fellow)
+		repeatedGift = claim.Rank == authority.Hosted && c.from.Relays()
 	)
 	switch {
 	case r.owners.Barred(claim.Owner, o):
@@ -283,8 +283,8 @@ func (r *Referee) reconsider(o *world.Object) bool {
 		r.spread.Relay(d.from, &packet.Claim{Object: o.ID, Claim: d.claim})
 		return true
 	}
-	// A client compares only with its hub, so nobody would second a claim unasked.
-	if owner := r.roster.Reachable(o.Claim.Owner); owner != nil && d.from == r.roster.Uplink && !r.clock.Before(d.askAt) && !owner.Congested() {
+	// In a sparse room few compare with this peer, so nobody might second the claim unasked.
+	if owner := r.roster.Reachable(o.Claim.Owner); owner != nil && r.roster.Sparse && !r.clock.Before(d.askAt) && !owner.Congested() {
 		d.askAt = r.clock.In(overruleAfter / 3)
 		owner.Tell(packet.Want{o.ID})
 	}

@@ -247,8 +247,8 @@ func (r *Referee) judge(o *world.Object, t *trail, found finding) {
 	case aboutForces && !r.hasSameScene(t.owner):
 		found.rule = RuleWorld
 		r.complain(t.owner, o.Name(), found.evidence())
-	case aboutForces && t.jostledAt >= found.From.Time && r.excuses(r.anySplit):
-		// What touched it may belong to a peer that its owner hears and this one does not.
+	case aboutForces && t.jostledAt >= found.From.Time && (r.excuses(r.anySplit) || r.roster.Probing()):
+		// What touched it may belong to a peer that is silent here, and that its owner hears or guesses otherwise.
 	case aboutForces && (t.jostledAt >= found.From.Time || r.clock.Before(r.forgottenUntil)):
 		found.rule = RuleContact
 		r.complain(t.owner, o.Name(), found.evidence())

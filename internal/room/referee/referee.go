@@ -162,7 +162,8 @@ func (r *Referee) Tend() (removed []string) {
 		if e.split == 0 || !r.roster.LinkAlive(p) {
 			e.split = r.splitNow()
 		}
-		if r.roster.Silence(p.ID) >= authority.LooseTimeout {
+		// Its hub misses it well before those who only have the hubs' word.
+		if r.roster.Silence(p.ID) >= authority.LooseTimeout || !p.Direct && !p.Routed {
 			e.lostUntil = r.clock.In(UnsettledFor)
 		}
 		if !p.Direct {

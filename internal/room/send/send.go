@@ -175,11 +175,8 @@ func (s *Sender) sendPacket(p *presence.Peer, room int, claims []*world.Object, 
 	if len(due) > 0 {
 		payload, states = s.streams.Append(p, payload, room-len(payload), due)
 	}
-	if len(claims) > 0 {
-		s.roster.NoteFit(p, fitted, len(claims))
-	} else {
-		s.roster.NoteFit(p, states, len(due))
-	}
+	s.roster.NoteFit(p, presence.Claims, fitted, len(claims))
+	s.roster.NoteFit(p, presence.States, states, len(due))
 	s.payload = payload
 	s.backbone.Send(p, p.Link.Pack(s.clock.Wall(), payload))
 	return states

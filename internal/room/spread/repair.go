@@ -57,7 +57,7 @@ func (s *Spread) WatchDigests() {
 	}
 	for _, p := range s.roster.Members() {
 		out := s.links.Of(p)
-		busy := len(out.claims) > maxClaimsAtOnce || len(out.records) > 0 || p.Congested()
+		busy := len(out.claims) > maxClaimsAtOnce || len(out.records) > 0 || p.Congested() || s.roster.Sparse && p.Lagging()
 		switch {
 		case !p.Streaming:
 		case !compares(p):

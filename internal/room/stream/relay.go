@@ -79,7 +79,7 @@ func (s *Streams) refresh(o *world.Object, pub *published) bool {
 
 // areaOf returns what a peer is streamed. A hub gets everything, for its clients' sake.
 func (s *Streams) areaOf(p *presence.Peer) interest.Area {
-	if p.Tie == presence.Hub || p.Tie == presence.Fellow {
+	if p.Relays() {
 		return nil
 	}
 	return s.interest.Of(p).Area

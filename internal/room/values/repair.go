@@ -180,7 +180,7 @@ func (s *Store) Tend() {
 	s.swept = s.checksums
 	for _, p := range s.partners() {
 		x := s.links.Of(p)
-		if busy && s.roster.Steady() && s.clock.Since(x.toldAt) < busyCompareEvery {
+		if busy && (p.Lagging() || s.roster.Steady() && s.clock.Since(x.toldAt) < busyCompareEvery) {
 			continue
 		}
 		if x.told != s.checksums && len(x.order) == 0 && !p.Congested() {
@@ -200,7 +200,7 @@ func (s *Store) partners() (partners []*presence.Peer) {
 		case !s.roster.Playing(p):
 		case p == s.roster.Uplink, p.Tie == presence.Client:
 			partners = append(partners, p)
-		case p.Tie == presence.Fellow, !p.Routed:
+		case p.Tie == presence.Fellow, p.Direct && !p.Routed:
 			ring = append(ring, p)
 		}
 	}

@@ -176,6 +176,9 @@ func (s *storm) settle() error {
 	for since := start; s.referee.err == nil; s.Room.Run(every) {
 		s.stopPlay()
 		s.meetings.stop()
+		if s.Net.Elapsed()-start > settleWithin/2 {
+			s.parkLift()
+		}
 		if err := cmp.Or(s.Disagreement(), s.referee.wrongHosts(), s.referee.wrongLocks(), s.referee.mail.undelivered(s.Room), s.game.unsettled()); err != nil {
 			if since = s.Net.Elapsed(); since-start > settleWithin {
 				return fmt.Errorf("no agreement %v after the faults: %w", settleWithin, err)

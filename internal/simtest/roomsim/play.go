@@ -189,3 +189,16 @@ func (s *storm) stopPlay() {
 		}
 	}
 }
+
+// parkLift stops the lift in the air. Nothing else stops a kinematic body that was
+// released in motion, or frees what it has pressed into the floor.
+func (s *storm) parkLift() {
+	const height = 10
+	for _, p := range s.Room.Peers {
+		if lift := p.Object("lift"); lift != nil && lift.Mine() && lift.State().Pos[1] < height/2 {
+			pos := lift.State().Pos
+			pos[1] = height
+			s.logf("%s parks the lift: %v", p.Name(), p.Teleport("lift", baton.State{Motion: baton.Motion{Pos: pos}}))
+		}
+	}
+}

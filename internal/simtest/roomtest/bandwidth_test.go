@@ -93,6 +93,26 @@ func TestADrivenCarStaysFreshOnAFullLink(t *testing.T) {
 	}
 }
 
+func TestClaimsAndMessagesDoNotStarveStatesOnAThinLink(t *testing.T) {
+	eachSeed(t, func(t *testing.T, seed uint64) {
+		config := onFloor(scene.Car("car"), crate("toy", 30, 0.5, 0))
+		config.Budget = 24
+		r := gather(t, seed, config, "ab")
+		a, b := r.Peer("a"), r.Peer("b")
+		r.drive(a, "car", baton.Controls{Throttle: 0.5, Steer: 0.3})
+		var frames uint16
+		r.each(8*time.Second, func() error {
+			if a.Release("toy") != nil {
+				r.must(a.Grab("toy"))
+			}
+			frames++
+			r.must(a.Send("b", make([]byte, 40)), a.SetData("car", frames, nil))
+			age := time.Duration(frames-b.Object("car").State().Word) * roomsim.Frame
+			return unless(age < 2500*time.Millisecond, "the car's state is %v old", age)
+		})
+	})
+}
+
 func TestFarObjectsCostLittleAndAppearWhereTheyAre(t *testing.T) {
 	t.Parallel()
 	r, toss := holdField(t, baton.Config{}, 150, "ab")

@@ -37,10 +37,15 @@ func gatherCrowd(t *testing.T, layout roomsim.Layout, change func(int, *baton.Co
 // gatherStanders starts a sparse room in which nobody drives.
 func gatherStanders(t *testing.T, config baton.Config) room {
 	t.Helper()
+	return gatherMany(t, config, sparseSize)
+}
+
+func gatherMany(t *testing.T, config baton.Config, size int) room {
+	t.Helper()
 	t.Parallel()
 	r := room{roomsim.New(1, config), t}
 	r.Net.SetConditions(roomsim.WiFi)
-	for i := range sparseSize {
+	for i := range size {
 		r.Join(fmt.Sprint("p", i))
 		r.Run(2 * roomsim.Frame)
 	}
@@ -177,6 +182,40 @@ func TestTheViewOutlivesAHub(t *testing.T) {
 		r.must(unless(len(p.Seen(baton.Revoked)) == 0, "%s lost its car", p.Name()))
 		r.must(unless(r.Peer(p.Object(c.Drivers[hub].Car).Owner()) != nil, "on %s, nobody has the hub's car", p.Name()))
 	}
+}
+
+func TestAHubsClientsAcceptWhatItAdopts(t *testing.T) {
+	slow(t)
+	r := gatherStanders(t, onFloor(scene.Car("car")))
+	r.Run(10 * time.Second) // Until then, a claim is excused as one from across a split.
+	driver, far := r.distantPair()
+	hub := r.Peer(linkTo(driver, far).Via)
+	r.must(driver.Enter("car"))
+	r.owns(driver, "car", true)
+	// The others have its hub's word for it until after it is back.
+	pause(r, driver, authority.HoldTimeout+100*time.Millisecond)
+	r.must(unless(hub.Object("car").Mine(), "the hub has not adopted the car"))
+	r.until(2*time.Second, r.OwnersDiffer)
+	r.each(10*time.Second, func() error { return unless(!hub.Object("car").Held(), "the car has a driver again") })
+}
+
+func TestAGiftToAHubIsNotTakenForAClaimBeyondReach(t *testing.T) {
+	slow(t)
+	config := onFloor()
+	config.Rules.Reach, config.MinHosts = 10, 33
+	r := gatherMany(t, config, 33)
+	for i, p := range r.Peers {
+		avatar := crate(p.Name(), float64(200*(i%6)), 0.5, float64(200+200*(i/6)))
+		avatar.Transient = true
+		r.must(p.Spawn(avatar))
+	}
+	giver, far := r.distantPair()
+	hub := r.Peer(linkTo(giver, far).Via)
+	for i := range 100 {
+		r.must(giver.Spawn(crate(fmt.Sprint("gift", i), float64(16*i), 0.5, 0)))
+	}
+	r.Run(4 * time.Second)
+	r.must(unless(hub.Stats().Owned > 1, "the hub was given nothing"), r.OwnersDiffer())
 }
 
 func TestAWeakUplinkIsNoHub(t *testing.T) {
