@@ -128,7 +128,7 @@ func (s *Session) takeGame(p *presence.Peer, message packet.Message) {
 	switch m := message.(type) {
 	case packet.Registers, packet.Checksums, packet.Inventory:
 		s.values.Take(p, m)
-	case packet.Bid, packet.Grant, packet.Recall, packet.Yield:
+	case packet.Bid, packet.Grant, packet.Recall, packet.Yield, packet.Jury:
 		s.loot.Take(p.ID, m)
 	case packet.Incoming:
 		s.join.TakeIncoming(p, m)

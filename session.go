@@ -120,7 +120,7 @@ func NewSession(net transport.Transport, config Config) (*Session, error) {
 	s.calls = calls.New(c, s.roster, s.events)
 	s.saver = save.New(c, w, s.roster, s.values, s.replicas, s.events)
 	s.saver.Complete = s.attachments.Save
-	s.join = join.New(c, w, s.roster, s.values, s.hosts, s.owners, s.interest, s.display, s.sim,
+	s.join = join.New(c, w, s.roster, s.values, s.loot, s.hosts, s.owners, s.interest, s.display, s.sim,
 		s.replicas, s.streams, s.spread, s.referee, s.lifecycle, s.events)
 	s.sender = send.New(config.UploadLimit*1000, c, s.roster, s.news, s.values, s.hosts, s.backbone, s.streams, s.spread, s.referee, s.join)
 	if err := s.join.Prepare(config.rules(), config.Scene); err != nil {

@@ -18,6 +18,7 @@ import (
 	"github.com/baton/baton/internal/room/hosts"
 	"github.com/baton/baton/internal/room/interest"
 	"github.com/baton/baton/internal/room/lifecycle"
+	"github.com/baton/baton/internal/room/loot"
 	"github.com/baton/baton/internal/room/ownership"
 	"github.com/baton/baton/internal/room/packet"
 	"github.com/baton/baton/internal/room/presence"
@@ -50,6 +51,7 @@ type Join struct {
 	world     *world.World
 	roster    *presence.Roster
 	values    *values.Store
+	loot      *loot.Loot
 	hosts     *hosts.Hosts
 	owners    *ownership.Ownership
 	interest  *interest.Interest
@@ -92,12 +94,12 @@ type greeting struct {
 }
 
 // New returns the Join of a peer that is in no room yet.
-func New(c *clock.Clock, w *world.World, roster *presence.Roster, v *values.Store, h *hosts.Hosts, owners *ownership.Ownership, in *interest.Interest,
+func New(c *clock.Clock, w *world.World, roster *presence.Roster, v *values.Store, l *loot.Loot, h *hosts.Hosts, owners *ownership.Ownership, in *interest.Interest,
 	d *display.Display, s *sim.Sim, replicas *replica.Replicas, streams *stream.Streams, out *spread.Spread, ref *referee.Referee,
 	life *lifecycle.Lifecycle, events *event.Queue,
 ) *Join {
 	return &Join{
-		clock: c, world: w, roster: roster, values: v, hosts: h, owners: owners, interest: in, display: d, sim: s,
+		clock: c, world: w, roster: roster, values: v, loot: l, hosts: h, owners: owners, interest: in, display: d, sim: s,
 		replicas: replicas, streams: streams, spread: out, referee: ref, lifecycle: life, events: events, pace: leastPace,
 		links: presence.NewPerLink[greeting](roster), clocks: presence.NewPerPeer[peerClock](roster),
 	}
@@ -226,6 +228,7 @@ func (j *Join) AnswerFetch(p *presence.Peer, fetch packet.Fetch) {
 	allowed := j.referee.ChargeSurvey(p)
 	if allowed && fetch.Others {
 		j.values.SendAll(p)
+		j.loot.SendJuries(p)
 	}
 	if allowed {
 		j.spread.AnswerFetch(p, fetch)

@@ -4,13 +4,16 @@ import (
 	"slices"
 
 	"github.com/baton/baton/authority"
+	"github.com/baton/baton/internal/link"
 	"github.com/baton/baton/internal/room/clock"
 	"github.com/baton/baton/internal/room/packet"
+	"github.com/baton/baton/internal/room/presence"
 )
 
 // Each side of a split elects hosts of its own within seconds. So a winner needs a
 // majority of every set of hosts that it, or any of its voters, has seen within
 // Patience. The set from before the split is among them, and only one side has most of that.
+// A newcomer is given those sets with the world, since it may never meet their members.
 
 // jury is a set of hosts, and when it was last the present one.
 type jury struct {
@@ -18,13 +21,9 @@ type jury struct {
 	seenAt  clock.Uptime
 }
 
-// noteJury remembers the present hosts. A room with none votes as a whole. So does one
-// in which a newcomer knows no host but itself, since it may not have heard of the others.
+// noteJury remembers the present hosts. A room with none votes as a whole.
 func (l *Loot) noteJury() {
 	now, elected := l.clock.Now(), l.hosts.Elected()
-	if len(l.juries) == 0 && len(elected) == 1 && elected[0].ID == l.roster.Self {
-		elected = nil
-	}
 	members := l.scratch[:0]
 	for _, host := range elected {
 		members = append(members, host.ID)
@@ -45,11 +44,24 @@ func (l *Loot) noteJury() {
 	if n := len(l.juries); n > 0 && slices.Equal(l.juries[n-1].members, members) {
 		return
 	}
-	l.juries = slices.DeleteFunc(l.juries, func(j jury) bool { return slices.Equal(j.members, members) })
+	l.add(jury{slices.Clone(members), now})
+}
+
+// add makes a jury the latest.
+func (l *Loot) add(next jury) {
+	l.juries = slices.DeleteFunc(l.juries, func(j jury) bool { return slices.Equal(j.members, next.members) })
 	if len(l.juries) == packet.MaxJuries {
 		l.juries = slices.Delete(l.juries, 1, 2) // the oldest is the likeliest to be from before a split
 	}
-	l.juries = append(l.juries, jury{slices.Clone(members), now})
+	l.juries = append(l.juries, next)
+}
+
+// SendJuries queues the juries for a newcomer, ahead of the objects that it waits for.
+func (l *Loot) SendJuries(p *presence.Peer) {
+	for _, j := range l.juries {
+		members := slices.DeleteFunc(slices.Clone(j.members), l.quit)
+		p.Queue(link.Bulk, packet.Encode(packet.Jury{Members: members, Age: l.clock.Since(j.seenAt)}))
+	}
 }
 
 // retired reports whether a former jury no longer matters: it is too old, or all
@@ -71,14 +83,12 @@ func (l *Loot) recentJuries() (juries [][]authority.PeerID) {
 }
 
 // carried reports whether the votes are a majority of each jury. Those who have
-// said goodbye are on no side of any split, and do not count. To a newcomer they
-// still do, since they may be the only hosts that it has met.
+// said goodbye are on no side of any split, and do not count.
 func (l *Loot) carried(votes []vote, juries [][]authority.PeerID) bool {
-	newcomer := l.roster.ReadyAt != 0 && l.clock.Room()-l.roster.ReadyAt < handOver
 	for _, jury := range juries {
 		ayes, size := 0, 0
 		for _, host := range jury {
-			if l.quit(host) && !newcomer {
+			if l.quit(host) {
 				continue
 			}
 			size++

@@ -33,6 +33,12 @@ type Grant struct {
 	Juries [][]authority.PeerID
 }
 
+// Jury gives a newcomer one of those sets, and the time since it was the present one.
+type Jury struct {
+	Members []authority.PeerID
+	Age     time.Duration
+}
+
 // Recall asks for a vote back.
 type Recall Ticket
 
@@ -64,6 +70,8 @@ func readGame(kind byte, r *wire.Reader) Message {
 			m.Juries[i] = readIDs[authority.PeerID](r)
 		}
 		return m
+	case kindJury:
+		return Jury{readIDs[authority.PeerID](r), readTime(r)}
 	case kindRecall:
 		return Recall(readTicket(r))
 	case kindYield:
@@ -105,6 +113,10 @@ func (m Grant) append(b []byte) []byte {
 		b = appendIDs(b, jury)
 	}
 	return b
+}
+
+func (m Jury) append(b []byte) []byte {
+	return wire.AppendUvarint(appendIDs(append(b, kindJury), m.Members), uint64(m.Age))
 }
 
 func (m Recall) append(b []byte) []byte { return Ticket(m).appendAs(kindRecall, b) }

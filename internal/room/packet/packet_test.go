@@ -61,7 +61,7 @@ var (
 			{Key: Key{Player: "red", Name: "score"}, Shares: []Share{{0xb2, time.Second, Tally{3, -5}, Tally{1, 2}}}},
 		},
 		Checksums{1, 2}, Inventory{Bucket: 3, Hashes: []uint32{4, 5}, Final: true},
-		Bid{12, time.Second, time.Minute}, Grant{Ticket{12, 1}, time.Minute, [][]authority.PeerID{{0xa1, 0xb2}}},
+		Jury{[]authority.PeerID{0xa1}, time.Second}, Bid{12, time.Second, time.Minute}, Grant{Ticket{12, 1}, time.Minute, [][]authority.PeerID{{0xa1, 0xb2}}},
 		Recall{12, 1}, Yield{Ticket{12, 1}, true},
 		Gather{1, []authority.ObjectID{13}}, Gathered{Gather{1, []authority.ObjectID{13, 14}}, []Stamped{state, state}},
 	}

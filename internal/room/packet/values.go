@@ -19,6 +19,7 @@ const (
 	kindGather
 	kindGathered
 	kindIncoming
+	kindJury
 )
 
 // Anything beyond these limits is malformed.

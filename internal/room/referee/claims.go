@@ -75,6 +75,10 @@ func (r *Referee) TakeClaim(p *presence.Peer, o *world.Object, claim authority.C
 		last.Tag = o.Tag
 		r.observe(o, last)
 	}
+	// An owner that was cut off may have given way, and now gets the object back from elsewhere.
+	if owner := r.roster.Known(claim.Owner); owner != nil && owner != p && claim.Owner == o.Claim.Owner && r.excuses(r.peers.Of(owner).split) {
+		r.objects.Of(o).trail = nil
+	}
 	r.owners.Merge(o, claim, &c.parting)
 	r.reconsider(o)
 	return true

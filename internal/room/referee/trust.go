@@ -89,10 +89,12 @@ func (r *Referee) hasSameScene(p *presence.Peer) bool {
 	return p.Welcome.Setting == r.world.Setting && p.Status.Bodies == r.bodySum
 }
 
-// hadTimeToAgree reports whether a peer has had time to get this one's objects.
+// hadTimeToAgree reports whether a peer has had time to get this one's objects. An
+// early match soon lapses, since this peer may not have heard from everybody by then.
 func (r *Referee) hadTimeToAgree(p *presence.Peer) bool {
 	together := r.clock.Room() - max(p.Status.ReadyAt, r.roster.ReadyAt)
-	return r.peers.Of(p).agreedAt != 0 || together > agreeWithin
+	agreedAt := r.peers.Of(p).agreedAt
+	return agreedAt != 0 && r.clock.Since(agreedAt) < UnsettledFor/2 || together > agreeWithin
 }
 
 // NoteSpawn follows up a new object that a peer introduced, or this one if from is nil.

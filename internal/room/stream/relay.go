@@ -8,6 +8,7 @@ import (
 	"github.com/baton/baton/internal/room/interest"
 	"github.com/baton/baton/internal/room/packet"
 	"github.com/baton/baton/internal/room/presence"
+	"github.com/baton/baton/internal/room/replica"
 	"github.com/baton/baton/internal/room/world"
 	"github.com/baton/baton/internal/wire"
 )
@@ -155,6 +156,13 @@ func (s *Streams) takeRelayed(o *world.Object, state packet.Stamped) bool {
 	}
 	s.relay(o)
 	owner, heard := s.roster.Member(o.Claim.Owner), s.replicas.Heard(o)
+	// An object can stir and settle as it was, unnoticed by a new hub, which then has nothing newer to tell.
+	if !state.Awake && heard.Awake && heard.Tag == state.Tag && heard.Tick > state.Tick {
+		if s.clock.Time()-s.clock.TimeOf(heard.Tick) < replica.StaleAfter {
+			return false
+		}
+		state.Tick = heard.Tick + 1
+	}
 	if owner == nil || !owner.Direct || owner.Tie != presence.Client && (owner.Far || !s.interest.Covers(o)) {
 		s.replicas.Take(o, state)
 		return true

@@ -35,7 +35,8 @@ func (r *Room) Strangers() error {
 }
 
 // OwnersDiffer says why the peers do not yet have the same objects and owners.
-// A dead peer's avatar may linger until its owner is known to have left.
+// A dead peer's avatar may linger until its owner is known to have left, even if
+// that has started again.
 func (r *Room) OwnersDiffer() error {
 	for _, err := range r.disputes {
 		return err
@@ -46,7 +47,10 @@ func (r *Room) OwnersDiffer() error {
 // disputes yields each object that two peers differ about, perhaps more than once.
 func (r *Room) disputes(yield func(name string, why error) bool) {
 	first := r.Peers[0]
-	lingers := func(o *baton.Object) bool { return o.Body().Transient && r.Peer(o.Owner()) == nil }
+	lingers := func(o *baton.Object) bool {
+		owner := r.Peer(o.Owner())
+		return o.Body().Transient && (owner == nil || r.crashed[owner.Name()] && owner.Object(o.Name()) == nil)
+	}
 	for _, p := range r.Peers {
 		for o := range first.Objects() {
 			if p.Object(o.Name()) == nil && !lingers(o) {

@@ -29,6 +29,8 @@ type Room struct {
 	Config baton.Config
 	// OnUpdate is called with each peer's new events.
 	OnUpdate func(p *Peer, events []baton.Event)
+
+	crashed map[string]bool
 }
 
 // Peer is one player's program.
@@ -45,7 +47,7 @@ type Peer struct {
 
 // New returns an empty room on a good network.
 func New(seed uint64, config baton.Config) *Room {
-	r := &Room{Net: netsim.New(seed), Config: config}
+	r := &Room{Net: netsim.New(seed), Config: config, crashed: map[string]bool{}}
 	r.Net.SetConditions(Good)
 	r.Config.Stopwatch = r.Net.Now
 	return r
@@ -69,6 +71,7 @@ func (r *Room) Join(name string, changes ...func(*baton.Config)) *Peer {
 // Crash ends a peer without a word.
 func (r *Room) Crash(p *Peer) {
 	p.Node.Crash()
+	r.crashed[p.Name()] = true
 	r.remove(p)
 }
 

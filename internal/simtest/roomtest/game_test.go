@@ -316,6 +316,19 @@ func TestAWriteDatedAtTheEndOfTimeFreezesNothing(t *testing.T) {
 	r.valuesAre(5*time.Second, "", `{"round":2}`)
 }
 
+func TestANewcomerWaitsForHostsThatItNeverMet(t *testing.T) {
+	eachSeed(t, func(t *testing.T, seed uint64) {
+		r := gather(t, seed, onFloor(crate("coin", 0, 0.5, 0)), "abc")
+		late := r.Join("d")
+		r.Net.Partition("a", "b")
+		r.until(8*time.Second, func() error { return unless(late.Ready(), "it is not ready") })
+		r.Quit(r.Peer("c"))
+		r.must(late.Take("coin"), r.Peer("a").Take("coin"))
+		r.Run(6 * time.Second)
+		r.must(unless(len(late.Seen(baton.Taken)) == 0, "it has won alone"), unless(len(r.Peer("a").Seen(baton.Taken)) == 1, "most hosts could not take it"))
+	})
+}
+
 func TestANewcomerCannotGrantItselfLoot(t *testing.T) {
 	eachSeed(t, func(t *testing.T, seed uint64) {
 		r := gather(t, seed, onFloor(crate("coin", 0, 0.5, 0)), "ab")
