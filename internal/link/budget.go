@@ -34,6 +34,8 @@ type budget struct {
 	// Bulk data must also be paid for from a bucket of its own.
 	bulkShare, bulkTokens float64
 
+	bursty bool
+
 	overhead   int
 	upkeep     uint64
 	upkeepRate float64 // smoothed like usage
@@ -45,6 +47,9 @@ func newBudget() budget {
 }
 
 func (b *budget) depth(rate float64) float64 {
+	if b.bursty {
+		return max(burst*rate, float64(b.overhead+transport.MaxDatagram))
+	}
 	return max(burst*rate, float64(b.overhead+minBurst))
 }
 

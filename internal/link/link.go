@@ -100,15 +100,18 @@ type Stats struct {
 	// PacketsMissed counts the gaps in what the peer sent. A straggler fills one.
 	PacketsMissed uint64
 
-	// Rate is the bit/s now allowed by the budget, congestion and Share.
-	Rate int
+	// Rate is the bit/s now allowed by the budget, congestion and Share, and
+	// Ceiling is that without Share.
+	Rate, Ceiling int
+	// Usage is the bit/s lately sent.
+	Usage int
 }
 
 // Stats returns the link's measurements.
 func (l *Link) Stats() Stats {
 	s := l.stats
 	s.RTT, s.Jitter = l.roundTrip.smoothed, l.roundTrip.jitter
-	s.Rate = int(l.rate() * 8)
+	s.Rate, s.Ceiling, s.Usage = int(l.rate()*8), int(l.ceiling()*8), int(l.budget.usage*8)
 	return s
 }
 
@@ -137,6 +140,10 @@ func (l *Link) SetBulkShare(share float64) {
 // SetQuiet is for a link whose packets are dear. While it is quiet, Due asks for no
 // heartbeat, and repeats a message only when its ack is overdue.
 func (l *Link) SetQuiet(quiet bool) { l.quiet = quiet }
+
+// SetBursty is for a link whose data comes in bursts. Its budget then saves up for
+// a whole datagram, however low the rate, so that headers do not eat it.
+func (l *Link) SetBursty(bursty bool) { l.budget.bursty = bursty }
 
 // Reroute forgets what was measured of the path, since packets now take another.
 // A longer one would otherwise seem congested, and its acks overdue.

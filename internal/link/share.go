@@ -15,7 +15,14 @@ const (
 // Share divides an upload limit, in bit/s on the wire, among links by max-min
 // fairness: those that use little keep what they use, and the others get equal
 // parts of the rest. Call it every frame or so. A total of zero lifts the limit.
-func Share(total int, links []*Link) {
+//
+// Forwarded links are paced by the links that carry them. They get no share, or a
+// hundred would leave those next to nothing. What they use comes off the total, up to half.
+func Share(total int, links []*Link, forwarded ...*Link) {
+	left := float64(total) / 8
+	for _, l := range forwarded {
+		l.budget.share, left = math.Inf(1), max(left-l.budget.usage, float64(total)/16)
+	}
 	if total <= 0 {
 		for _, l := range links {
 			l.budget.share = math.Inf(1)
@@ -25,7 +32,7 @@ func Share(total int, links []*Link) {
 	for _, l := range links {
 		l.budget.share = 0
 	}
-	left := fillMaxMin(float64(total)/8, links, (*Link).demand)
+	left = fillMaxMin(left, links, (*Link).demand)
 	fillMaxMin(left, links, (*Link).ceiling)
 }
 

@@ -262,6 +262,7 @@ func (b *Backbone) watchLink(p *presence.Peer) {
 	phase := [...]time.Duration{presence.Fellow: presence.Beat / 3, presence.Client: presence.Beat * 2 / 3}[tie]
 	if beat := (b.clock.Room() - phase) / presence.Beat; beat != c.beat {
 		c.beat, p.BeatDue = beat, p.Far || tie == presence.Fellow || tie == presence.Client
+		p.BeatBegun, p.BeatBytes = false, 0
 	}
 }
 

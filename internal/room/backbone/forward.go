@@ -19,6 +19,7 @@ import (
 type queue struct {
 	frames []byte
 	sizes  []int
+	unpaid int  // the bytes that are for others, which this link pays for as they leave
 	twice  bool // a frame that waits cannot be repeated by its author
 	// sentAt is when the latest bundle went, and paidAt when the link's rate will have paid for it.
 	sentAt, paidAt clock.Uptime
@@ -63,6 +64,7 @@ func (b *Backbone) Route(p *presence.Peer) transport.Route {
 func (b *Backbone) Prepare(p *presence.Peer) bool {
 	p.Link.SetRoute(b.Route(p))
 	p.Link.SetQuiet(!p.Linked || p.Paced())
+	p.Link.SetBursty(p.Tie != presence.Untied)
 	c := b.peers.Of(p)
 	if c.wasDirect != p.Direct {
 		c.wasDirect = p.Direct
@@ -109,7 +111,8 @@ func (b *Backbone) Send(p *presence.Peer, datagram []byte) {
 func (b *Backbone) enqueue(hop *presence.Peer, f packet.Frame) int {
 	q := &b.links.Of(hop).queue
 	before := len(q.frames)
-	if before > maxQueued || len(f.Data) > packet.MaxForwarded+transport.MaxSealOverhead {
+	// Frames that waited for long would only be repeated, and keep the queue full.
+	if before > min(max(hop.Link.Stats().Rate/8, maxOwnQueued), maxQueued) || len(f.Data) > packet.MaxForwarded+transport.MaxSealOverhead {
 		return 0
 	}
 	q.frames = f.Append(q.frames)
@@ -134,6 +137,9 @@ func (b *Backbone) sendBundle(p *presence.Peer, own []byte) {
 	}
 	b.bundle = append(packet.AppendBundle(b.bundle[:0], hears), q.frames[:size]...)
 	q.frames, q.sizes = slices.Delete(q.frames, 0, size), slices.Delete(q.sizes, 0, count)
+	paid := min(size, q.unpaid)
+	q.unpaid -= paid
+	b.peers.Of(p).carried += uint64(paid)
 	if own != nil {
 		b.bundle = packet.Frame{Data: own}.Append(b.bundle)
 	} else {
@@ -142,8 +148,12 @@ func (b *Backbone) sendBundle(p *presence.Peer, own []byte) {
 		b.peers.Of(p).carried += uint64(overhead)
 	}
 	const nanosPerBit = 8e9
+	rate := max(p.Link.Stats().Rate, thinRate/8)
+	if p.BeatDue || p.Lagging() {
+		rate /= 2 // the link's own data waits, and has the same budget
+	}
 	q.sentAt = b.clock.Now()
-	q.paidAt = max(q.paidAt, q.sentAt) + clock.Uptime(int64(size)*nanosPerBit/int64(max(p.Link.Stats().Rate, thinRate/8)))
+	q.paidAt = max(q.paidAt, q.sentAt) + clock.Uptime(int64(size)*nanosPerBit/int64(rate))
 	b.net.Send(p.Peer, b.bundle)
 	if q.twice {
 		b.net.Send(p.Peer, b.bundle)
@@ -229,7 +239,7 @@ func (b *Backbone) forward(from *presence.Peer, f packet.Frame) {
 	if f.From == 0 {
 		f.From = from.ID
 	}
-	b.peers.Of(hop).carried += uint64(b.enqueue(hop, f))
+	b.links.Of(hop).unpaid += b.enqueue(hop, f)
 	if f.Last {
 		b.links.Of(hop).twice = true
 	}

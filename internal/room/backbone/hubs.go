@@ -128,12 +128,11 @@ func (b *Backbone) measureUplink() {
 			continue
 		}
 		links++
-		if p.Link.Stats().Rate < thinRate {
+		if p.Link.Stats().Ceiling < thinRate {
 			thin++
 		}
 	}
-	// Under an upload limit, a link's rate is its share of that.
-	if !b.sitting || 2*thin <= links || b.config.UploadLimit != 0 {
+	if !b.sitting || 2*thin <= links {
 		b.sturdyAt = b.clock.Now()
 	} else if b.clock.Since(b.sturdyAt) > thinFor {
 		b.weakUntil = b.clock.In(weakFor)

@@ -9,8 +9,8 @@ const (
 	// judgedMeshUpTo is that number where peers judge each other, which they do best at first hand.
 	judgedMeshUpTo = maxLinks + 1
 	// maxLinks is the most that a peer chooses to have within linkMemory. Further
-	// near peers are seen through the hubs. The last spareLinks are for the very nearest.
-	maxLinks, spareLinks = 31, 2
+	// near peers are seen through the hubs. The last spareLinks are for the nearer ones.
+	maxLinks, spareLinks = 31, 8
 	linkMemory           = 5 * time.Second
 	// maxNear is the most peers that get a peer's full rate.
 	maxNear = 12
@@ -45,8 +45,8 @@ const (
 
 // Forwarding.
 const (
-	// maxQueued is the bytes that wait to be forwarded over one link. Further frames
-	// are dropped. A peer adds none of its own beyond maxOwnQueued.
+	// maxQueued is the bytes that wait to be forwarded over one link, or a second of a
+	// slower one. Further frames are dropped. A peer adds none of its own beyond maxOwnQueued.
 	maxQueued, maxOwnQueued = 32 << 10, 4 << 10
 	// bundleEvery is the least time between bundles that are not full.
 	bundleEvery = 60 * time.Millisecond

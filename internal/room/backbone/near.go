@@ -18,7 +18,7 @@ const (
 	nearRange, lookAhead = 55.0, 2.5
 	// nearMargin, in metres, is how much farther one must be before it is let go.
 	nearMargin = 20.0
-	// touchRange is the distance, in metres, that is worth a spare link.
+	// touchRange is the distance, in metres, that is worth the last link.
 	touchRange = 35.0
 	// A hub, and any peer in a full mesh of thriftyFrom or more, streams at a lower
 	// rate to players that will stay apartRange metres away.
@@ -89,18 +89,19 @@ func (b *Backbone) chooseNear() {
 	}
 
 	slices.SortFunc(b.candidates, func(x, y candidate) int { return cmp.Or(cmp.Compare(x.rank, y.rank), cmp.Compare(x.ID, y.ID)) })
-	taken := 0
+	left := maxNear
 	for _, next := range b.candidates {
 		c := b.peers.Of(next.Peer)
 		isNew := !b.clock.Before(c.countsUntil)
-		affordable := !isNew || free > spareLinks || free > 0 && next.gap <= touchRange
-		if taken == maxNear || !affordable {
+		// The fewer links are left, the nearer a peer must come to get one.
+		affordable := !isNew || free > 0 && next.gap <= touchRange+(nearRange-touchRange)*float64(free-1)/spareLinks
+		if left == 0 || !affordable {
 			continue
 		}
 		if isNew {
 			free--
 		}
-		c.near, taken = next.stance, taken+1
+		c.near, left = next.stance, left-1
 	}
 }
 

@@ -50,8 +50,10 @@ type Way struct {
 	Tie   Tie
 	// Bequeaths says that this peer is the first in line to adopt its objects.
 	Bequeaths bool
-	// BeatDue says that its packet of the present beat has yet to go.
-	BeatDue bool
+	// BeatDue says that the present beat has yet to go to it in full, and BeatBegun that a
+	// packet has, with BeatBytes of states so far.
+	BeatDue, BeatBegun bool
+	BeatBytes          int
 
 	routedUntil clock.Uptime
 }

@@ -85,8 +85,11 @@ func (p *Peer) Queue(lane link.Lane, message []byte) {
 // Congested reports whether messages that can wait should.
 func (p *Peer) Congested() bool { return p.Link.Backlog(link.Urgent) > maxUrgentBacklog }
 
-// Lagging reports whether a comparison would be out of date by the time that it arrived.
-func (p *Peer) Lagging() bool { return p.Link.Backlog(link.Urgent) > maxTimelyBacklog }
+// Lagging reports whether a message about the present would be out of date when it arrived.
+func (p *Peer) Lagging() bool {
+	bytesASecond := p.Link.Stats().Rate / 8
+	return p.Link.Backlog(link.Urgent) > min(maxTimelyBacklog, bytesASecond/2)
+}
 
 // Busy reports whether the game's messages should be refused.
 func (p *Peer) Busy() bool { return p.Withheld+p.Link.Backlog(link.Urgent) > maxUrgentBacklog }

@@ -177,15 +177,15 @@ func (r *Referee) objection(o *world.Object, c *offer) string {
 		twoDrivers = r.excuses(r.peers.Of(c.from).split)
 		// Its owner here has only adopted it, as somebody else may have.
 		twoHeirs = old.Rank == authority.Hosted && r.excuses(e.split)
-		// A hub repeats a gift to itself as its own word, and nobody else tells its clients.
-		repeatedGift = claim.Rank == authority.Hosted && c.from.Relays()
+		// Hosting needs no reach: it may be such an adoption, or a gift to a hub, which repeats it as its own word.
+		hosting = claim.Rank == authority.Hosted && (twoHeirs || c.from.Relays())
 	)
 	switch {
 	case r.owners.Barred(claim.Owner, o):
 		return ruleBarred
 	case unowned:
 		return ""
-	case claim.Owner == c.from.ID && !repeatedGift && !o.LockedTo(claim.Owner) && !r.inReach(o, c):
+	case claim.Owner == c.from.ID && !hosting && !o.LockedTo(claim.Owner) && !r.inReach(o, c):
 		return RuleReach
 	case byRight, changesNothing, twoHeirs, r.unsecondable(o, c.from):
 		return ""

@@ -112,10 +112,10 @@ func (r *Replicas) settleBalances() {
 	r.balances = slices.DeleteFunc(r.balances, func(b *balance) bool {
 		owner, now := r.roster.Reachable(b.owner), r.clock.Tick()
 		unanswered := len(b.felt) > 0 && r.clock.TimeOf(now-b.felt[0].tick) > time.Second
-		if owner == nil || unanswered || b.other.Claim.Owner != b.owner || !balanced(b.own, b.other) || (r.clock.Time()-b.activeAt).Abs() > time.Second {
+		if owner == nil || owner.Far || unanswered || b.other.Claim.Owner != b.owner || !balanced(b.own, b.other) || (r.clock.Time()-b.activeAt).Abs() > time.Second {
 			return true
 		}
-		if now%reportTicks == 0 && !owner.Congested() {
+		if now%reportTicks == 0 && !owner.Lagging() {
 			owner.Tell(packet.Reaction{Object: b.own.ID, From: b.other.ID, Tick: now, Impulse: b.unreported})
 			b.unreported = geom.Vec3{}
 		}

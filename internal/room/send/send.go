@@ -43,18 +43,22 @@ type Sender struct {
 	join     *join.Join
 	limit    int
 	frames   int // sent so far
+	ration   ration
 
 	// Storage that every frame uses again.
-	out     packet.Packet
-	payload []byte
-	links   []*link.Link
+	out              packet.Packet
+	payload          []byte
+	links, forwarded []*link.Link
 }
 
 // New returns a Sender that shares a limit among the links, in bit/s, unless that is zero.
 func New(limit int, c *clock.Clock, roster *presence.Roster, news *broadcast.Broadcast, store *values.Store, h *hosts.Hosts, b *backbone.Backbone,
 	streams *stream.Streams, out *spread.Spread, ref *referee.Referee, j *join.Join,
 ) *Sender {
-	return &Sender{limit: limit, clock: c, roster: roster, news: news, values: store, hosts: h, backbone: b, streams: streams, spread: out, referee: ref, join: j}
+	return &Sender{
+		limit: limit, ration: ration{bytes: mostRation},
+		clock: c, roster: roster, news: news, values: store, hosts: h, backbone: b, streams: streams, spread: out, referee: ref, join: j,
+	}
 }
 
 // Text sends a game's message, after the spawns and values that it may be about.
@@ -86,14 +90,9 @@ func (s *Sender) Frame(ticked bool) {
 		return
 	}
 	if s.limit != 0 {
-		s.links = s.links[:0]
-		for _, p := range s.roster.Members() {
-			if p.Linked || !idle(p) {
-				s.links = append(s.links, p.Link)
-			}
-		}
-		link.Share(s.limit, s.links)
+		s.share()
 	}
+	s.adjustRation()
 	status := s.backbone.Describe(s.hosts.Status())
 	status.Interval, status.Bodies = s.streams.Interval(), s.referee.Bodies()
 	s.streams.BeginFrame()
@@ -136,17 +135,30 @@ func (s *Sender) Frame(ticked bool) {
 	s.backbone.Flush()
 }
 
+// share divides the upload limit among the links.
+func (s *Sender) share() {
+	s.links, s.forwarded = s.links[:0], s.forwarded[:0]
+	for _, p := range s.roster.Members() {
+		if p.Linked {
+			s.links = append(s.links, p.Link)
+		} else {
+			s.forwarded = append(s.forwarded, p.Link)
+		}
+	}
+	link.Share(s.limit, s.links, s.forwarded...)
+}
+
 func idle(p *presence.Peer) bool { return p.Link.Backlog(link.Urgent)+p.Link.Backlog(link.Bulk) == 0 }
 
 func (s *Sender) sendPackets(p *presence.Peer, due []stream.Due) {
-	for i := range maxPacketsPerFrame {
+	for range maxPacketsPerFrame {
 		claims, pressing := s.spread.DueClaims(p)
 		pressing = pressing || p.Link.Due(s.clock.Wall())
 		// A hub has no packets to spare, so a little may wait for the next snapshot.
 		if s.roster.Hub && !s.roster.Leaving && s.streams.Flowing(p) && p.Link.Backlog(link.Urgent)+p.Link.Backlog(link.Bulk) < worthwhile {
 			pressing = false
 		}
-		pressing = pressing || s.roster.ProbeDue(p) || p.BeatDue && p.Paced() && i == 0
+		pressing = pressing || s.roster.ProbeDue(p) || p.BeatDue && p.Paced() && !p.BeatBegun
 		if !pressing && len(due) == 0 {
 			p.BeatDue = false
 			return
@@ -156,6 +168,10 @@ func (s *Sender) sendPackets(p *presence.Peer, due []stream.Due) {
 			return
 		}
 		sent := s.sendPacket(p, s.roster.Credit(p, room), claims, due)
+		if p.BeatDue && s.allowance(p) < worthwhile/2 {
+			p.BeatDue = false
+			return
+		}
 		if sent == 0 && !pressing {
 			return
 		}
@@ -173,8 +189,11 @@ func (s *Sender) sendPacket(p *presence.Peer, room int, claims []*world.Object, 
 	payload, fitted := s.out.Append(s.payload[:0], packet.Ends{Sender: s.roster.Self, Receiver: p.ID}, room)
 	s.spread.NoteSent(p, claims[:fitted])
 	if len(due) > 0 {
-		payload, states = s.streams.Append(p, payload, room-len(payload), due)
+		before := len(payload)
+		payload, states = s.streams.Append(p, payload, min(room-before, s.allowance(p)), due)
+		p.BeatBytes += len(payload) - before
 	}
+	p.BeatBegun = true
 	s.roster.NoteFit(p, presence.Claims, fitted, len(claims))
 	s.roster.NoteFit(p, presence.States, states, len(due))
 	s.payload = payload

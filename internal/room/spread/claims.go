@@ -96,7 +96,7 @@ func (s *Spread) AnnounceClaim(c ownership.Change) {
 	needsAuthor := !c.Old.Loose() || o.Guarded()
 	*s.relayed.Of(o) = o.Tag
 	for _, p := range s.roster.Members() {
-		if p.Room == s.roster.Room && (p.Linked || needsAuthor || p.ID == c.Old.Owner || p.ID == c.New.Owner) {
+		if p.Room == s.roster.Room && (p.Linked || needsAuthor || p.ID == c.New.Owner) {
 			s.links.Of(p).sendClaim(o)
 		}
 	}

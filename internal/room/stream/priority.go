@@ -167,7 +167,7 @@ func (r *ranking) weight(d Due) float32 {
 	}
 	switch {
 	case o.Loose():
-	case o.Avatar(), r.owners.Driving(o):
+	case o.Avatar(), r.owners.Driving(o), !o.Mine && o.Body.Vehicle != nil:
 		weight *= 64
 	default:
 		weight *= 8

@@ -232,6 +232,24 @@ func TestAWeakUplinkIsNoHub(t *testing.T) {
 	}
 }
 
+func TestForwardedMessagesLeaveAClientItsFarView(t *testing.T) {
+	r, c := gatherCrowd(t, pairs, nil)
+	popular, _ := r.distantPair()
+	var frames uint16
+	r.each(4*time.Second, func() error {
+		frames++
+		for _, p := range r.others(popular) {
+			car := c.Drivers[p].Car
+			r.must(p.Send(popular.Name(), make([]byte, 40)), p.SetData(car, frames, nil))
+			if seen := popular.Object(car); position(p, car).Dist(position(popular, c.Drivers[popular].Car)) < 200 {
+				age := time.Duration(frames-seen.State().Word) * roomsim.Frame
+				r.must(unless(age < time.Second, "%s is %v old", car, age))
+			}
+		}
+		return nil
+	})
+}
+
 func TestClosingPlayersLinkInTimeWithoutAJolt(t *testing.T) {
 	slow(t)
 	r := gatherStanders(t, onFloor())
