@@ -292,7 +292,8 @@ func (b *Backbone) Tell(p *presence.Peer) {
 		t.toldRole = role
 		p.Tell(role)
 	}
-	if reach := b.reachFor(p); p.Direct && !slices.Equal(reach, t.toldReach) {
+	// Until it has greeted, one end may yet start again without the other.
+	if reach := b.reachFor(p); p.Direct && p.Greeted && !slices.Equal(reach, t.toldReach) {
 		p.Tell(difference(t.toldReach, reach))
 		t.toldReach = reach
 	}

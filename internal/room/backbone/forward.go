@@ -112,7 +112,8 @@ func (b *Backbone) enqueue(hop *presence.Peer, f packet.Frame) int {
 	q := &b.links.Of(hop).queue
 	before := len(q.frames)
 	// Frames that waited for long would only be repeated, and keep the queue full.
-	if before > min(max(hop.Link.Stats().Rate/8, maxOwnQueued), maxQueued) || len(f.Data) > packet.MaxForwarded+transport.MaxSealOverhead {
+	slow := before > max(hop.Link.Stats().Rate/8, maxOwnQueued) && !f.Last
+	if slow || before > maxQueued || len(f.Data) > packet.MaxForwarded+transport.MaxSealOverhead {
 		return 0
 	}
 	q.frames = f.Append(q.frames)

@@ -13,8 +13,8 @@ import (
 const (
 	// creditAfter is how long what is due may not fit.
 	creditAfter = 400 * time.Millisecond
-	// creditRoom holds a header, its probes, and any one claim or state.
-	creditRoom = 512
+	// CreditRoom holds a header, its probes, and any one claim or state.
+	CreditRoom = 512
 )
 
 // Cargo is a kind of thing that packets carry.
@@ -29,15 +29,13 @@ const (
 // blocked is, for each Cargo, since when packets have had no room for what is due, or zero.
 type blocked [2]clock.Uptime
 
-// Credit returns the bytes that a peer's next packet may carry, given what its link offers.
-func (r *Roster) Credit(p *Peer, room int) int {
-	for _, since := range p.blocked {
-		if since != 0 && r.clock.Since(since) >= creditAfter {
-			p.blocked = blocked{}
-			return max(room, creditRoom)
-		}
+// TakeCredit reports whether a peer's next packet may have CreditRoom for one kind.
+func (r *Roster) TakeCredit(p *Peer, kind Cargo) bool {
+	due := p.blocked[kind] != 0 && r.clock.Since(p.blocked[kind]) >= creditAfter
+	if due {
+		p.blocked[kind] = 0
 	}
-	return room
+	return due
 }
 
 // NoteFit notes how many of the things that were due fitted in a peer's packet.

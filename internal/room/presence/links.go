@@ -69,14 +69,14 @@ func (r *Roster) SetTie(p *Peer, tie Tie) {
 	}
 }
 
+// Relays reports whether a peer is a hub that passes the room's news on to this one.
+func (r *Roster) Relays(p *Peer) bool { return p == r.Uplink || p.Tie == Fellow }
+
 // Onward reports whether a hub passes on to one peer what it has from another.
 // A hub that tells this one tells all the other hubs.
 func Onward(from, to *Peer) bool {
 	return to != from && (to.Tie == Client || to.Tie == Fellow && from.Tie != Fellow)
 }
-
-// Relays reports whether a peer is a hub that passes the room's news on to this one.
-func (w *Way) Relays() bool { return w.Tie == Hub || w.Tie == Fellow }
 
 // Paced reports whether a link carries only a packet a beat.
 func (w *Way) Paced() bool { return w.Far && w.Direct }

@@ -75,8 +75,9 @@ func (r *Referee) TakeClaim(p *presence.Peer, o *world.Object, claim authority.C
 		last.Tag = o.Tag
 		r.observe(o, last)
 	}
-	// An owner that was cut off may have given way, and now gets the object back from elsewhere.
-	if owner := r.roster.Known(claim.Owner); owner != nil && owner != p && claim.Owner == o.Claim.Owner && r.excuses(r.peers.Of(owner).split) {
+	// An owner that was cut off may have given way, and now gets the object as a gift from elsewhere.
+	regifted := claim.Owner == o.Claim.Owner && claim.Rank == authority.Hosted && o.Claim.Rank > authority.Hosted
+	if owner := r.roster.Known(claim.Owner); regifted && owner != nil && owner != p && r.excuses(r.peers.Of(owner).split) {
 		r.objects.Of(o).trail = nil
 	}
 	r.owners.Merge(o, claim, &c.parting)
@@ -111,7 +112,7 @@ func (r *Referee) payer(sender *presence.Peer, maker authority.PeerID, hearsay b
 	if hearsay {
 		return &r.peers.Of(sender).hearsay
 	}
-	if p := r.roster.Member(maker); p != nil && p != sender && (sender == r.roster.Uplink || sender.Tie == presence.Fellow) {
+	if p := r.roster.Member(maker); p != nil && p != sender && r.roster.Relays(sender) {
 		return &r.peers.Of(p).hearsay
 	}
 	return &r.peers.Of(sender).own
@@ -175,19 +176,19 @@ func (r *Referee) objection(o *world.Object, c *offer) string {
 		free          = old.Loose() || old.Rank == authority.Kept && claim.Hold > old.Hold
 		// It had a driver on each side of a split, and the higher claim wins.
 		twoDrivers = r.excuses(r.peers.Of(c.from).split)
-		// Its owner here has only adopted it, as somebody else may have.
+		// Its owner here has only adopted it, as somebody else may have, and in another place.
 		twoHeirs = old.Rank == authority.Hosted && r.excuses(e.split)
-		// Hosting needs no reach: it may be such an adoption, or a gift to a hub, which repeats it as its own word.
-		hosting = claim.Rank == authority.Hosted && (twoHeirs || c.from.Relays())
+		// A hub repeats a gift to itself as its own word.
+		repeatedGift = claim.Rank == authority.Hosted && r.roster.Relays(c.from)
 	)
 	switch {
 	case r.owners.Barred(claim.Owner, o):
 		return ruleBarred
-	case unowned:
+	case unowned, twoHeirs:
 		return ""
-	case claim.Owner == c.from.ID && !hosting && !o.LockedTo(claim.Owner) && !r.inReach(o, c):
+	case claim.Owner == c.from.ID && !repeatedGift && !o.LockedTo(claim.Owner) && !r.inReach(o, c):
 		return RuleReach
-	case byRight, changesNothing, twoHeirs, r.unsecondable(o, c.from):
+	case byRight, changesNothing, r.unsecondable(o, c.from):
 		return ""
 	case strangersGift:
 		return RulePolicy

@@ -167,8 +167,14 @@ func (s *Sender) sendPackets(p *presence.Peer, due []stream.Due) {
 		if !ok || !pressing && room < min(packet.MaxHeader+bytesPerObject*len(due), worthwhile) {
 			return
 		}
-		sent := s.sendPacket(p, s.roster.Credit(p, room), claims, due)
-		if p.BeatDue && s.allowance(p) < worthwhile/2 {
+		switch {
+		case len(due) > 0 && s.roster.TakeCredit(p, presence.States):
+			room, claims = max(room, presence.CreditRoom), nil
+		case len(claims) > 0 && s.roster.TakeCredit(p, presence.Claims):
+			room = max(room, presence.CreditRoom)
+		}
+		sent := s.sendPacket(p, room, claims, due)
+		if left := s.allowance(p); left < worthwhile/2 || sent == 0 && left < presence.CreditRoom {
 			p.BeatDue = false
 			return
 		}

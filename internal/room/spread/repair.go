@@ -55,9 +55,10 @@ func (s *Spread) WatchDigests() {
 	if digest := s.owners.Digest(); digest != s.digest {
 		s.digest, s.changedAt = digest, s.clock.Now()
 	}
+	newsOnItsWay := s.roster.Steady() && s.clock.Since(s.changedAt) < stillFor
 	for _, p := range s.roster.Members() {
 		out := s.links.Of(p)
-		busy := len(out.claims) > maxClaimsAtOnce || len(out.records) > 0 || p.Congested() || s.roster.Sparse && p.Lagging()
+		busy := len(out.claims) > maxClaimsAtOnce || len(out.records) > 0 || p.Congested()
 		switch {
 		case !p.Streaming:
 		case !compares(p):
@@ -70,7 +71,7 @@ func (s *Spread) WatchDigests() {
 			}
 		case p.Digest == s.owners.Digest(), busy, !s.roster.LinkAlive(p):
 			out.compareAt = s.clock.In(compareAfter)
-		case p.Tie != presence.Untied && s.roster.Steady() && s.clock.Since(s.changedAt) < stillFor && s.clock.Since(out.compareAt) < busyCompareEvery:
+		case p.Tie != presence.Untied && (newsOnItsWay || p.Lagging()) && s.clock.Since(out.compareAt) < busyCompareEvery:
 		case !s.clock.Before(out.compareAt):
 			out.compareAt = s.clock.In(compareEvery)
 			p.Tell(packet.Summary{Sums: s.owners.Summary()})

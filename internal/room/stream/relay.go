@@ -80,7 +80,7 @@ func (s *Streams) refresh(o *world.Object, pub *published) bool {
 
 // areaOf returns what a peer is streamed. A hub gets everything, for its clients' sake.
 func (s *Streams) areaOf(p *presence.Peer) interest.Area {
-	if p.Relays() {
+	if p.Tie == presence.Hub || p.Tie == presence.Fellow {
 		return nil
 	}
 	return s.interest.Of(p).Area
@@ -123,7 +123,7 @@ func (s *Streams) appendAges(payload []byte, sent []Due) []byte {
 
 // receiveRelayed takes a hub's snapshot, and reports whether all of it was taken or kept for later.
 func (s *Streams) receiveRelayed(p *presence.Peer, tick uint64, entries []compress.Entry, ages []byte, take func(*world.Object, packet.Stamped)) bool {
-	if p != s.roster.Uplink && p.Tie != presence.Fellow {
+	if !s.roster.Relays(p) {
 		return false
 	}
 	slices.SortFunc(entries, func(a, b compress.Entry) int { return cmp.Compare(a.Slot, b.Slot) })

@@ -180,7 +180,7 @@ func (s *Store) Tend() {
 	s.swept = s.checksums
 	for _, p := range s.partners() {
 		x := s.links.Of(p)
-		if busy && (p.Lagging() || s.roster.Steady() && s.clock.Since(x.toldAt) < busyCompareEvery) {
+		if busy && (p.Lagging() || s.roster.Steady()) && s.clock.Since(x.toldAt) < busyCompareEvery {
 			continue
 		}
 		if x.told != s.checksums && len(x.order) == 0 && !p.Congested() {

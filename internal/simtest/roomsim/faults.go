@@ -13,8 +13,7 @@ import (
 )
 
 // healWithin is how long after the faults all must agree on what exists and who owns it.
-// A sparse room must first mend its backbone, and a repair then takes three hops.
-const healWithin, sparseHealWithin = 5 * time.Second, 10 * time.Second
+const healWithin = 5 * time.Second
 
 // settleWithin is how long a room may take to come to rest and agree once the
 // faults have stopped. Electing 20 hosts one at a time takes the longest.
@@ -137,11 +136,11 @@ func (s *storm) run() error {
 	s.runPending(1 << 62)
 	s.Net.HealAll()
 	s.Net.SetConditions(WiFi)
-	limit, dispute := healWithin, s.OwnersDiffer
+	dispute := s.OwnersDiffer
 	if slices.ContainsFunc(s.Room.Peers, func(p *Peer) bool { return p.Stats().Hub }) {
-		limit, dispute = sparseHealWithin, s.lastingDispute()
+		dispute = s.lastingDispute()
 	}
-	took, err := s.Until(limit, dispute)
+	took, err := s.Until(healWithin, dispute)
 	if err != nil {
 		return cmp.Or(s.referee.err, fmt.Errorf("the faults are over, but %w", err))
 	}
