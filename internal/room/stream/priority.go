@@ -43,7 +43,6 @@ func (s *Streams) Rank(p *presence.Peer, ticked bool) []Due {
 	if !p.Streaming {
 		return nil
 	}
-	s.reshape(p)
 	out, tick := s.links.Of(p), s.clock.TickLength()
 	// Half a tick early, so that rounding never makes it a whole one late.
 	late := s.clock.Time() + tick/2 - out.next

@@ -229,6 +229,12 @@ func (s *Streams) BeginFrame() {
 			s.tied = append(s.tied, p)
 		}
 	}
+	// Also those that nothing can be sent to, or a link that came back would seem never to have gone.
+	for _, p := range s.roster.Members() {
+		if p.Streaming {
+			s.reshape(p)
+		}
+	}
 }
 
 // Append appends a snapshot of the leading objects that fit in limit bytes to the
