@@ -247,8 +247,8 @@ func (r *Referee) judge(o *world.Object, t *trail, found finding) {
 	case aboutForces && !r.hasSameScene(t.owner):
 		found.rule = RuleWorld
 		r.complain(t.owner, o.Name(), found.evidence())
-	case aboutForces && t.jostledAt >= found.From.Time && (r.excuses(r.anySplit) || r.roster.Probing()):
-		// What touched it may belong to a peer that is silent here, and that its owner hears or guesses otherwise.
+	case aboutForces && t.jostledAt >= found.From.Time && (r.excuses(r.anySplit) || r.roster.Probing() || r.othersAround(o, found.Stretch)):
+		// What touched it is another peer's, which its owner may hear sooner or later than this one does.
 	case aboutForces && (t.jostledAt >= found.From.Time || r.clock.Before(r.forgottenUntil)):
 		found.rule = RuleContact
 		r.complain(t.owner, o.Name(), found.evidence())

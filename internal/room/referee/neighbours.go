@@ -122,6 +122,14 @@ func (r *Referee) mayHaveBeenHit(o *world.Object, stretch *audit.Stretch) bool {
 	})
 }
 
+// othersAround reports whether another peer's object is so near that a late copy of it could have touched one.
+func (r *Referee) othersAround(o *world.Object, stretch *audit.Stretch) bool {
+	const late = 2 // metres
+	centre, radius := r.sweep(o, stretch)
+	near, _ := r.objectsNear(o, centre, radius+late, stretch.From.Time)
+	return slices.ContainsFunc(near, func(other *world.Object) bool { return other.Claim.Owner != o.Claim.Owner })
+}
+
 // mayBeSupported reports whether other objects could have pushed or carried one.
 // Those of the same owner that hang in the air with it cannot.
 func (r *Referee) mayBeSupported(o *world.Object, stretch *audit.Stretch) bool {
