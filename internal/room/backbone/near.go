@@ -32,6 +32,7 @@ const (
 // nearness is the storage for choosing the near peers.
 type nearness struct {
 	nearAt     clock.Uptime
+	shed       int
 	probes     []probe
 	gaps       map[authority.PeerID]gap
 	candidates []candidate
@@ -55,6 +56,9 @@ type candidate struct {
 func (b *Backbone) agreedNear(p *presence.Peer) bool {
 	return b.peers.Of(p).near != packet.Declines && b.links.Of(p).role.Near != packet.Declines
 }
+
+// Shed has a hub that is short of upload keep so many fewer peers near.
+func (b *Backbone) Shed(peers int) { b.shed = peers }
 
 // chooseNear takes a stance on every member: the nearest first, as far as the links go.
 func (b *Backbone) chooseNear() {
@@ -89,7 +93,7 @@ func (b *Backbone) chooseNear() {
 	}
 
 	slices.SortFunc(b.candidates, func(x, y candidate) int { return cmp.Or(cmp.Compare(x.rank, y.rank), cmp.Compare(x.ID, y.ID)) })
-	left := maxNear
+	left := maxNear - b.shed
 	for _, next := range b.candidates {
 		c := b.peers.Of(next.Peer)
 		isNew := !b.clock.Before(c.countsUntil)

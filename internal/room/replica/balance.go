@@ -72,10 +72,7 @@ func (r *Replicas) noteImpulse(own, other *world.Object) {
 	}
 	touch := r.sim.Engine().Between(own, other)
 	// Weight is left out, since the one side may have put it to sleep.
-	impulse := touch.Normal.Scale(-touch.Impulse)
-	if up := r.world.Setting.Gravity; up != (geom.Vec3{}) {
-		impulse = impulse.Sub(up.Scale(impulse.Dot(up) / up.Dot(up)))
-	}
+	impulse := r.level(touch.Normal.Scale(-touch.Impulse))
 	if impulse.Len() > minImpulse(own, other) {
 		b.felt, b.unreported, b.activeAt = append(b.felt, felt{now, impulse}), b.unreported.Add(impulse), r.clock.Time()
 	}

@@ -1,6 +1,7 @@
 package replica
 
 import (
+	"cmp"
 	"math"
 	"time"
 
@@ -100,6 +101,7 @@ func (r *Replicas) steerContest(o *world.Object, rec *record) {
 	}
 	if r.clock.Time()-c.agreedAt > tangleTime {
 		shift, turn, c.agreedAt = c.shift, c.turn, r.clock.Time()
+		r.makeWay(o, o.State.Pos.Add(shift))
 	} else if r.clock.Time()-c.touchedAt < linger {
 		shift = audit.Capped(shift, maxShift*dt)
 	}
@@ -112,6 +114,30 @@ func (r *Replicas) steerContest(o *world.Object, rec *record) {
 		o.State.Asleep = false
 		r.sim.Engine().Place(o)
 	}
+}
+
+// makeWay nudges this peer's bodies aside if another's truly is in the same place. Each
+// machine would otherwise go on lifting the other's copy onto its own body.
+func (r *Replicas) makeWay(other *world.Object, pos geom.Vec3) {
+	const speed = 2 // m/s
+	for _, own := range r.owners.Handled() {
+		way := own.State.Pos.Sub(pos)
+		if !balanced(own, other) || !solid(own) || way.Len() > min(own.Reach, other.Reach)/2 {
+			continue
+		}
+		if way = r.level(way); way.Len() < r.world.Rules.Format.PositionStep {
+			way = geom.Vec3{1, 0, 1}.Scale(float64(cmp.Compare(own.ID, other.ID)))
+		}
+		r.applyPush(own, way.Scale(own.Body.Mass*speed/way.Len()), geom.Vec3{})
+	}
+}
+
+// level returns the part of a vector that is across gravity.
+func (r *Replicas) level(v geom.Vec3) geom.Vec3 {
+	if down := r.world.Setting.Gravity; down != (geom.Vec3{}) {
+		return v.Sub(down.Scale(v.Dot(down) / down.Dot(down)))
+	}
+	return v
 }
 
 // effortOn returns the acceleration that an object's owner says that it has, as far as the rules allow it.

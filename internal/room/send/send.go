@@ -56,8 +56,7 @@ func New(limit int, c *clock.Clock, roster *presence.Roster, news *broadcast.Bro
 	streams *stream.Streams, out *spread.Spread, ref *referee.Referee, j *join.Join,
 ) *Sender {
 	return &Sender{
-		limit: limit, ration: ration{bytes: mostRation},
-		clock: c, roster: roster, news: news, values: store, hosts: h, backbone: b, streams: streams, spread: out, referee: ref, join: j,
+		limit: limit, clock: c, roster: roster, news: news, values: store, hosts: h, backbone: b, streams: streams, spread: out, referee: ref, join: j,
 	}
 }
 

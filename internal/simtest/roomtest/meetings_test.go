@@ -132,3 +132,18 @@ func TestAGamesEngineKeepsOtherJointsWhenOneIsMade(t *testing.T) {
 	r.must(r.Peers[0].SetJoint("cart", "rope", rope("post", 3)))
 	r.must(unless(len(engine.joints) == 2, "it has %v", engine.joints))
 }
+
+func TestTwoBodiesThatAppearInOnePlaceComeApart(t *testing.T) {
+	eachSeed(t, func(t *testing.T, seed uint64) {
+		r := gather(t, seed, onFloor(), "ab")
+		for _, p := range r.Peers {
+			box := crate(p.Name(), 0, 0.5, 0)
+			box.Transient = true
+			r.must(p.Spawn(box))
+		}
+		r.Run(time.Second)
+		r.agree(10 * time.Second)
+		apart := position(r.Peers[0], "a").Dist(position(r.Peers[0], "b"))
+		r.must(unless(apart > 0.95, "they rest %.2f m apart", apart))
+	})
+}
