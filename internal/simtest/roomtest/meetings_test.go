@@ -134,16 +134,19 @@ func TestAGamesEngineKeepsOtherJointsWhenOneIsMade(t *testing.T) {
 }
 
 func TestTwoBodiesThatAppearInOnePlaceComeApart(t *testing.T) {
-	eachSeed(t, func(t *testing.T, seed uint64) {
-		r := gather(t, seed, onFloor(), "ab")
-		for _, p := range r.Peers {
-			box := crate(p.Name(), 0, 0.5, 0)
-			box.Transient = true
-			r.must(p.Spawn(box))
-		}
-		r.Run(time.Second)
-		r.agree(10 * time.Second)
-		apart := position(r.Peers[0], "a").Dist(position(r.Peers[0], "b"))
-		r.must(unless(apart > 0.95, "they rest %.2f m apart", apart))
-	})
+	t.Parallel()
+	for seed := range uint64(8) { // only some begin with each body under the other's copy
+		t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
+			r := gather(t, seed, onFloor(), "ab")
+			for _, p := range r.Peers {
+				box := crate(p.Name(), 0, 0.5, 0)
+				box.Transient = true
+				r.must(p.Spawn(box))
+			}
+			r.Run(time.Second)
+			r.agree(10 * time.Second)
+			apart := position(r.Peers[0], "a").Dist(position(r.Peers[0], "b"))
+			r.must(unless(apart > 0.95, "they rest %.2f m apart", apart))
+		})
+	}
 }
