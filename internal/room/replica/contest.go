@@ -23,6 +23,8 @@ const (
 	// velocityGain is the share of a difference in velocity that one snapshot
 	// corrects. Friction may have removed it already, and all of it would then ring.
 	velocityGain = 0.6
+	// A blow changes a velocity by leastBlow m/s or more. Two machines may compute it blowTicks apart.
+	leastBlow, blowTicks = 3.0, 2
 	// A difference in pose is made up at this share a second, but at no more than
 	// maxShift m/s while the copy touches something of this peer's. The engine can
 	// then part the two, so that they keep their sides.
@@ -156,8 +158,9 @@ func (r *Replicas) correct(o *world.Object, c *contest, tick uint64, truth geom.
 	had, format := *c.at(tick), &r.world.Rules.Format
 	pos := denoise(truth.Pos.Sub(had.Pos), noiseSteps*format.PositionStep)
 	turn := denoise(truth.Rot.Mul(had.Rot.Inverse()).Vector(), noiseRadians)
-	vel := denoise(truth.Vel.Sub(had.Vel), noiseSteps*format.VelocityStep).Scale(velocityGain)
-	spin := denoise(truth.Spin.Sub(had.Spin), noiseSteps*format.SpinStep).Scale(velocityGain)
+	vel, spin := c.unexplained(truth, tick, r.clock.Tick())
+	vel = denoise(vel, noiseSteps*format.VelocityStep).Scale(velocityGain)
+	spin = denoise(spin, noiseSteps*format.SpinStep).Scale(velocityGain)
 
 	dt := r.clock.TickLength().Seconds()
 	for t := tick; t <= r.clock.Tick(); t++ {
@@ -169,6 +172,21 @@ func (r *Replicas) correct(o *world.Object, c *contest, tick uint64, truth geom.
 	}
 	c.comparedAt, c.shift, c.turn = tick, c.shift.Add(pos), c.turn.Add(turn)
 	o.State.Vel, o.State.Spin = o.State.Vel.Add(vel), o.State.Spin.Add(spin)
+}
+
+// unexplained returns how a copy's velocity and spin at a tick differed from the truth, but for a
+// blow that it felt a moment sooner or later. Correcting for that would deal the blow twice, or undo it.
+func (c *contest) unexplained(truth geom.Motion, tick, now uint64) (vel, spin geom.Vec3) {
+	had := c.at(tick)
+	vel, spin = truth.Vel.Sub(had.Vel), truth.Spin.Sub(had.Spin)
+	sooner := tick - min(blowTicks, tick-c.comparedAt-1, uint64(len(c.past))-1-(now-tick))
+	for _, other := range [...]*geom.Motion{c.at(sooner), c.at(min(tick+blowTicks, now))} {
+		if blow := other.Vel.Sub(had.Vel); blow.Len() > leastBlow {
+			share := min(max(vel.Dot(blow)/blow.Dot(blow), 0), 1)
+			vel, spin = vel.Sub(blow.Scale(share)), spin.Sub(other.Spin.Sub(had.Spin).Scale(share))
+		}
+	}
+	return vel, spin
 }
 
 func denoise(v geom.Vec3, noise float64) geom.Vec3 {
