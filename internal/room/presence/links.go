@@ -64,9 +64,12 @@ func (r *Roster) Steady() bool { return !r.clock.Before(r.unsteadyUntil) }
 
 // SetTie notes what a peer now is to this one.
 func (r *Roster) SetTie(p *Peer, tie Tie) {
-	if tie != p.Tie {
-		p.Tie, r.unsteadyUntil = tie, r.clock.In(steadyAfter)
+	// A client that comes or goes over a working link takes no news from the others.
+	clientMoved := p.Direct && (tie == Client && p.Tie == Untied || tie == Untied && p.Tie == Client)
+	if tie != p.Tie && !clientMoved {
+		r.unsteadyUntil = r.clock.In(steadyAfter)
 	}
+	p.Tie = tie
 }
 
 // Relays reports whether a peer is a hub that passes the room's news on to this one.
@@ -83,7 +86,7 @@ func (w *Way) Paced() bool { return w.Far && w.Direct }
 
 // NoteRoute takes the hubs' word on whether a peer can be reached.
 func (r *Roster) NoteRoute(p *Peer, routed bool) {
-	if p.Routed && !routed {
+	if p.Routed && !routed && !p.Direct {
 		r.unsteadyUntil = r.clock.In(steadyAfter)
 	}
 	p.Routed = routed
