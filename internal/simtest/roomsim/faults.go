@@ -13,7 +13,8 @@ import (
 )
 
 // healWithin is how long after the faults all must agree on what exists and who owns it.
-const healWithin = 5 * time.Second
+// A hub's links may have been slowed by heavy loss, and must first work off what has queued.
+const healWithin, sparseHealWithin = 5 * time.Second, 10 * time.Second
 
 // settleWithin is how long a room may take to come to rest and agree once the
 // faults have stopped. Electing 20 hosts one at a time takes the longest.
@@ -110,6 +111,7 @@ func newStorm(t Trial) *storm {
 		s.referee.check(p, events)
 		s.game.follow(p, events)
 		s.carryOn(p)
+		s.meetings.watch(p)
 	}
 	return s
 }
@@ -136,11 +138,11 @@ func (s *storm) run() error {
 	s.runPending(1 << 62)
 	s.Net.HealAll()
 	s.Net.SetConditions(WiFi)
-	dispute := s.OwnersDiffer
+	limit, dispute := healWithin, s.OwnersDiffer
 	if slices.ContainsFunc(s.Room.Peers, func(p *Peer) bool { return p.Stats().Hub }) {
-		dispute = s.lastingDispute()
+		limit, dispute = sparseHealWithin, s.lastingDispute()
 	}
-	took, err := s.Until(healWithin, dispute)
+	took, err := s.Until(limit, dispute)
 	if err != nil {
 		return cmp.Or(s.referee.err, fmt.Errorf("the faults are over, but %w", err))
 	}

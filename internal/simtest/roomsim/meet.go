@@ -69,6 +69,18 @@ func (m *meetings) letGo(p *Peer) {
 	delete(m.pulling, p)
 }
 
+// watch has everybody let go if a crate of a peer's has got so fast that it could slide off the floor.
+func (m *meetings) watch(p *Peer) {
+	const fastest = 60 // m/s
+	for _, name := range [...]string{"side", "tug"} {
+		if o := p.Object(name); o != nil && o.Mine() && o.State().Vel.Len() > fastest {
+			for _, puller := range m.Room.Peers {
+				m.letGo(puller)
+			}
+		}
+	}
+}
+
 // stop makes everybody stand still.
 func (m *meetings) stop() {
 	for _, p := range m.Room.Peers {

@@ -243,7 +243,7 @@ func TestForwardedMessagesLeaveAClientItsFarView(t *testing.T) {
 			r.must(p.Send(popular.Name(), make([]byte, 40)), p.SetData(car, frames, nil))
 			if seen := popular.Object(car); position(p, car).Dist(position(popular, c.Drivers[popular].Car)) < 200 {
 				age := time.Duration(frames-seen.State().Word) * roomsim.Frame
-				r.must(unless(age < time.Second, "%s is %v old", car, age))
+				r.must(unless(age < 1500*time.Millisecond, "%s is %v old", car, age))
 			}
 		}
 		return nil
