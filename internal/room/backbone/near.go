@@ -20,6 +20,8 @@ const (
 	nearMargin = 20.0
 	// touchRange is the distance, in metres, that is worth the last link.
 	touchRange = 35.0
+	// crashRange is the distance that is worth one link more.
+	crashRange = 2.0
 	// A hub, and any peer in a full mesh of thriftyFrom or more, streams at a lower
 	// rate to players that will stay apartRange metres away.
 	thriftyFrom, apartRange = 12, 15.0
@@ -32,6 +34,7 @@ const (
 // nearness is the storage for choosing the near peers.
 type nearness struct {
 	nearAt     clock.Uptime
+	overdrawAt clock.Uptime
 	shed       int
 	probes     []probe
 	gaps       map[authority.PeerID]gap
@@ -99,6 +102,10 @@ func (b *Backbone) chooseNear() {
 		isNew := !b.clock.Before(c.countsUntil)
 		// The fewer links are left, the nearer a peer must come to get one.
 		affordable := !isNew || free > 0 && next.gap <= touchRange+(nearRange-touchRange)*float64(free-1)/spareLinks
+		// A rush of newcomers can overdraw the links. A crash must not wait for that to pass.
+		if left > 0 && isNew && free < 0 && next.gap <= crashRange && !b.clock.Before(b.overdrawAt) {
+			affordable, b.overdrawAt = true, b.clock.In(linkMemory)
+		}
 		if left == 0 || !affordable {
 			continue
 		}
