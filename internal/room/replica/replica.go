@@ -27,6 +27,9 @@ const (
 	StaleAfter = 2500 * time.Millisecond
 	// longestReplay is how far back samples are kept for ticks that run late.
 	longestReplay = time.Second
+	// farEvery is the ticks between predictions of a far peer's object. Its news is a beat
+	// old at best, so the engine may as well carry it on between them, at a fraction of the cost.
+	farEvery = 6
 )
 
 // Replicas are this peer's copies of what others simulate.
@@ -55,6 +58,7 @@ type Replicas struct {
 type record struct {
 	followed bool // it is in Replicas.followed
 	revised  bool // heard is newer than the logic state
+	far      bool // heard is from a far peer
 	// It is simulated here for a while after neededAt, and shown at this peer's time after nearAt.
 	neededAt, nearAt time.Duration
 	near             bool // it is in Replicas.near
@@ -122,7 +126,8 @@ func (r *Replicas) take(o *world.Object, state packet.Stamped, owner authority.P
 		if r.reappears(o, sample) {
 			track.Reset()
 		}
-		c.heard, c.revised = state, true
+		from := r.roster.Member(owner)
+		c.heard, c.revised, c.far = state, true, from != nil && from.Far
 		o.Word, o.Data, o.Teleports = state.Word, state.Data, state.Teleports
 		o.Guided = world.GuidedIn(&state.State)
 		switch {
@@ -198,7 +203,7 @@ func (r *Replicas) revise(o *world.Object, c *record) {
 	if revised {
 		r.predictState(o)
 	}
-	if revised || !r.extrapolates(o) {
+	if revised || !r.extrapolates(o, c) {
 		r.placing = append(r.placing, o)
 	}
 }
@@ -216,11 +221,12 @@ func (r *Replicas) Advance(disturbed []*world.Object) {
 		}
 	}
 	for _, o := range r.followed {
-		if c := r.objects.Of(o); c.contest != nil {
+		c := r.objects.Of(o)
+		if c.contest != nil {
 			r.advanceContest(o, c)
 			continue
 		}
-		if r.extrapolates(o) {
+		if r.extrapolates(o, c) {
 			o.State.Motion = engine.State(o).Motion
 		} else {
 			r.predictState(o)
@@ -232,9 +238,14 @@ func (r *Replicas) Advance(disturbed []*world.Object) {
 }
 
 // extrapolates reports whether the engine carries an object on between snapshots.
-func (r *Replicas) extrapolates(o *world.Object) bool {
-	if !r.predict || o.State.Asleep {
+func (r *Replicas) extrapolates(o *world.Object, c *record) bool {
+	if o.State.Asleep {
 		return false
+	}
+	if !r.predict {
+		// A game's engine is promised a state before every step.
+		between := c.far && (r.clock.Tick()+uint64(o.Slot))%farEvery != 0
+		return between && r.sim.Physics() != nil && o.State.Moving() && contestable(o)
 	}
 	newest, _ := r.display.Track(o).Newest()
 	// The engine would put a slow body to sleep.
