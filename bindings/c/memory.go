@@ -122,7 +122,7 @@ func ours[T any](pointer *T) []byte {
 // The copy lies in memory that Go takes for numbers, and must not be copied on. Its user
 // and its empty arrays may be small integers, and Go dies if it finds one as a pointer.
 func load[T any](what string, pointer *T) (*T, error) {
-	value := (*T)(unsafe.Pointer(unsafe.SliceData(make([]uint64, (unsafe.Sizeof(*pointer)+7)/8))))
+	value := (*T)(unsafe.Pointer(unsafe.SliceData(make([]uint64, (unsafe.Sizeof(*new(T))+7)/8))))
 	if pointer == nil {
 		return value, nil
 	}
