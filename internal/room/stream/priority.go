@@ -134,14 +134,14 @@ func (r *ranking) need(d Due) need {
 }
 
 // foreseen reports whether a client can do without a moving object for one beat,
-// since it is where the last state would put it.
+// since it has the last state, and the object is where that would put it.
 func (r *ranking) foreseen(d Due) bool {
 	const metres, radians = 0.12, 0.002
 	o, st, waited, tolerance := d.object, d.sent, r.now-d.sent.at, metres
 	if r.view.Area != nil {
 		tolerance = max(metres, radians*o.State.Pos.Dist(r.view.Focus))
 	}
-	return waited < presence.Beat*3/2 && st.tag == o.Tag && d.published.state.Awake &&
+	return waited < presence.Beat*3/2 && st.tag == o.Tag && st.insideSeq <= r.out.acked && d.published.state.Awake &&
 		o.State.Pos.Dist(st.pos.Add(st.vel.Scale(waited.Seconds()))) < tolerance
 }
 

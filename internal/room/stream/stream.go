@@ -69,6 +69,7 @@ type sender struct {
 	pending  world.SlotSet // the objects with a state to send
 	inFlight []farPacket
 	next     time.Duration // when a snapshot is due
+	acked    uint64        // the latest packet known to have arrived
 }
 
 // sent is what one peer has been sent about one object.
@@ -294,6 +295,7 @@ func (s *Streams) Settle(p *presence.Peer, outcome link.Outcome) {
 	out := s.links.Of(p)
 	if outcome.Acked && out.encoder != nil {
 		out.encoder.Acked(outcome.Seq)
+		out.acked = max(out.acked, outcome.Seq)
 	}
 	i := slices.IndexFunc(out.inFlight, func(far farPacket) bool { return far.seq == outcome.Seq })
 	if i < 0 {

@@ -165,13 +165,16 @@ func TestTheViewOutlivesAHub(t *testing.T) {
 	}
 	r.must(unless(len(orphans) > 1, "the hub has %d clients", len(orphans)))
 	r.Crash(hub)
+	const afterCrash = 1
+	for _, p := range r.Peers {
+		r.must(p.SetData(c.Drivers[p].Car, afterCrash, nil))
+	}
 	gap := c.Measure(2 * time.Second)
 	r.must(unless(gap.Near.Error < 0.02 && gap.Near.Lag < 200*time.Millisecond, "near cars were %.3f m off, and %v behind", gap.Near.Error, gap.Near.Lag))
 	for _, p := range orphans {
 		for _, other := range r.others(p) {
-			car, truth := c.Drivers[other].Car, position(other, c.Drivers[other].Car)
-			if truth.Dist(position(p, c.Drivers[p].Car)) < 200 {
-				r.must(unless(position(p, car).Dist(truth) < 2.5, "%s has %s %.1f m off", p.Name(), car, position(p, car).Dist(truth)))
+			if car := c.Drivers[other].Car; position(other, car).Dist(position(p, c.Drivers[p].Car)) < 200 {
+				r.must(unless(p.Object(car).State().Word == afterCrash, "%s has had no news of %s since the crash", p.Name(), car))
 			}
 		}
 	}
