@@ -75,6 +75,21 @@ func TestAPassengerLeavesACarOnCourse(t *testing.T) {
 	}
 }
 
+func TestAParkedCarSleepsUnderPassengersOnOneSide(t *testing.T) {
+	for _, places := range [][]float64{{0.8}, {-1, -0.3, 0.4}, {0.2, 0.85}} {
+		l := onEarth(t, floor())
+		truck := l.add(car(0, 0.69, 0))
+		for _, x := range places {
+			l.add(person(x, 1, 0))
+		}
+		l.run(2)
+		settled := l.at(truck)
+		l.run(4)
+		l.near("its creep", l.at(truck).Sub(settled).Len().Float(), 0, 0.0005)
+		l.expect("it sleeps", l.state(truck).Asleep)
+	}
+}
+
 func TestACharacterPushesWithItsStrength(t *testing.T) {
 	// 500 N overcome the friction of 85 kg.
 	for mass, moves := range map[float64]bool{1: true, 60: true, 100: false, 5000: false} {

@@ -286,6 +286,7 @@ func (w *World) solve() {
 		w.bouncer.Strike(w.solved, w.courses, w.substepRate)
 		w.warmJoints()
 		w.sweep(solver.Warm)
+		w.weighPassengers()
 		w.driveCars(substep)
 		w.driveCharacters(substep)
 		w.solveJoints(true)

@@ -287,13 +287,27 @@ func (k *walker) speed() fixed.Vec2 {
 	return fixed.Vec2{X: k.drive.Speed(&k.x), Y: k.drive.Speed(&k.z)}
 }
 
+// weighPassengers starts the legs' loads of a substep. A car's tyres are solved before the legs,
+// so they must feel the weight already, or a car with a passenger on one side would creep sideways.
+func (w *World) weighPassengers() {
+	for i := range w.walkers {
+		k := &w.walkers[i]
+		if k.load = 0; !k.onLeg || w.bodies[k.ground.body].model.def.Vehicle == nil {
+			continue
+		}
+		fall := qmath.MeasureNum(max(-w.courses[w.indices[k.slot]].Gain.Linear().Y, 0))
+		weight := min(fall.Mul(w.bodies[k.slot].model.def.Mass).Mul(k.leg.InverseMassSum), MaxSpeed)
+		k.leg.Apply(&k.support, weight)
+		k.load = weight.Mul(k.support.InverseMass)
+	}
+}
+
 // driveCharacters applies the legs' impulses of one substep, counted from 0.
 func (w *World) driveCharacters(substep int) {
 	rate := fixed.Num(w.substepRate)
 	for i := range w.walkers {
 		k := &w.walkers[i]
 		// The weight goes on first: until then, light ground has the speed that its contacts gave it in answer.
-		k.load = 0
 		k.bear(0, rate)
 		var change fixed.Vec2
 		if k.maxImpulse > 0 {
