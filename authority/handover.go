@@ -9,8 +9,8 @@ import "time"
 const (
 	// restFor is how long an object lies still before it goes to a host.
 	restFor = 500 * time.Millisecond
-	// touchingFor is how long after its last contact an object still counts as touched.
-	touchingFor = 100 * time.Millisecond
+	// sleeplessFor is that time for a pile that does not fall asleep.
+	sleeplessFor = 10 * time.Second
 	// steadyFor is how long the hosts stay the same before objects follow a change.
 	steadyFor = 300 * time.Millisecond
 	// restlessFor is how long an object that never rests stays with the wrong host.
@@ -44,9 +44,9 @@ func (w Owner) HandsOver(o Object) bool {
 	case w.HostsAge < steadyFor || o.ClaimAge < restFor:
 		return false
 	case o.RestAge >= restFor:
-		// Under a player's body it must fall asleep first. A host has only a copy of that
-		// body, which would keep it trembling.
-		return !o.Cargo || o.PushAge >= touchingFor
+		// A pile must fall asleep first. If its parts had two owners, each one's copy of
+		// the other's part would keep its own trembling.
+		return !o.Piled || !o.pushed() && o.RestAge >= sleeplessFor
 	case o.Claim.Rank == Touched:
 		// A pile in motion stays on one machine, unless that one cannot keep up.
 		return w.Overloaded && !o.pushed() && o.ClaimAge > restlessFor

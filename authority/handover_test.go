@@ -7,14 +7,20 @@ import (
 	"github.com/baton/baton/authority"
 )
 
-func TestARestingObjectStaysWhileAPlayerTouchesIt(t *testing.T) {
-	owner := authority.Owner{HostsAge: time.Minute}
-	crate := authority.Object{Claim: authority.Claim{Rank: authority.Touched, Owner: 1}, ClaimAge: time.Second, RestAge: time.Second, Cargo: true}
-	if owner.HandsOver(crate) {
-		t.Error("it goes to a host from under a player")
-	}
-	crate.PushAge = 200 * time.Millisecond // sleeping bodies have no contacts
-	if !owner.HandsOver(crate) {
-		t.Error("it stays although it has fallen asleep")
+func TestARestingPileStaysUntilItSleeps(t *testing.T) {
+	const never = time.Hour
+	for name, c := range map[string]struct {
+		crate authority.Object
+		goes  bool
+	}{
+		"asleep":                       {authority.Object{RestAge: time.Second, PushAge: 200 * time.Millisecond}, true},
+		"awake":                        {authority.Object{RestAge: time.Second, PushAge: never, Piled: true}, false},
+		"awake for good":               {authority.Object{RestAge: time.Minute, PushAge: never, Piled: true}, true},
+		"awake for good, under a foot": {authority.Object{RestAge: time.Minute, Piled: true}, false},
+	} {
+		c.crate.Claim, c.crate.ClaimAge = authority.Claim{Rank: authority.Touched, Owner: 1}, time.Minute
+		if goes := (authority.Owner{HostsAge: time.Minute}).HandsOver(c.crate); goes != c.goes {
+			t.Errorf("%s: HandsOver is %v", name, goes)
+		}
 	}
 }

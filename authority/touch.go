@@ -33,6 +33,8 @@ type Object struct {
 	Towed bool
 	// Cargo says that whatever last pushed it is now this peer's.
 	Cargo bool
+	// Piled says that it is awake, and touches another object of its owner's.
+	Piled bool
 }
 
 // pushed reports whether a player has the object, or has lately moved it.

@@ -74,6 +74,7 @@ type record struct {
 	// not, and when a direct push last came.
 	pusher          *world.Object
 	pushedAt, hitAt clock.Uptime
+	piledUntil      clock.Uptime // a moment after it last touched any object of that owner's
 }
 
 // New returns an Ownership that calls apply for each Change before it decides

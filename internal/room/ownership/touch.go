@@ -2,6 +2,7 @@ package ownership
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/baton/baton/authority"
 	"github.com/baton/baton/geom"
@@ -11,8 +12,12 @@ import (
 	"github.com/baton/baton/scene"
 )
 
-// maxTouchRounds is how many bodies deep a touch can spread in a tick.
-const maxTouchRounds = 16
+const (
+	// maxTouchRounds is how many bodies deep a touch can spread in a tick.
+	maxTouchRounds = 16
+	// touchingFor is how long a contact counts, since one can lapse for a tick. Sleeping bodies have none.
+	touchingFor = 100 * time.Millisecond
+)
 
 // SpreadTouch passes ownership along a tick's contacts. It keeps the slice until the next call.
 func (w *Ownership) SpreadTouch(contacts []world.Contact) {
@@ -73,11 +78,13 @@ func (w *Ownership) facts(o *world.Object) authority.Object {
 		Claim: o.Claim, ClaimAge: w.clock.Since(r.claimedAt), Transient: o.Body.Transient,
 		Moving: o.State.Moving(), RestAge: w.clock.Since(o.MovedAt),
 		PushAge: w.clock.Since(pushedAt), HitAge: w.clock.Since(hitAt), Cargo: r.pusher != nil && r.pusher.Mine,
+		Piled: w.clock.Before(r.piledUntil),
 	}
 }
 
 func (w *Ownership) passPush(a, b *world.Object) {
 	from, to := w.objects.Of(a), w.objects.Of(b)
+	to.piledUntil = w.clock.In(touchingFor)
 	if !a.Loose() {
 		to.pusher, to.pushedAt, to.hitAt = a, w.clock.Now(), w.clock.Now()
 	} else if from.pusher != nil && from.pushedAt > to.pushedAt {

@@ -150,3 +150,18 @@ func TestTwoBodiesThatAppearInOnePlaceComeApart(t *testing.T) {
 		})
 	}
 }
+
+func TestPlayersOnAParkedCarComeToRest(t *testing.T) {
+	eachSeed(t, func(t *testing.T, seed uint64) {
+		r := gather(t, seed, onFloor(scene.Car("car")), "abcd")
+		r.drive(r.Peers[0], "car", baton.Controls{})
+		r.Run(time.Second)
+		for i, p := range r.Peers[1:] {
+			body := scene.Person(p.Name()).At(0.75*float64(i)-1, 2, 0)
+			body.Policy, body.Transient = scene.Locked, true
+			r.must(p.Spawn(body))
+		}
+		r.Run(4 * time.Second)
+		r.must(unless(r.Peers[0].Object("car").State().Asleep, "the car is awake"), r.Disagreement())
+	})
+}
