@@ -3,6 +3,7 @@ package roomtest_test
 import (
 	"bytes"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"testing"
 	"time"
@@ -233,6 +234,32 @@ func TestAWeakUplinkIsNoHub(t *testing.T) {
 	for _, p := range r.Peers[:weak] {
 		r.must(unless(!p.Stats().Hub, "%s is a hub", p.Name()))
 	}
+}
+
+func TestAHubRationsWhatItRelaysAndPlayersGoFirst(t *testing.T) {
+	const tops = 25 // for each peer; a hub would need 1.7 Mbit/s for all
+	r, c := gatherCrowd(t, pairs, nil)
+	for i, p := range r.Peers {
+		for k := range tops {
+			top := crate(fmt.Sprint("top", i, "-", k), pairs(i)[0]+float64(2*k), 20, pairs(i)[2])
+			top.Policy, top.Kinematic = scene.Locked, true
+			r.must(p.Spawn(top))
+		}
+	}
+	drive, random := r.OnUpdate, rand.New(rand.NewPCG(1, 1))
+	r.OnUpdate = func(p *peer, events []baton.Event) {
+		drive(p, events)
+		for o := range p.Objects() {
+			if state := o.State(); o.Mine() && o.Body().Kinematic && random.IntN(10) == 0 {
+				state.Vel = baton.Vec3{random.NormFloat64(), random.NormFloat64(), random.NormFloat64()}
+				state.Spin = state.Vel
+				r.must(p.Set(o.Name(), state))
+			}
+		}
+	}
+	r.Run(3 * time.Second)
+	cost := c.Measure(2 * time.Second)
+	r.must(unless(cost.MostUpload < 1000e3 && cost.Far.Error < 0.5, "a hub sends %.0f bit/s, and far cars are %v", cost.MostUpload, cost.Far))
 }
 
 func TestForwardedMessagesLeaveAClientItsFarView(t *testing.T) {
