@@ -103,15 +103,16 @@ func (r *Referee) objectsNear(o *world.Object, centre geom.Vec3, radius float64,
 // uncertaintyRadius returns how far from its present position any part of an object may have been since a time.
 func (r *Referee) uncertaintyRadius(o *world.Object, since time.Duration) float64 {
 	const swerve = 3 // m/s
+	reach := o.Reach + nearMargin + r.replicas.Misplacement(o)
 	switch heard := r.replicas.Heard(o); {
 	case !o.Mine && heard.Tag != o.Tag:
 		since = min(since, r.clock.Time()-r.owners.ClaimAge(o))
 	case !o.Mine && heard.Awake:
 		since = min(since, r.clock.TimeOf(heard.Tick))
 	case o.State.Asleep:
-		return o.Reach + nearMargin
+		return reach
 	}
-	return o.Reach + nearMargin + (o.State.Vel.Len()+swerve)*min(r.clock.Time()-since, replica.StaleAfter).Seconds()
+	return reach + (o.State.Vel.Len()+swerve)*min(r.clock.Time()-since, replica.StaleAfter).Seconds()
 }
 
 // mayHaveBeenHit reports whether anything was near that could give an object speed.

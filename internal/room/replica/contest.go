@@ -32,6 +32,8 @@ const (
 	// A copy that stays tangleGap metres from the truth for tangleTime is on the wrong side
 	// of something, and jumps.
 	tangleGap, tangleTime = 0.05, time.Second
+	// One that is astrayGap metres clear of the truth has no side to keep, and jumps at once.
+	astrayGap = 1
 	// Differences below these are rounding. Two round bodies that press on each other
 	// would slip past by them.
 	noiseSteps, noiseRadians = 1.5, 0.002
@@ -55,6 +57,14 @@ func (c *contest) at(tick uint64) *geom.Motion { return &c.past[tick%uint64(len(
 
 // Simulates reports whether another peer's object is in a contest here.
 func (r *Replicas) Simulates(o *world.Object) bool { return r.objects.Of(o).contest != nil }
+
+// Misplacement returns how many metres a logic state is known to be from the truth.
+func (r *Replicas) Misplacement(o *world.Object) float64 {
+	if c := r.objects.Of(o).contest; c != nil {
+		return c.shift.Len()
+	}
+	return 0
+}
 
 // startContest hands an object to the engine, from its logic state.
 func (r *Replicas) startContest(o *world.Object, rec *record) {
@@ -101,7 +111,7 @@ func (r *Replicas) steerContest(o *world.Object, rec *record) {
 	if c.shift.Len() < tangleGap {
 		c.agreedAt = r.clock.Time()
 	}
-	if r.clock.Time()-c.agreedAt > tangleTime {
+	if r.clock.Time()-c.agreedAt > tangleTime || c.shift.Len() > 2*o.Reach+astrayGap {
 		shift, turn, c.agreedAt = c.shift, c.turn, r.clock.Time()
 		r.makeWay(o, o.State.Pos.Add(shift))
 	} else if r.clock.Time()-c.touchedAt < linger {

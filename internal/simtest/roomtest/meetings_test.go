@@ -165,3 +165,21 @@ func TestPlayersOnAParkedCarComeToRest(t *testing.T) {
 		r.must(unless(r.Peers[0].Object("car").State().Asleep, "the car is awake"), r.Disagreement())
 	})
 }
+
+func TestACopyThatIsFarAstrayJumpsAtOnce(t *testing.T) {
+	eachSeed(t, func(t *testing.T, seed uint64) {
+		r := gather(t, seed, onFloor(), "ab")
+		a, b := r.Peers[0], r.Peers[1]
+		walker, safe := scene.Person("walker").At(0, 0.9, 0), scene.Box("safe", baton.Vec3{1, 1, 1}, 500).At(0, 0.5, 1.2)
+		walker.Transient, safe.Transient = true, true
+		r.must(a.Spawn(walker), b.Spawn(safe), a.Walk("walker", baton.Walk{Vel: baton.Vec3{0, 0, 1}}))
+		r.Run(2 * time.Second)
+		r.Net.CutOneWay("b", "a")
+		r.must(b.Impulse("safe", baton.Vec3{0, 0, 500 * 10}))
+		r.Run(600 * time.Millisecond)
+		r.Net.HealAll()
+		r.Run(400 * time.Millisecond)
+		off := position(a, "safe").Dist(position(b, "safe"))
+		r.must(unless(off < 1, "the copy is %.1f m off", off))
+	})
+}
