@@ -21,9 +21,7 @@ type Display struct {
 	pinned bool
 
 	// local draws this peer's objects between the last two ticks.
-	local *jitter.Playout
-	// far shows what comes through the hubs of a sparse room.
-	far       *jitter.Playout
+	local     *jitter.Playout
 	timelines presence.PerPeer[timeline]
 	paths     world.Table[Path]
 	listed    []*world.Object // near, or attached
@@ -33,6 +31,9 @@ type Display struct {
 type timeline struct {
 	playout *jitter.Playout
 	visit   int // of the peer; each starts a new playout
+	// far shows what comes through the hubs of a sparse room. Peers cannot
+	// share one, since a track tells its owners apart by their playouts.
+	far *jitter.Playout
 }
 
 // Path is one object's way. It outlasts the object.
@@ -49,7 +50,7 @@ type Path struct {
 
 // New returns a display. If pinned, it shows every other peer's objects a fixed delay behind.
 func New(delay time.Duration, pinned bool, c *clock.Clock, roster *presence.Roster) *Display {
-	return &Display{clock: c, roster: roster, delay: delay, pinned: pinned, far: jitter.NewPinnedPlayout(presence.FarDelay), timelines: presence.NewPerPeer[timeline](roster)}
+	return &Display{clock: c, roster: roster, delay: delay, pinned: pinned, timelines: presence.NewPerPeer[timeline](roster)}
 }
 
 // Retime follows a change of the tick rate.
@@ -57,10 +58,13 @@ func (d *Display) Retime() { d.local = jitter.NewPinnedPlayout(d.clock.TickLengt
 
 // Playout returns the timeline on which a peer's objects are shown.
 func (d *Display) Playout(p *presence.Peer) *jitter.Playout {
-	if p.Far && !d.pinned {
-		return d.far
-	}
 	t := d.timelines.Of(p)
+	if p.Far && !d.pinned {
+		if t.far == nil {
+			t.far = jitter.NewPinnedPlayout(presence.FarDelay)
+		}
+		return t.far
+	}
 	if t.playout == nil || t.visit != p.Departures {
 		t.playout, t.visit = jitter.NewPlayout(0), p.Departures
 		if d.pinned {
