@@ -115,7 +115,7 @@ func NewSession(net transport.Transport, config Config) (*Session, error) {
 	s.spread = spread.New(c, w, s.roster, s.owners, s.replicas, s.streams, s.news)
 	s.referee = referee.New(s.validator(), c, w, s.roster, s.hosts, s.owners, s.interest, s.display, s.sim,
 		s.replicas, s.streams, s.spread, verdicts, s.events)
-	s.lifecycle = lifecycle.New(c, w, s.roster, s.owners, s.display, s.sim, s.replicas, s.streams, s.spread, s.referee, s.events)
+	s.lifecycle = lifecycle.New(c, w, s.roster, s.owners, s.display, s.sim, s.streams, s.spread, s.referee, s.events)
 	s.loot = loot.New(c, w, s.roster, s.values, s.hosts, s.spread, s.lifecycle, s.events)
 	s.calls = calls.New(c, s.roster, s.events)
 	s.saver = save.New(c, w, s.roster, s.values, s.replicas, s.events)

@@ -15,7 +15,6 @@ import (
 	"github.com/baton/baton/internal/room/packet"
 	"github.com/baton/baton/internal/room/presence"
 	"github.com/baton/baton/internal/room/referee"
-	"github.com/baton/baton/internal/room/replica"
 	"github.com/baton/baton/internal/room/sim"
 	"github.com/baton/baton/internal/room/spread"
 	"github.com/baton/baton/internal/room/stream"
@@ -25,17 +24,16 @@ import (
 
 // Lifecycle creates and removes objects.
 type Lifecycle struct {
-	clock    *clock.Clock
-	world    *world.World
-	roster   *presence.Roster
-	owners   *ownership.Ownership
-	display  *display.Display
-	sim      *sim.Sim
-	replicas *replica.Replicas
-	streams  *stream.Streams
-	spread   *spread.Spread
-	referee  *referee.Referee
-	events   *event.Queue
+	clock   *clock.Clock
+	world   *world.World
+	roster  *presence.Roster
+	owners  *ownership.Ownership
+	display *display.Display
+	sim     *sim.Sim
+	streams *stream.Streams
+	spread  *spread.Spread
+	referee *referee.Referee
+	events  *event.Queue
 
 	early   earlyClaims
 	waiting []batch // that a newcomer has yet to add
@@ -43,11 +41,11 @@ type Lifecycle struct {
 
 // New returns a Lifecycle over the parts that hold objects.
 func New(c *clock.Clock, w *world.World, roster *presence.Roster, owners *ownership.Ownership, d *display.Display, s *sim.Sim,
-	replicas *replica.Replicas, streams *stream.Streams, out *spread.Spread, ref *referee.Referee, events *event.Queue,
+	streams *stream.Streams, out *spread.Spread, ref *referee.Referee, events *event.Queue,
 ) *Lifecycle {
 	return &Lifecycle{
 		clock: c, world: w, roster: roster, owners: owners, display: d, sim: s,
-		replicas: replicas, streams: streams, spread: out, referee: ref, events: events,
+		streams: streams, spread: out, referee: ref, events: events,
 	}
 }
 

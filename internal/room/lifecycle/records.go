@@ -112,7 +112,7 @@ func (l *Lifecycle) update(p *presence.Peer, o *world.Object, record *packet.Rec
 	if !o.Static && o.Claim == record.Claim && o.Claim.Owner == p.ID {
 		l.referee.TakeState(o, record.State)
 	} else if o.Mine {
-		l.replicas.TakeHandoff(p, o, record.State)
+		l.referee.TakeHandoff(p, o, record.State)
 	}
 	if record.Claim.Owner == p.ID && record.Claim.Beats(o.Claim) {
 		l.streams.KeepEarly(p, record.State) // the claim is in doubt, and this state will not come again

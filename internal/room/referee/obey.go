@@ -7,6 +7,7 @@ import (
 	"github.com/baton/baton/internal/room/audit"
 	"github.com/baton/baton/internal/room/ownership"
 	"github.com/baton/baton/internal/room/packet"
+	"github.com/baton/baton/internal/room/presence"
 	"github.com/baton/baton/internal/room/world"
 )
 
@@ -86,6 +87,19 @@ func (r *Referee) rectify(o *world.Object) {
 		o.Teleports++
 	}
 	e.trail = nil
+	r.keepToSpeed(o)
+}
+
+// TakeHandoff takes the last owner's word for where an owned object is, as far as the rules allow.
+func (r *Referee) TakeHandoff(p *presence.Peer, o *world.Object, state packet.Stamped) {
+	if resumed := r.replicas.TakeHandoff(p, o, state); resumed && r.rules().MaxSpeed != 0 {
+		r.keepToSpeed(o)
+		r.sim.SetMotion(o, o.State.Motion)
+	}
+}
+
+// keepToSpeed brings a state from another owner within the speed limit.
+func (r *Referee) keepToSpeed(o *world.Object) {
 	limit := r.rules().MaxSpeed
 	if limit == 0 {
 		return

@@ -148,9 +148,10 @@ func (r *Replicas) ask(o *world.Object) {
 }
 
 // TakeHandoff takes a peer's record of an owned object, if that peer had it last.
-func (r *Replicas) TakeHandoff(p *presence.Peer, o *world.Object, state packet.Stamped) {
+// It reports whether the object goes on from the state in that record.
+func (r *Replicas) TakeHandoff(p *presence.Peer, o *world.Object, state packet.Stamped) (resumed bool) {
 	if p.ID != r.owners.Former(o) || r.owners.ClaimAge(o) > freshData {
-		return
+		return false
 	}
 	c := r.objects.Of(o)
 	if !c.ownData && (o.Word != state.Word || o.Data != state.Data) {
@@ -158,12 +159,14 @@ func (r *Replicas) TakeHandoff(p *presence.Peer, o *world.Object, state packet.S
 		r.sim.MarkChanged(o)
 	}
 	if !r.clock.Before(o.GuessUntil) {
-		return
+		return false
 	}
 	o.GuessUntil = 0
-	if sample := r.sampleOf(state); !sample.Asleep || sample.Pos.Dist(c.guess) > 0.01 {
-		r.resume(o, state, c.kick)
+	if sample := r.sampleOf(state); sample.Asleep && sample.Pos.Dist(c.guess) <= 0.01 {
+		return false
 	}
+	r.resume(o, state, c.kick)
+	return true
 }
 
 // resume drops what this peer has simulated of an object, for another owner's state.

@@ -25,6 +25,16 @@ func TestRoomsAgreeAfterRandomFaults(t *testing.T) {
 	}
 }
 
+func TestRareTrials(t *testing.T) {
+	for name, seed := range map[string]uint64{
+		"an object comes back from across a split, far from where it was left": 801249,
+	} {
+		if err := (roomsim.Trial{Seed: seed}).Run(); err != nil {
+			t.Errorf("%s: %v", name, err)
+		}
+	}
+}
+
 func TestLargeAndOldRooms(t *testing.T) {
 	if testing.Short() {
 		t.Skip("slow")
