@@ -90,6 +90,28 @@ func TestAParkedCarSleepsUnderPassengersOnOneSide(t *testing.T) {
 	}
 }
 
+func TestCharactersWhoStandOnEachOtherRest(t *testing.T) {
+	for _, order := range [][]float64{{0, 1}, {1, 0}, {1, 2, 0}} {
+		for _, onCar := range []bool{false, true} {
+			l, base := onEarth(t, floor()), 0.0
+			if onCar {
+				l.add(car(0, 0.69, 0))
+				base = 1
+			}
+			var top physics.BodyID
+			for _, storey := range order {
+				if id := l.add(person(0.3*storey, base+1.8*storey, 0)); int(storey) == len(order)-1 {
+					top = id
+				}
+			}
+			l.run(2)
+			l.near("the speed of the top one", l.state(top).Velocity.Len().Float(), 0, 0.002)
+			l.run(4)
+			l.expect("it sleeps up there", l.state(top).Asleep && l.at(top).Y > num(2))
+		}
+	}
+}
+
 func TestACharacterPushesWithItsStrength(t *testing.T) {
 	// 500 N overcome the friction of 85 kg.
 	for mass, moves := range map[float64]bool{1: true, 60: true, 100: false, 5000: false} {

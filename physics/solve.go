@@ -286,7 +286,7 @@ func (w *World) solve() {
 		w.bouncer.Strike(w.solved, w.courses, w.substepRate)
 		w.warmJoints()
 		w.sweep(solver.Warm)
-		w.weighPassengers()
+		w.warmLegs()
 		w.driveCars(substep)
 		w.driveCharacters(substep)
 		w.solveJoints(true)

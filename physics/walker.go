@@ -1,6 +1,8 @@
 package physics
 
 import (
+	"sort"
+
 	"github.com/baton/baton/fixed"
 	"github.com/baton/baton/physics/internal/qmath"
 	"github.com/baton/baton/physics/internal/solver"
@@ -16,6 +18,8 @@ const (
 	lightestFooting = 2
 	// maxObstacles is how many of the bodies that a character leans on bound its force.
 	maxObstacles = 4
+	// maxStack is how many legs, one under another, feel a character's weight from the start of a substep.
+	maxStack = 8
 	// airReach is how far under a character in the air is still the ground that it steers over.
 	airReach = 4 * qmath.Metre
 	// launchSpeed is the gain of upward speed in a step that throws a character off its ground.
@@ -39,6 +43,7 @@ type walker struct {
 	legMass        solver.Mass
 	slope          fixed.Vec2 // metres of height for each metre along x and z
 	gap            fixed.Num
+	weight         fixed.Num // the impulse of a substep that the leg bears at rest
 	load           fixed.Num // the speed that the leg gives in this substep
 	bearing        bool
 	wanted, swerve fixed.Vec2 // swerve is what the ground's turning adds to its velocity in a substep
@@ -88,6 +93,7 @@ func (w *World) prepareCharacters() {
 		w.prepareLeg(k)
 		w.prepareDrive(k)
 	}
+	w.weighCharacters()
 }
 
 // findFooting finds the ground that a character stands on, or will land on in this step.
@@ -287,18 +293,38 @@ func (k *walker) speed() fixed.Vec2 {
 	return fixed.Vec2{X: k.drive.Speed(&k.x), Y: k.drive.Speed(&k.z)}
 }
 
-// weighPassengers starts the legs' loads of a substep. A car's tyres are solved before the legs,
-// so they must feel the weight already, or a car with a passenger on one side would creep sideways.
-func (w *World) weighPassengers() {
+// weighCharacters gives each leg the weight of its character, and of those who stand on that.
+func (w *World) weighCharacters() {
 	for i := range w.walkers {
 		k := &w.walkers[i]
-		if k.load = 0; !k.onLeg || w.bodies[k.ground.body].model.def.Vehicle == nil {
-			continue
-		}
 		fall := qmath.MeasureNum(max(-w.courses[w.indices[k.slot]].Gain.Linear().Y, 0))
-		weight := min(fall.Mul(w.bodies[k.slot].model.def.Mass).Mul(k.leg.InverseMassSum), MaxSpeed)
-		k.leg.Apply(&k.support, weight)
-		k.load = weight.Mul(k.support.InverseMass)
+		weight := fall.Mul(w.bodies[k.slot].model.def.Mass)
+		for height := 0; height < maxStack && k != nil && k.onLeg; height++ {
+			k.weight = (k.weight + weight.Mul(k.leg.InverseMassSum)).Clamp(0, MaxSpeed)
+			k = w.walkerOf(k.ground.body)
+		}
+	}
+}
+
+// walkerOf returns nil unless a body is an awake and upright character.
+func (w *World) walkerOf(slot int32) *walker {
+	if w.bodies[slot].model.def.Character == nil {
+		return nil
+	}
+	if i, ok := sort.Find(len(w.walkers), func(i int) int { return int(slot - w.walkers[i].slot) }); ok {
+		return &w.walkers[i]
+	}
+	return nil
+}
+
+// warmLegs starts a substep with each leg's weight. Tyres and other legs that are solved
+// before it must feel that already, or what stands on them would creep and never sleep.
+func (w *World) warmLegs() {
+	for i := range w.walkers {
+		if k := &w.walkers[i]; k.onLeg {
+			k.leg.Apply(&k.support, k.weight)
+			k.load = k.weight.Mul(k.support.InverseMass)
+		}
 	}
 }
 
