@@ -129,6 +129,19 @@ func TestBacksOffAtABottleneckAndRecovers(t *testing.T) {
 	}
 }
 
+func TestALongOutageLiftsTheLimit(t *testing.T) {
+	for seed := range uint64(3) {
+		p := newPair(t, seed, clean, Config{})
+		p.a.flood()
+		p.SetLink("a", "b", netsim.Conditions{Delay: 40 * ms, Bandwidth: 48_000, Queue: time.Second})
+		p.until(10*time.Second, p.a.throttled)
+		p.run(5 * time.Second)
+		p.ResetLink("a", "b")
+		p.outage(3 * time.Second)
+		between(t, "the time to recover", p.until(time.Minute, func() bool { return !p.a.throttled() }), 0, time.Second)
+	}
+}
+
 func TestCutsThatDoNotHelpAreUndone(t *testing.T) {
 	for name, worse := range map[string]netsim.Conditions{
 		"longer route": {Delay: 250 * ms, Jitter: 10 * ms},

@@ -31,6 +31,8 @@ const (
 	// Losses in a row count for at most maxLossRun, and as one if they span an outage.
 	maxLossRun = 4
 	outage     = 400 * time.Millisecond
+	// After longOutage, the link may well be on another network.
+	longOutage = time.Second
 	// probation is the packets after a cut for loss that show if it helped.
 	probation = 48
 )
@@ -76,18 +78,23 @@ func newCongestion() congestion {
 
 // count takes the fate of each packet, in order.
 func (c *congestion) count(record *sent) {
-	if record.at <= c.cutAt {
-		return
-	}
 	if !record.delivered {
-		c.run++
+		if record.at > c.cutAt {
+			c.run++
+		}
 		return
 	}
-	lost := min(c.run, maxLossRun)
-	if record.at-c.lastDelivered > outage {
+	lost, silence := min(c.run, maxLossRun), record.at-c.lastDelivered
+	c.run, c.lastDelivered = 0, record.at
+	switch {
+	case record.at <= c.cutAt:
+		return
+	case silence > longOutage && lost == maxLossRun:
+		c.restart(record.at)
+		return
+	case silence > outage:
 		lost = min(lost, 1)
 	}
-	c.run, c.lastDelivered = 0, record.at
 	c.recent.lost += lost
 	c.recent.total += lost + 1
 	c.average += (float64(lost) - float64(float64(lost+1)*c.average)) / lossMemory
@@ -100,6 +107,14 @@ func (c *congestion) count(record *sent) {
 	if c.excess <= 0 {
 		c.excess, c.recent = 0, tally{}
 	}
+}
+
+// restart forgets all but the loss. A limit from before an outage says nothing about the
+// link after it, and one made from the little that was delivered meanwhile would be far too low.
+func (c *congestion) restart(now time.Duration) {
+	fresh := newCongestion()
+	fresh.began, fresh.lastDelivered, fresh.average, fresh.ambient = now, now, c.average, c.ambient
+	*c = fresh
 }
 
 // judgeLossCut ends probation. Loss that a lower rate did not cure is ambient.
