@@ -28,6 +28,7 @@ func TestRoomsAgreeAfterRandomFaults(t *testing.T) {
 func TestRareTrials(t *testing.T) {
 	for name, seed := range map[string]uint64{
 		"an object comes back from across a split, far from where it was left": 801249,
+		"two peers move to an elder room, whose last member then dies":         802298,
 	} {
 		if err := (roomsim.Trial{Seed: seed}).Run(); err != nil {
 			t.Errorf("%s: %v", name, err)
