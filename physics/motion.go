@@ -59,7 +59,12 @@ func (w *World) SetState(id BodyID, state State) error {
 		tolerance = max(tolerance, b.model.parts[b.model.core].inner/2)
 	}
 	turn := rotation.Mul(b.rotation.Inverse()).Vec().Bound()
-	jumps := qmath.Measures(state.Position.Sub(b.position)).Bound()+qmath.Mul(b.model.half.Bound(), min(2*turn, qmath.Unit)) > tolerance
+	moved := qmath.Measures(state.Position.Sub(b.position)).Bound() + qmath.Mul(b.model.half.Bound(), min(2*turn, qmath.Unit))
+	// A small correction leaves a wheel hanging, or a copy's would climb where its owner's does not.
+	if moved > w.creepDepth() {
+		b.hanging = 0
+	}
+	jumps := moved > tolerance
 	if jumps {
 		w.wakeAround(slot, asleep)
 	}
@@ -74,7 +79,7 @@ func (w *World) SetState(id BodyID, state State) error {
 // put gives a body a pose, and the motion of a state.
 func (w *World) put(slot int32, position fixed.Vec3, rotation qmath.Quat, state *State) {
 	b := &w.bodies[slot]
-	b.position, b.hanging = position, 0
+	b.position = position
 	b.setRotation(rotation)
 	if b.kind == Static || state.Asleep && w.maySleep(b) {
 		w.putToSleep(slot)

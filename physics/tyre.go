@@ -27,6 +27,8 @@ const (
 	// A car's whole weight would shoot a pebble through the floor. Ground that the chassis
 	// touches keeps its true mass, or unequal forces would rock the two for ever.
 	lightestGround = 16
+	// creepSpeed is the speed below which a wheel does not climb onto an edge that it hangs beside.
+	creepSpeed = qmath.Metre / 2
 	// tyreRounds is how often the four wheels are solved in each substep, so that none is favoured.
 	tyreRounds = 3
 )
@@ -83,10 +85,12 @@ func (w *World) footingOf(slot int32, wheel int) footing {
 // hangsBeside reports whether the ray of a wheel that was in the air has only crept in over an edge.
 // The wheel does not leap up onto that: the car would be thrown off it again, and rock for ever.
 func (w *World) hangsBeside(b *body, f *footing, rayLength int64) bool {
-	const creepSpeed = qmath.Metre / 2
 	speed := b.pointVelocity(f.spot).Sub(w.bodies[f.body].pointVelocity(f.spot)).Bound()
-	return !b.isDriven() && speed < creepSpeed && rayLength-f.distance > qmath.Mul(3*creepSpeed, w.step)
+	return !b.isDriven() && speed < creepSpeed && rayLength-f.distance > w.creepDepth()
 }
+
+// creepDepth is how far a creeping wheel can sink into its ground in a step, with a margin.
+func (s *settings) creepDepth() int64 { return qmath.Mul(3*creepSpeed, s.step) }
 
 // findGround casts an awake car's wheels, marks their pairs, and returns the bodies they stand on, or -1.
 func (w *World) findGround(slot int32) (grounds [wheels]int32) {

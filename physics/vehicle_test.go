@@ -227,3 +227,21 @@ func TestABrakedCarKeepsItsPlaceOnATurntable(t *testing.T) {
 		l.nearVec("its place after a minute", l.within(table, id), from, 0.04*spin*spin)
 	}
 }
+
+func TestACorrectionLeavesAWheelHanging(t *testing.T) {
+	for i := range 40 {
+		z := 1.2 + float64(i)*0.025
+		l := onEarth(t, floor(), crate(0.6, 0.5, z))
+		id := l.add(car(0, 3, 0))
+		l.run(6, func() {
+			before, _ := l.Wheels(id)
+			l.ok(l.SetState(id, l.state(id)))
+			after, _ := l.Wheels(id)
+			for wheel := range before {
+				if before[wheel].Ground != after[wheel].Ground {
+					t.Fatalf("with the crate at z = %.3f, wheel %d changes its ground", z, wheel)
+				}
+			}
+		})
+	}
+}
