@@ -293,8 +293,11 @@ func (r *Referee) reconsider(o *world.Object) bool {
 		d.askAt = r.clock.In(overruleAfter / 3)
 		owner.Tell(packet.Want{o.ID})
 	}
-	pressed := d.pressedAt.Sub(d.since)
-	if due := o.Mine && pressed > overruleAfter || r.roster.Reachable(o.Claim.Owner) != nil && pressed > 2*overruleAfter; !due {
+	pressed, patience := d.pressedAt.Sub(d.since), overruleAfter
+	if d.claim.Rank == authority.Hosted && r.excuses(r.peers.Of(d.from).split) {
+		patience /= 2 // no player loses anything, and nobody is accused
+	}
+	if due := o.Mine && pressed > patience || r.roster.Reachable(o.Claim.Owner) != nil && pressed > 2*patience; !due {
 		return false
 	}
 	// In a sparse room, the hubs hide from this peer whom the other could hear.

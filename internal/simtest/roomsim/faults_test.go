@@ -27,8 +27,9 @@ func TestRoomsAgreeAfterRandomFaults(t *testing.T) {
 
 func TestRareTrials(t *testing.T) {
 	for name, seed := range map[string]uint64{
-		"an object comes back from across a split, far from where it was left": 801249,
-		"two peers move to an elder room, whose last member then dies":         802298,
+		"an object comes back from across a split, far from where it was left":  801249,
+		"two peers move to an elder room, whose last member then dies":          802298,
+		"a newcomer that is cut off adopts a guarded object, and gives it away": 903894,
 	} {
 		if err := (roomsim.Trial{Seed: seed}).Run(); err != nil {
 			t.Errorf("%s: %v", name, err)
