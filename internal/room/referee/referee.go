@@ -93,6 +93,8 @@ type Referee struct {
 
 // peerEvidence is what has been noted of another peer. It outlasts the link.
 type peerEvidence struct {
+	// racedUntil is a while after it won something that this peer held, perhaps in another place.
+	racedUntil          clock.Uptime
 	own, hearsay        rates
 	surveys, complaints audit.Allowance
 	votes               audit.Votes
@@ -193,6 +195,9 @@ func (r *Referee) NoteChange(c ownership.Change) {
 	}
 	if c.NewOwner() || c.New.Rank > c.Old.Rank {
 		e.raceUntil = r.clock.In(raceWindow)
+	}
+	if winner := r.roster.Known(c.New.Owner); winner != nil && c.Old.Owner == r.roster.Self && c.Old.Rank == authority.Held && c.New.Rank == authority.Held {
+		r.peers.Of(winner).racedUntil = r.clock.In(UnsettledFor)
 	}
 	if e.trail != nil && (c.NewOwner() || !c.New.Follows(c.Old)) {
 		e.trail.interrupted = true

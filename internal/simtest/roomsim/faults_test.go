@@ -30,6 +30,7 @@ func TestRareTrials(t *testing.T) {
 		"an object comes back from across a split, far from where it was left":  801249,
 		"two peers move to an elder room, whose last member then dies":          802298,
 		"a newcomer that is cut off adopts a guarded object, and gives it away": 903894,
+		"a newcomer loses a car that it had in the wrong place":                 1001553,
 	} {
 		if err := (roomsim.Trial{Seed: seed}).Run(); err != nil {
 			t.Errorf("%s: %v", name, err)
