@@ -106,8 +106,11 @@ func (r *Referee) keepToSpeed(o *world.Object) {
 	}
 	o.State.Vel = audit.Capped(o.State.Vel, limit)
 	// Hosts that missed the other owner would see one unbroken path, and blame this peer for it.
-	last := r.replicas.LastOwn(o)
-	if away := r.clock.Time() - r.clock.TimeOf(last.Tick); last.Tag != 0 && away < 2*recentOwner {
+	last := r.objects.Of(o).left
+	if last == nil {
+		return
+	}
+	if away := r.clock.Time() - r.clock.TimeOf(last.Tick); away < 2*recentOwner {
 		left := r.world.Restore(&last.State).Pos
 		o.State.Pos = left.Add(audit.Capped(o.State.Pos.Sub(left), limit*max(away, 0).Seconds()))
 	}

@@ -115,6 +115,8 @@ type rates struct{ claims, spawns audit.Allowance }
 
 // objectEvidence is what has been noted of an object.
 type objectEvidence struct {
+	// left is where this peer last had it, even under a claim that it has withdrawn. Others may have seen that.
+	left                     *packet.Stamped
 	arrivedAt                clock.Uptime // zero if it came with the world
 	hearsay                  bool         // other peers may have another description of it
 	raceUntil                clock.Uptime
@@ -201,6 +203,9 @@ func (r *Referee) NoteChange(c ownership.Change) {
 	}
 	if e.trail != nil && (c.NewOwner() || !c.New.Follows(c.Old)) {
 		e.trail.interrupted = true
+	}
+	if c.NewOwner() && c.Old.Owner == r.roster.Self && r.rules().MaxSpeed != 0 {
+		e.left = new(*r.replicas.LastOwn(c.Object))
 	}
 	if c.NewOwner() && c.Object.Mine {
 		r.rectify(c.Object)

@@ -31,6 +31,7 @@ func TestRareTrials(t *testing.T) {
 		"two peers move to an elder room, whose last member then dies":          802298,
 		"a newcomer that is cut off adopts a guarded object, and gives it away": 903894,
 		"a newcomer loses a car that it had in the wrong place":                 1001553,
+		"a peer withdraws a claim that another has seen, and makes it again":    1002216,
 	} {
 		if err := (roomsim.Trial{Seed: seed}).Run(); err != nil {
 			t.Errorf("%s: %v", name, err)
