@@ -73,7 +73,7 @@ func (h *Hosts) Status() packet.Status {
 	}
 	return packet.Status{
 		Ready: h.roster.Ready, ReadyAt: h.roster.ReadyAt, Members: members,
-		Fitness: self.Fitness, Capacity: self.Capacity, Sitting: self.Sitting, Moving: h.AwaitingScenery(),
+		Fitness: self.Fitness, Capacity: self.Capacity, Sitting: self.Sitting,
 	}
 }
 

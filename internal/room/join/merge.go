@@ -26,8 +26,8 @@ const (
 	clearlyOlder = time.Second
 	// sceneryWait is the longest that a peer that has changed rooms waits for the static objects.
 	sceneryWait = 20 * time.Second
-	// It asks a peer every askEvery, and gives up once it has heard only others who wait for hopelessAfter.
-	askEvery, hopelessAfter = time.Second, 2500 * time.Millisecond
+	// For only sceneryFirst of that does it ask for nothing else, since all who had them may be gone.
+	sceneryFirst = 2500 * time.Millisecond
 	// newcomerFor is how long a peer may still correct the rules that it was given.
 	newcomerFor = 10 * time.Second
 )
@@ -158,14 +158,14 @@ func (j *Join) enterRoom(welcome packet.Welcome, roomTime time.Duration, arrived
 	if !ready || roomTime > j.clock.Room() {
 		j.clock.SetRoom(arrived, roomTime)
 	}
+	j.enteredAt = j.clock.Now()
 	if ready {
 		j.roster.ForgetLiveness()
 		j.owners.CedeScene()
 		j.hosts.AwaitScenery(sceneryWait)
-		j.hopeAt = j.clock.In(-askEvery)
 	} else {
 		j.clearWorld()
-		j.enteredAt, j.hopeAt = j.clock.Now(), j.clock.Now()
+		j.hopeAt = j.clock.Now()
 	}
 	if moving {
 		j.roster.RelinkAll()
@@ -176,26 +176,24 @@ func (j *Join) enterRoom(welcome packet.Welcome, roomTime time.Duration, arrived
 // CatchUp asks for the objects that this peer lacks. In a new room, the static ones
 // come first, or what stands on them would fall.
 func (j *Join) CatchUp() {
-	if !j.hosts.AwaitingScenery() {
+	awaiting := j.hosts.AwaitingScenery()
+	if !awaiting || j.clock.Since(j.enteredAt) > sceneryFirst {
 		j.lifecycle.AskForMissing()
-	} else if j.clock.Since(j.hopeAt) >= askEvery {
+	}
+	if awaiting && j.clock.Since(j.hopeAt) >= time.Second {
 		j.fetchScenery()
 	}
 }
 
-// fetchScenery asks the next peer for the static objects. All who had them may have gone.
+// fetchScenery asks the next peer for the static objects.
 func (j *Join) fetchScenery() {
 	j.round++
 	members := j.roster.Members()
 	for i := range members {
-		if p := members[(i+int(j.round))%len(members)]; j.roster.Playing(p) && !p.Status.Moving {
-			if j.hopeAt = j.clock.Now(); !p.Congested() {
-				p.Tell(packet.Fetch{Round: j.round, Owners: []authority.PeerID{0}})
-			}
+		if p := members[(i+int(j.round))%len(members)]; j.roster.Playing(p) && !p.Congested() {
+			j.hopeAt = j.clock.Now()
+			p.Tell(packet.Fetch{Round: j.round, Owners: []authority.PeerID{0}})
 			return
 		}
-	}
-	if j.clock.Since(j.hopeAt) > hopelessAfter && slices.ContainsFunc(members, j.roster.Playing) {
-		j.hosts.AwaitScenery(0)
 	}
 }

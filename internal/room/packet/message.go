@@ -63,8 +63,6 @@ type Status struct {
 	Fitness  float64
 	Capacity int
 	Sitting  bool
-	// Moving says that it has come from another room, and waits for this one's static objects.
-	Moving bool
 	// Sparse says that it links to only some peers. It is then a Hub or not, and
 	// could carry so many Clients as one.
 	Sparse, Hub bool
@@ -157,7 +155,7 @@ func read(kind byte, r *wire.Reader) Message {
 		return Status{
 			Ready: r.Byte() != 0, ReadyAt: time.Duration(readAtMost(r, uint64(MaxClock))), Members: r.Count(math.MaxUint16),
 			Interval: time.Duration(readAtMost(r, uint64(time.Minute))), Fitness: readFinite(r),
-			Capacity: r.Count(authority.FullCapacity), Sitting: r.Byte() != 0, Moving: r.Byte() != 0,
+			Capacity: r.Count(authority.FullCapacity), Sitting: r.Byte() != 0,
 			Sparse: r.Byte() != 0, Hub: r.Byte() != 0, Clients: r.Count(MaxPeers), Bodies: r.Uvarint(),
 		}
 	case kindInterest:
@@ -236,8 +234,7 @@ func readRules(r *wire.Reader) (rules Rules) {
 func (m Status) append(b []byte) []byte {
 	b = wire.AppendCount(wire.AppendUvarint(appendBool(append(b, kindStatus), m.Ready), uint64(m.ReadyAt)), m.Members)
 	b = appendFloats(wire.AppendUvarint(b, uint64(m.Interval)), m.Fitness)
-	b = appendBool(appendBool(wire.AppendCount(b, m.Capacity), m.Sitting), m.Moving)
-	return wire.AppendUvarint(wire.AppendCount(appendBool(appendBool(b, m.Sparse), m.Hub), m.Clients), m.Bodies)
+	return wire.AppendUvarint(wire.AppendCount(appendBool(appendBool(appendBool(wire.AppendCount(b, m.Capacity), m.Sitting), m.Sparse), m.Hub), m.Clients), m.Bodies)
 }
 
 func (m Interest) append(b []byte) []byte {

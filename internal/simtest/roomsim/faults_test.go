@@ -32,6 +32,7 @@ func TestRareTrials(t *testing.T) {
 		"a newcomer that is cut off adopts a guarded object, and gives it away": 903894,
 		"a newcomer loses a car that it had in the wrong place":                 1001553,
 		"a peer withdraws a claim that another has seen, and makes it again":    1002216,
+		"a peer that moves rooms is cut off before it has the floor":            1003006,
 	} {
 		if err := (roomsim.Trial{Seed: seed}).Run(); err != nil {
 			t.Errorf("%s: %v", name, err)
