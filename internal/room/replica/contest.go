@@ -79,7 +79,7 @@ func (r *Replicas) startContest(o *world.Object, rec *record) {
 		}
 	}
 	*c.at(now) = o.State.Motion
-	rec.contest, r.contested = c, append(r.contested, o)
+	rec.contest, r.contested, o.PredictAt = c, append(r.contested, o), 0
 	r.follow(o)
 	r.sim.Engine().Place(o)
 }

@@ -61,7 +61,7 @@ func (r *Replicas) Hand(change ownership.Change) (recordDue bool) {
 	if wasMine && !change.Withdrawn && !change.New.Follows(change.Old) && r.clock.Since(c.takenAt) < raceLength && c.kick != (geom.Vec3{}) {
 		r.queuePush(o, c.kick.Scale(o.Body.Mass), geom.Vec3{})
 	}
-	c.handoff, o.GuessUntil = handoff{takenAt: r.clock.Now()}, 0
+	c.handoff, o.GuessUntil, o.PredictAt = handoff{takenAt: r.clock.Now()}, 0, 0
 	switch {
 	case !o.Mine:
 		r.sim.Walk(o, geom.Vec3{}, false)

@@ -29,7 +29,7 @@ const (
 	longestReplay = time.Second
 	// farEvery is the ticks between predictions of a far peer's object. Its news is a beat
 	// old at best, so the engine may as well carry it on between them, at a fraction of the cost.
-	farEvery = 6
+	farEvery = 12
 )
 
 // Replicas are this peer's copies of what others simulate.
@@ -128,6 +128,7 @@ func (r *Replicas) take(o *world.Object, state packet.Stamped, owner authority.P
 		}
 		from := r.roster.Member(owner)
 		c.heard, c.revised, c.far = state, true, from != nil && from.Far
+		o.PredictAt = 0
 		o.Word, o.Data, o.Teleports = state.Word, state.Data, state.Teleports
 		o.Guided = world.GuidedIn(&state.State)
 		switch {
@@ -177,6 +178,9 @@ func (r *Replicas) Place() {
 	r.settleBalances()
 	r.placing, r.contested = r.placing[:0], r.contested[:0]
 	r.followed = slices.DeleteFunc(r.followed, func(o *world.Object) bool {
+		if r.coasts(o) {
+			return false
+		}
 		c := r.objects.Of(o)
 		if c.contest != nil && (o.Gone || o.Mine || r.contestOver(o, c)) {
 			r.endContest(o, c)
@@ -203,9 +207,18 @@ func (r *Replicas) revise(o *world.Object, c *record) {
 	if revised {
 		r.predictState(o)
 	}
-	if revised || !r.extrapolates(o, c) {
+	if revised || !r.extrapolates(o) {
 		r.placing = append(r.placing, o)
 	}
+	// A game's engine is promised a state before every step.
+	if c.far && !c.revised && !r.predict && r.sim.Physics() != nil && o.State.Moving() && contestable(o) {
+		o.PredictAt = r.clock.Tick() + farEvery
+	}
+}
+
+// coasts reports whether a far object can be left to the engine.
+func (r *Replicas) coasts(o *world.Object) bool {
+	return r.clock.Tick() < o.PredictAt && !o.Mine && !o.Gone
 }
 
 // Advance moves the logic states on to the tick just stepped, in which the engine
@@ -213,7 +226,7 @@ func (r *Replicas) revise(o *world.Object, c *record) {
 func (r *Replicas) Advance(disturbed []*world.Object) {
 	engine := r.sim.Engine()
 	for _, o := range disturbed {
-		if r.objects.Of(o).followed {
+		if r.coasts(o) || r.objects.Of(o).followed {
 			continue
 		}
 		if state := engine.State(o); !state.Asleep || state != o.State {
@@ -221,12 +234,15 @@ func (r *Replicas) Advance(disturbed []*world.Object) {
 		}
 	}
 	for _, o := range r.followed {
-		c := r.objects.Of(o)
-		if c.contest != nil {
+		if r.coasts(o) {
+			o.State.Motion = engine.State(o).Motion
+			continue
+		}
+		if c := r.objects.Of(o); c.contest != nil {
 			r.advanceContest(o, c)
 			continue
 		}
-		if r.extrapolates(o, c) {
+		if r.extrapolates(o) {
 			o.State.Motion = engine.State(o).Motion
 		} else {
 			r.predictState(o)
@@ -238,14 +254,9 @@ func (r *Replicas) Advance(disturbed []*world.Object) {
 }
 
 // extrapolates reports whether the engine carries an object on between snapshots.
-func (r *Replicas) extrapolates(o *world.Object, c *record) bool {
-	if o.State.Asleep {
+func (r *Replicas) extrapolates(o *world.Object) bool {
+	if !r.predict || o.State.Asleep {
 		return false
-	}
-	if !r.predict {
-		// A game's engine is promised a state before every step.
-		between := c.far && (r.clock.Tick()+uint64(o.Slot))%farEvery != 0
-		return between && r.sim.Physics() != nil && o.State.Moving() && contestable(o)
 	}
 	newest, _ := r.display.Track(o).Newest()
 	// The engine would put a slow body to sleep.
