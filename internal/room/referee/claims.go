@@ -70,7 +70,8 @@ func (r *Referee) TakeClaim(p *presence.Peer, o *world.Object, claim authority.C
 		r.doubt(o, &c)
 		return true
 	}
-	if claim.Owner == r.roster.Self && p.ID == o.Claim.Owner {
+	// While views differ, the owner as this peer knows it may only be repeating the gift of a later one.
+	if claim.Owner == r.roster.Self && p.ID == o.Claim.Owner && !r.unsettled(p) {
 		last := c.parting
 		last.Tag = o.Tag
 		r.observe(o, last)

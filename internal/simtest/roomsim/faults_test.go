@@ -33,6 +33,7 @@ func TestRareTrials(t *testing.T) {
 		"a newcomer loses a car that it had in the wrong place":                 1001553,
 		"a peer withdraws a claim that another has seen, and makes it again":    1002216,
 		"a peer that moves rooms is cut off before it has the floor":            1003006,
+		"a former owner repeats a gift that a later one made":                   2000280,
 	} {
 		if err := (roomsim.Trial{Seed: seed}).Run(); err != nil {
 			t.Errorf("%s: %v", name, err)
