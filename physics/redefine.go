@@ -38,6 +38,7 @@ func (w *World) SetDef(id BodyID, def BodyDef) error {
 		w.treeOf(b).Remove(b.leaf)
 		b.leaf = 0
 	}
+	b.hanging = 0
 	w.put(slot, b.position, b.rotation, &state)
 	w.wakeAround(slot, false)
 	return nil

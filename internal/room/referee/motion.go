@@ -243,7 +243,7 @@ func (r *Referee) judge(o *world.Object, t *trail, found finding) {
 	aboutForces := found.rule == RulePhysics || found.rule == RuleWall || found.rule == RuleAcceleration
 	switch {
 	case aboutForces && (!r.hadTimeToAgree(t.owner) || r.clock.Before(r.peers.Of(t.owner).racedUntil)):
-		// A newcomer, or the loser of a race, may merely lack what pushed it. That passes, and is no evidence.
+		// A newcomer may merely lack what pushed it, and so may this peer after losing a race. That passes, and is no evidence.
 	case aboutForces && !r.hasSameScene(t.owner):
 		found.rule = RuleWorld
 		r.complain(t.owner, o.Name(), found.evidence())

@@ -5,6 +5,7 @@ import (
 
 	"github.com/baton/baton/geom"
 	"github.com/baton/baton/internal/room/audit"
+	"github.com/baton/baton/internal/room/clock"
 	"github.com/baton/baton/internal/room/ownership"
 	"github.com/baton/baton/internal/room/packet"
 	"github.com/baton/baton/internal/room/presence"
@@ -24,6 +25,13 @@ const (
 	// newFor is how long other peers may be without an object that arrived here.
 	newFor = 5 * time.Second
 )
+
+// parting is where this peer last had an object, even under a claim that it has withdrawn, since others may have seen that.
+type parting struct {
+	pos   geom.Vec3
+	at    time.Duration
+	until clock.Uptime
+}
 
 // NoteJostling marks the owned objects that another peer's have touched or pulled
 // in a tick, directly or not. That peer may have shown its object there to nobody else.
@@ -106,13 +114,9 @@ func (r *Referee) keepToSpeed(o *world.Object) {
 	}
 	o.State.Vel = audit.Capped(o.State.Vel, limit)
 	// Hosts that missed the other owner would see one unbroken path, and blame this peer for it.
-	last := r.objects.Of(o).left
-	if last == nil {
-		return
-	}
-	if away := r.clock.Time() - r.clock.TimeOf(last.Tick); away < 2*recentOwner {
-		left := r.world.Restore(&last.State).Pos
-		o.State.Pos = left.Add(audit.Capped(o.State.Pos.Sub(left), limit*max(away, 0).Seconds()))
+	if left := r.objects.Of(o).left; left != nil && r.clock.Before(left.until) {
+		away := max(r.clock.Time()-left.at, 0)
+		o.State.Pos = left.pos.Add(audit.Capped(o.State.Pos.Sub(left.pos), limit*away.Seconds()))
 	}
 }
 

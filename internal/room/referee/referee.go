@@ -115,8 +115,7 @@ type rates struct{ claims, spawns audit.Allowance }
 
 // objectEvidence is what has been noted of an object.
 type objectEvidence struct {
-	// left is where this peer last had it, even under a claim that it has withdrawn. Others may have seen that.
-	left                     *packet.Stamped
+	left                     *parting
 	arrivedAt                clock.Uptime // zero if it came with the world
 	hearsay                  bool         // other peers may have another description of it
 	raceUntil                clock.Uptime
@@ -205,7 +204,8 @@ func (r *Referee) NoteChange(c ownership.Change) {
 		e.trail.interrupted = true
 	}
 	if c.NewOwner() && c.Old.Owner == r.roster.Self && r.rules().MaxSpeed != 0 {
-		e.left = new(*r.replicas.LastOwn(c.Object))
+		last := r.sampleOf(*r.replicas.LastOwn(c.Object))
+		e.left = &parting{last.Pos, last.Time, r.clock.In(2 * recentOwner)}
 	}
 	if c.NewOwner() && c.Object.Mine {
 		r.rectify(c.Object)

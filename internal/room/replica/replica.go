@@ -27,9 +27,6 @@ const (
 	StaleAfter = 2500 * time.Millisecond
 	// longestReplay is how far back samples are kept for ticks that run late.
 	longestReplay = time.Second
-	// farEvery is the ticks between predictions of a far peer's object. Its news is a beat
-	// old at best, so the engine may as well carry it on between them, at a fraction of the cost.
-	farEvery = 12
 )
 
 // Replicas are this peer's copies of what others simulate.
@@ -110,6 +107,7 @@ func (r *Replicas) Reformat() {
 	for o := range r.world.All {
 		c := r.objects.Of(o)
 		c.heard, c.lastOwn, c.neededAt, c.nearAt = r.present(o), packet.Stamped{}, 0, 0
+		o.PredictAt = 0
 		r.endContest(o, c)
 	}
 }
@@ -212,7 +210,7 @@ func (r *Replicas) revise(o *world.Object, c *record) {
 	}
 	// A game's engine is promised a state before every step.
 	if c.far && !c.revised && !r.predict && r.sim.Physics() != nil && o.State.Moving() && contestable(o) {
-		o.PredictAt = r.clock.Tick() + farEvery
+		o.PredictAt = r.clock.TickAt(r.clock.Time() + sim.CarryFor)
 	}
 }
 

@@ -10,8 +10,13 @@ import (
 	"github.com/baton/baton/physics"
 )
 
-// lookAhead is the seconds of travel that count as near.
-const lookAhead = 0.1
+const (
+	// lookAhead is the seconds of travel that count as near.
+	lookAhead = 0.1
+	// CarryFor is the longest time between predictions of a far peer's object. Its news is a beat
+	// old at best, so the engine may as well carry it on between them, at a fraction of the cost.
+	CarryFor = 200 * time.Millisecond
+)
 
 // builtin is the Engine of package physics.
 //
@@ -141,9 +146,12 @@ func (b *builtin) Follow(remote, own, contested []*world.Object) {
 		b.near.add(o.State.Pos, reach(o))
 	}
 	for _, o := range remote {
-		moving := o.State.Moving()
+		moving, radius := o.State.Moving(), reach(o)
+		if o.PredictAt != 0 {
+			radius = o.Reach + o.State.Vel.Len()*CarryFor.Seconds() // it is not looked at again until then
+		}
 		// An avatar's contacts tell what it rides on.
-		solved := b.solveAll || !moving || len(o.Joined) > 0 || o.Avatar() || b.near.has(o.State.Pos, reach(o))
+		solved := b.solveAll || !moving || len(o.Joined) > 0 || o.Avatar() || b.near.has(o.State.Pos, radius)
 		b.carry(o, !solved)
 		if moving || !b.restsAt(o) {
 			b.set(o)

@@ -134,7 +134,7 @@ func (r *ranking) need(d Due) need {
 }
 
 // foreseen reports whether a client can do without a moving object for one beat,
-// since it has the last state, and the object is where that would put it.
+// since its acks have reached the last state, and the object is where that would put it.
 func (r *ranking) foreseen(d Due) bool {
 	const metres, radians = 0.12, 0.002
 	o, st, waited, tolerance := d.object, d.sent, r.now-d.sent.at, metres
