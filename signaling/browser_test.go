@@ -29,7 +29,7 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// servePage builds testdata/page, and serves it with these arguments. The page counts its WebSockets.
+// servePage builds testdata/page, and serves it with these arguments. The page counts its WebSockets, and notes its pings.
 func servePage(t *testing.T, args ...string) *httptest.Server {
 	folder := t.TempDir()
 	build := exec.Command("go", "build", "-o", filepath.Join(folder, "page.wasm"), "./testdata/page")
@@ -41,6 +41,8 @@ func servePage(t *testing.T, args ...string) *httptest.Server {
 	page := fmt.Appendf(nil, `<script>%s
 		var steps = [], sockets = 0, go = new Go();
 		WebSocket = class extends WebSocket { constructor(...args) { super(...args); sockets++; } };
+		const plainFetch = fetch;
+		fetch = (...args) => plainFetch(...args).then(r => (r.status == 204 && steps.push("pinged"), r));
 		go.argv = ["page", "%s"];
 		WebAssembly.instantiateStreaming(fetch("page.wasm"), go.importObject).then(({instance}) => go.run(instance));
 	</script>`, must(os.ReadFile(filepath.Join(root, "lib/wasm/wasm_exec.js"))), strings.Join(args, `", "`))
@@ -82,6 +84,7 @@ func TestInABrowserAPageListsMatchesAndOutwaitsAnOutage(t *testing.T) {
 			time.Sleep(20 * time.Millisecond)
 		}
 
+		await("pinged", 1) // Only then does the page know that it can ask before it dials.
 		signal.Server.Close()
 		await("failed; unavailable: true", 5)
 		signal.Close()
