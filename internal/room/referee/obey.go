@@ -26,8 +26,8 @@ const (
 	newFor = 5 * time.Second
 )
 
-// parting is where this peer last had an object, even under a claim that it has withdrawn, since others may have seen that.
-type parting struct {
+// lastPlace is where this peer last had an object, even under a claim that it has withdrawn, since others may have seen that.
+type lastPlace struct {
 	pos   geom.Vec3
 	at    time.Duration
 	until clock.Uptime

@@ -115,7 +115,7 @@ type rates struct{ claims, spawns audit.Allowance }
 
 // objectEvidence is what has been noted of an object.
 type objectEvidence struct {
-	left                     *parting
+	left                     *lastPlace
 	arrivedAt                clock.Uptime // zero if it came with the world
 	hearsay                  bool         // other peers may have another description of it
 	raceUntil                clock.Uptime
@@ -205,7 +205,7 @@ func (r *Referee) NoteChange(c ownership.Change) {
 	}
 	if c.NewOwner() && c.Old.Owner == r.roster.Self && r.rules().MaxSpeed != 0 {
 		last := r.sampleOf(*r.replicas.LastOwn(c.Object))
-		e.left = &parting{last.Pos, last.Time, r.clock.In(2 * recentOwner)}
+		e.left = &lastPlace{last.Pos, last.Time, r.clock.In(2 * recentOwner)}
 	}
 	if c.NewOwner() && c.Object.Mine {
 		r.rectify(c.Object)

@@ -134,24 +134,24 @@ func (b *builtin) Follow(remote, own, contested []*world.Object) {
 	if len(remote) == 0 {
 		return
 	}
-	reach := func(o *world.Object) float64 { return o.Reach + o.State.Vel.Len()*lookAhead }
+	reach := func(o *world.Object, seconds float64) float64 { return o.Reach + o.State.Vel.Len()*seconds }
 	b.near.clear()
 	for _, o := range own {
 		if o.Mine {
-			b.near.add(o.State.Pos, reach(o))
+			b.near.add(o.State.Pos, reach(o, lookAhead))
 		}
 	}
 	// A carried body would be a wall to these too.
 	for _, o := range contested {
-		b.near.add(o.State.Pos, reach(o))
+		b.near.add(o.State.Pos, reach(o, lookAhead))
 	}
 	for _, o := range remote {
-		moving, radius := o.State.Moving(), reach(o)
+		moving, ahead := o.State.Moving(), lookAhead
 		if o.PredictAt != 0 {
-			radius = o.Reach + o.State.Vel.Len()*CarryFor.Seconds() // it is not looked at again until then
+			ahead = CarryFor.Seconds() // it is not looked at again until then
 		}
 		// An avatar's contacts tell what it rides on.
-		solved := b.solveAll || !moving || len(o.Joined) > 0 || o.Avatar() || b.near.has(o.State.Pos, radius)
+		solved := b.solveAll || !moving || len(o.Joined) > 0 || o.Avatar() || b.near.has(o.State.Pos, reach(o, ahead))
 		b.carry(o, !solved)
 		if moving || !b.restsAt(o) {
 			b.set(o)
