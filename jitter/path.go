@@ -95,6 +95,15 @@ func (p *path) restsSince(moment time.Duration) bool {
 	})
 }
 
+// beginWith replaces the path, as far as another reaches, by that one.
+func (p *path) beginWith(other *path) {
+	p.knots = slices.Replace(p.knots, 0, p.after(other.newest().Time), other.knots...)
+	if next := len(other.knots); next < len(p.knots) {
+		p.knots[next].judged = false
+	}
+	p.fitted, p.curved = false, false
+}
+
 // insert adds a sample, in place of all that other runs said of its time and later.
 func (p *path) insert(sample *Sample, run uint8) {
 	from := p.after(sample.Time - 1)

@@ -240,6 +240,8 @@ func (t *Track) Shown(now time.Duration) (pose geom.Pose, moment time.Duration) 
 func (t *Track) pathAt(moment time.Duration) *path {
 	if t.stepping && !t.outran && moment > t.received.newest().Time {
 		t.outran, t.revised = true, true
+		// No step has been shown yet, so the samples that came meanwhile replace those of their time.
+		t.simulated.beginWith(&t.received)
 	}
 	if t.simulated == nil || len(t.simulated.knots) == 0 || t.stepping && !t.outran {
 		return &t.received

@@ -206,6 +206,35 @@ func TestHandoffShowsNoJumpOrRewind(t *testing.T) {
 	}
 }
 
+func TestStepsThatWereNeverShownGiveWayToSamples(t *testing.T) {
+	// The car hits a wall at 1 s. The simulation here has it hit 40 ms later.
+	crash := func(when float64) course {
+		return func(s float64) jitter.Sample {
+			if s > when {
+				return moving(geom.Vec3{2: 15*when - (s - when)}, geom.Vec3{2: -1})
+			}
+			return moving(geom.Vec3{2: 15 * s}, geom.Vec3{2: 15})
+		}
+	}
+	truth, guess := crash(1), crash(1.04)
+	var track jitter.Track
+	track.Follow(0, jitter.NewPinnedPlayout(100*ms))
+	const glance, newest, end = 900 * ms, 1200 * ms, 1310 * ms
+	for now := time.Duration(0); now <= end; now += 10 * ms {
+		if sampled := now - 50*ms; now%(50*ms) == 0 && sampled <= newest {
+			track.Add(now, truth.at(sampled))
+		}
+		if now > time.Second {
+			track.Step(now, guess.at(now).Motion)
+		}
+		if now == glance {
+			track.Shown(now)
+		}
+	}
+	pose, moment := track.Shown(end)
+	atMost(t, "error", pose.Pos.Dist(truth.at(moment).Pos), 0.1)
+}
+
 func TestSimulatedPresentHidesItsRestarts(t *testing.T) {
 	truth := circle(geom.Vec3{})
 	var track jitter.Track
