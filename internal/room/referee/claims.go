@@ -185,7 +185,7 @@ func (r *Referee) objection(o *world.Object, c *offer) string {
 	switch {
 	case r.owners.Barred(claim.Owner, o):
 		return ruleBarred
-	case unowned, twoHeirs:
+	case unowned, twoHeirs, twoDrivers && r.unsecondable(o, c.from):
 		return ""
 	case claim.Owner == c.from.ID && !repeatedGift && !o.LockedTo(claim.Owner) && !r.inReach(o, c):
 		return RuleReach
