@@ -48,6 +48,7 @@ type contest struct {
 	turn       geom.Vec3
 	comparedAt uint64 // the tick of the last snapshot that counted
 	teleports  uint8
+	sway       sway
 	touchedAt  time.Duration // when it last touched something of this peer's
 	movedAt    time.Duration
 	agreedAt   time.Duration // when its shift was last small
@@ -71,7 +72,7 @@ func (r *Replicas) startContest(o *world.Object, rec *record) {
 	now, track := r.clock.Tick(), r.display.Track(o)
 	c := &contest{
 		past: make([]geom.Motion, r.clock.TickAt(pastLength)), comparedAt: rec.heard.Tick, teleports: o.Teleports,
-		movedAt: r.clock.Time(), agreedAt: r.clock.Time(),
+		movedAt: r.clock.Time(), agreedAt: r.clock.Time(), sway: sway{about: o.State.Pos, since: r.clock.Time()},
 	}
 	for tick := now - min(now, uint64(len(c.past)-1)); tick < now; tick++ {
 		if tick > c.comparedAt {
@@ -96,7 +97,9 @@ func (r *Replicas) contestOver(o *world.Object, rec *record) bool {
 	c, now := rec.contest, r.clock.Time()
 	atRest := !rec.heard.Awake && now-c.movedAt > restLinger && rec.heard.Tick <= r.clock.Tick()
 	stale := rec.heard.Awake && now-r.clock.TimeOf(rec.heard.Tick) > StaleAfter
-	return atRest || stale || now-rec.neededAt > linger || o.Teleports != c.teleports || !contestable(o)
+	// Placing it by its snapshots would jolt a stack that is still settling.
+	settling := rec.heard.Awake && c.sway.slow && now-c.movedAt < settleTime
+	return atRest || stale || now-rec.neededAt > linger && !settling || o.Teleports != c.teleports || !contestable(o)
 }
 
 // steerContest corrects a copy and applies its effort, before a step.
@@ -166,6 +169,10 @@ func (r *Replicas) effortOn(o *world.Object) geom.Vec3 {
 // correct changes a copy, and its past from a tick on, by how far it was then from the truth.
 func (r *Replicas) correct(o *world.Object, c *contest, tick uint64, truth geom.Motion) {
 	had, format := *c.at(tick), &r.world.Rules.Format
+	if negligible := c.sway.note(o, had, truth, r.clock.Time()); negligible {
+		c.comparedAt = tick
+		return
+	}
 	pos := denoise(truth.Pos.Sub(had.Pos), noiseSteps*format.PositionStep)
 	turn := denoise(truth.Rot.Mul(had.Rot.Inverse()).Vector(), noiseRadians)
 	vel, spin := c.unexplained(truth, tick, r.clock.Tick())

@@ -9,6 +9,7 @@ import (
 
 	"github.com/baton/baton"
 	"github.com/baton/baton/internal/simtest/roomsim"
+	"github.com/baton/baton/netsim"
 	"github.com/baton/baton/scene"
 )
 
@@ -163,6 +164,25 @@ func TestPlayersOnAParkedCarComeToRest(t *testing.T) {
 		}
 		r.Run(4 * time.Second)
 		r.must(unless(r.Peers[0].Object("car").State().Asleep, "the car is awake"), r.Disagreement())
+	})
+}
+
+func TestATowerOfFarPlayersCratesComesToRest(t *testing.T) {
+	eachSeed(t, func(t *testing.T, seed uint64) {
+		config := onFloor()
+		config.SendRate = 4
+		r := gather(t, seed, config, "abcd")
+		r.Net.SetConditions(netsim.Conditions{Delay: 150 * time.Millisecond, Jitter: 10 * time.Millisecond})
+		for i, p := range r.Peers {
+			body := crate(p.Name(), 0.1*float64(i%2), 0.7+float64(i), 0.05*float64(i))
+			body.Policy, body.Transient = scene.Locked, true
+			r.must(p.Spawn(body))
+			r.Run(time.Second)
+		}
+		r.must(r.Peers[3].Impulse("d", baton.Vec3{8, 0, 0}))
+		r.Run(10 * time.Second)
+		r.must(unless(position(r.Peers[0], "d")[1] > 3, "the tower has fallen"))
+		r.each(time.Second, r.Disagreement)
 	})
 }
 
