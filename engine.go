@@ -68,10 +68,18 @@ type ContactDetails interface {
 // Physics returns the built-in engine's world, for ray casts, contact events and
 // wheels, or nil if the game brought an Engine. Only read it, and ask for it
 // anew each frame: joining a room replaces it.
-func (s *Session) Physics() *physics.World { return s.sim.Physics() }
+//
+// In a large room, far objects cost more once this has been called.
+func (s *Session) Physics() *physics.World {
+	s.sim.Expose()
+	return s.sim.Physics()
+}
 
 // PhysicsID returns the object's body in [Session.Physics].
-func (o *Object) PhysicsID() physics.BodyID { return o.session.sim.BodyOf(o.object) }
+func (o *Object) PhysicsID() physics.BodyID {
+	o.session.sim.Expose()
+	return o.session.sim.BodyOf(o.object)
+}
 
 // ObjectOf returns the object that a body of [Session.Physics] stands for, or nil.
 func (s *Session) ObjectOf(id physics.BodyID) *Object { return s.handle(s.sim.ObjectOf(id)) }

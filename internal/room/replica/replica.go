@@ -195,6 +195,9 @@ func (r *Replicas) Place() {
 		}
 		return !c.followed
 	})
+	if r.roster.Sparse && r.clock.Tick()%max(r.clock.TickAt(sim.CarryFor), 1) == 0 {
+		r.sim.Survey(r.world.OwnedBy(r.roster.Self), r.followed)
+	}
 	r.sim.Engine().Follow(r.placing, r.sim.Active(), r.contested)
 }
 
@@ -209,12 +212,21 @@ func (r *Replicas) revise(o *world.Object, c *record) {
 		r.placing = append(r.placing, o)
 	}
 	// A game's engine is promised a state before every step.
-	if c.far && !c.revised && !r.predict && r.sim.Physics() != nil && o.State.Moving() && contestable(o) {
+	mayCoast := r.roster.Sparse && !c.revised && !r.predict && r.sim.Physics() != nil && o.State.Moving() && contestable(o)
+	if mayCoast && (c.far || r.sim.MayPark(o)) {
 		o.PredictAt = r.clock.TickAt(r.clock.Time() + sim.CarryFor)
 	}
 }
 
-// coasts reports whether a far object can be left to the engine.
+func (r *Replicas) coast(o *world.Object) {
+	if o.Parked {
+		o.State.Motion = o.State.Advance(r.clock.TickLength().Seconds())
+	} else {
+		o.State.Motion = r.sim.Engine().State(o).Motion
+	}
+}
+
+// coasts reports whether a far object can do without a prediction.
 func (r *Replicas) coasts(o *world.Object) bool {
 	return r.clock.Tick() < o.PredictAt && !o.Mine && !o.Gone
 }
@@ -233,7 +245,7 @@ func (r *Replicas) Advance(disturbed []*world.Object) {
 	}
 	for _, o := range r.followed {
 		if r.coasts(o) {
-			o.State.Motion = engine.State(o).Motion
+			r.coast(o)
 			continue
 		}
 		if c := r.objects.Of(o); c.contest != nil {

@@ -10,13 +10,8 @@ import (
 	"github.com/baton/baton/physics"
 )
 
-const (
-	// lookAhead is the seconds of travel that count as near.
-	lookAhead = 0.1
-	// CarryFor is the longest time between predictions of a far peer's object. Its news is a beat
-	// old at best, so the engine may as well carry it on between them, at a fraction of the cost.
-	CarryFor = 200 * time.Millisecond
-)
+// lookAhead is the seconds of travel that count as near.
+const lookAhead = 0.1
 
 // builtin is the Engine of package physics.
 //
@@ -30,6 +25,11 @@ type builtin struct {
 	solveAll bool
 	steps    uint64
 	near     neighbourhood
+
+	// Nothing is parked in busy places, or once the world is exposed to the game.
+	busy    neighbourhood
+	sensors world.SlotSet
+	exposed bool
 
 	active   []physics.BodyID
 	contacts []physics.Contact
@@ -66,7 +66,10 @@ func (b *builtin) Add(o *world.Object) error {
 	if err != nil {
 		return err
 	}
-	b.bodies[o.Slot] = engineBody{id: id, obstacles: obstaclesOf(&o.Body)}
+	b.bodies[o.Slot], o.Parked = engineBody{id: id, obstacles: obstaclesOf(&o.Body)}, false
+	if hasSensor(&o.Body) {
+		b.sensors.Add(o.Slot)
+	}
 	for _, other := range o.Joined {
 		if err := b.join(o, other); err != nil {
 			return err
@@ -97,10 +100,12 @@ func (b *builtin) defOf(o *world.Object) (physics.BodyDef, error) {
 
 func (b *builtin) Remove(o *world.Object) {
 	_ = b.world.RemoveBody(b.bodies[o.Slot].id)
-	b.bodies[o.Slot] = engineBody{}
+	b.bodies[o.Slot], o.Parked = engineBody{}, false
+	b.sensors.Remove(o.Slot)
 }
 
 func (b *builtin) Place(o *world.Object) {
+	b.unpark(o)
 	b.carry(o, false)
 	b.set(o)
 	b.Drive(o)
@@ -134,7 +139,6 @@ func (b *builtin) Follow(remote, own, contested []*world.Object) {
 	if len(remote) == 0 {
 		return
 	}
-	reach := func(o *world.Object, seconds float64) float64 { return o.Reach + o.State.Vel.Len()*seconds }
 	b.near.clear()
 	for _, o := range own {
 		if o.Mine {
@@ -152,12 +156,20 @@ func (b *builtin) Follow(remote, own, contested []*world.Object) {
 		}
 		// An avatar's contacts tell what it rides on.
 		solved := b.solveAll || !moving || len(o.Joined) > 0 || o.Avatar() || b.near.has(o.State.Pos, reach(o, ahead))
+		if !solved && o.PredictAt != 0 && b.mayPark(o) {
+			b.park(o)
+			continue
+		}
+		b.unpark(o)
 		b.carry(o, !solved)
 		if moving || !b.restsAt(o) {
 			b.set(o)
 		}
 	}
 }
+
+// reach returns how far from its origin any part of an object can be within some seconds.
+func reach(o *world.Object, seconds float64) float64 { return o.Reach + o.State.Vel.Len()*seconds }
 
 // restsAt reports whether a body is as good as where its resting object is.
 // Setting it again would keep it awake, and whatever leans on it.

@@ -121,12 +121,13 @@ func (s *Sim) BodyOf(o *world.Object) physics.BodyID {
 	if s.builtin == nil || o.Gone {
 		return physics.BodyID{}
 	}
+	s.builtin.unpark(o)
 	return s.builtin.bodies[o.Slot].id
 }
 
 // Def returns an object's body for package physics. It shares the engine's meshes, if it can.
 func (s *Sim) Def(o *world.Object) (physics.BodyDef, error) {
-	if s.builtin != nil {
+	if s.builtin != nil && !o.Parked {
 		if def, ok := s.builtin.world.Def(s.BodyOf(o)); ok {
 			return def, nil
 		}

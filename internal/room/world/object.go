@@ -23,8 +23,9 @@ type Object struct {
 	// The logic state, at the latest tick. Package sim writes that of this
 	// peer's objects, and package replica that of the others.
 	State State
-	// PredictAt is the tick until which the engine carries on a far peer's object, unless news comes.
+	// PredictAt is the tick until which a far peer's object keeps its course, unless news comes.
 	PredictAt uint64
+	Parked    bool // it has no body in the engine for now; see package sim
 	Word      uint16
 	Teleports uint8
 	Jostled   bool // another peer's object has lately touched it; see package referee

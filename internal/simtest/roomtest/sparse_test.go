@@ -2,6 +2,7 @@ package roomtest_test
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -10,8 +11,10 @@ import (
 
 	"github.com/baton/baton"
 	"github.com/baton/baton/authority"
+	"github.com/baton/baton/fixed"
 	"github.com/baton/baton/internal/room/packet"
 	"github.com/baton/baton/internal/simtest/roomsim"
+	"github.com/baton/baton/physics"
 	"github.com/baton/baton/scene"
 	"github.com/baton/baton/transport"
 )
@@ -62,9 +65,10 @@ func linkTo(p, other *peer) baton.LinkStats {
 
 // distantPair returns two clients of different hubs.
 func (r room) distantPair() (a, b *peer) {
-	a = r.Peers[len(r.Peers)-1]
-	for _, b := range r.others(a) {
-		if there, back := linkTo(a, b), linkTo(b, a); !there.Linked && !b.Stats().Hub && there.Via != back.Via {
+	clients := slices.DeleteFunc(slices.Clone(r.Peers), func(p *peer) bool { return p.Stats().Hub })
+	a = clients[len(clients)-1]
+	for _, b := range clients[:len(clients)-1] {
+		if there, back := linkTo(a, b), linkTo(b, a); !there.Linked && there.Via != back.Via {
 			return a, b
 		}
 	}
@@ -156,8 +160,7 @@ func TestAHubCannotPassAMessageOffAsAnothers(t *testing.T) {
 
 func TestTheViewOutlivesAHub(t *testing.T) {
 	r, c := gatherCrowd(t, pairs, nil)
-	a, _ := r.distantPair()
-	hub := r.Peer(linkTo(a, r.Peers[sparseSize/3]).Via)
+	hub := r.Peer(linkTo(r.distantPair()).Via)
 	var orphans []*peer
 	for _, p := range r.others(hub) {
 		if slices.ContainsFunc(p.Stats().Links, func(l baton.LinkStats) bool { return !p.Stats().Hub && l.Via == hub.Name() }) {
@@ -355,4 +358,30 @@ func TestHostsConvictACheatThatTheyHadNoLinkTo(t *testing.T) {
 		return len(p.Seen(baton.Convicted)) == 1 && p.Object("car").Owner() != cheat.Name()
 	})
 	t.Logf("convicted after %v", took)
+}
+
+// A far car has no body in the engine until something could notice that.
+func TestAFarCarIsStillThereForTheGame(t *testing.T) {
+	r, c := gatherCrowd(t, pairs, nil)
+	viewer, driver := r.Peers[0], r.Peers[2]
+	car := c.Drivers[driver].Car
+	r.each(time.Second, func() error {
+		miss := position(viewer, car).Dist(position(driver, car))
+		return unless(!linkTo(viewer, driver).Near && miss < 3, "its logic state is %.1f m off", miss)
+	})
+
+	gate := scene.Box("gate", baton.Vec3{20, 4, 20}, 0).At(position(driver, car)[0], 2, position(driver, car)[2])
+	gate.Sensor = true
+	r.must(viewer.Spawn(gate))
+	r.until(500*time.Millisecond, func() error {
+		entered := slices.ContainsFunc(slices.Collect(viewer.Contacts()), func(c baton.Contact) bool { return c.Sensor && c.B.Name() == car })
+		return unless(entered, "it has not entered the sensor")
+	})
+
+	other := r.Peers[1]
+	r.each(time.Second, func() error {
+		above := fixed.Vec3FromFloats(position(other, car).Add(baton.Vec3{1: 5}))
+		hit, err := other.Physics().CastRay(above, fixed.Vec3FromFloats(baton.Vec3{1: -9}), physics.Filter{})
+		return cmp.Or(err, unless(other.ObjectOf(hit.Body) == other.Object(car), "a ray misses it"))
+	})
 }
