@@ -50,6 +50,7 @@ func (s *Session) dismiss(p *presence.Peer) {
 
 func (s *Session) receiveDatagram(d backbone.Datagram, waited time.Duration, objectLimit int) {
 	p := d.From
+	p.Wake()
 	datagram, err := p.Link.Receive(s.clock.Wall(), d.Data, waited)
 	if err != nil {
 		fatal := s.join.NoteMismatch(p, err)

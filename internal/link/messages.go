@@ -52,6 +52,11 @@ func (l *Link) Queue(lane Lane, message []byte) error {
 // Backlog returns the bytes of a lane from its first unacked one on.
 func (l *Link) Backlog(lane Lane) int { return l.out[lane].unacked().size() }
 
+// Idle reports whether all messages have been acked, in both directions.
+func (l *Link) Idle() bool {
+	return l.Backlog(Urgent)+l.Backlog(Bulk) == 0 && !l.window.hurried && l.window.unreported < ackEvery
+}
+
 // Messages yields the messages that have arrived, urgent ones first. Each is
 // valid until the next Receive.
 func (l *Link) Messages() iter.Seq2[Lane, []byte] {

@@ -226,9 +226,10 @@ func (b *Backbone) Watch(status packet.Status) {
 	}
 	if b.routesStale {
 		b.findRoutes()
+		return
 	}
 	for _, p := range b.roster.Members() {
-		b.roster.NoteRoute(p, b.peers.Of(p).via != nil)
+		b.roster.NoteRoute(p, p.Routed)
 	}
 }
 

@@ -13,7 +13,7 @@ const (
 	maxLinks, spareLinks = 31, 8
 	linkMemory           = 5 * time.Second
 	// maxNear is the most peers that get a peer's full rate.
-	maxNear = 12
+	maxNear = 15
 	// maxSought is the most links that are tried at once to peers that no hub reaches.
 	// They take turns of seekTurn.
 	maxSought, seekTurn = 8, 3 * time.Second

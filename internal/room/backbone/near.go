@@ -15,15 +15,15 @@ import (
 const (
 	// A peer wants the owners of what will come within nearRange metres in the next
 	// lookAhead seconds. That covers agreeing, linking, and blending into the nearer timeline.
-	nearRange, lookAhead = 55.0, 2.5
+	nearRange, lookAhead = 65.0, 2.5
 	// nearMargin, in metres, is how much farther one must be before it is let go.
 	nearMargin = 20.0
 	// touchRange is the distance, in metres, that is worth the last link.
 	touchRange = 35.0
 	// crashRange is the distance that is worth one link more.
 	crashRange = 2.0
-	// A hub, and any peer in a full mesh of thriftyFrom or more, streams at a lower
-	// rate to players that will stay apartRange metres away.
+	// A hub, and any peer in a full mesh of thriftyFrom or more, streams at a lower rate
+	// to players that will stay apartRange metres away. A client does from touchRange.
 	thriftyFrom, apartRange = 12, 15.0
 	// maxProbes is the most of this peer's objects that distances are measured from.
 	maxProbes = 16
@@ -113,11 +113,16 @@ func (b *Backbone) chooseNear() {
 			free--
 		}
 		c.near, left = next.stance, left-1
+		next.Wake()
 	}
 }
 
 // findApart marks the peers that can do with fewer snapshots, where upload is short.
 func (b *Backbone) findApart() {
+	apart := apartRange
+	if b.roster.Sparse && !b.forwards() {
+		apart = touchRange
+	}
 	for _, p := range b.roster.Members() {
 		between, measured := b.gaps[p.ID]
 		gap := between.least
@@ -126,7 +131,7 @@ func (b *Backbone) findApart() {
 				gap = min(gap, view.Focus.Dist(from.pos)-from.reach)
 			}
 		}
-		p.Apart = (!b.roster.Sparse || b.forwards()) && measured && gap > apartRange && len(b.probes) < maxProbes
+		p.Apart = measured && gap > apart && len(b.probes) < maxProbes
 	}
 }
 

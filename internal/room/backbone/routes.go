@@ -36,6 +36,9 @@ func (b *Backbone) findRoutes() {
 			}
 		}
 	}
+	for _, p := range b.roster.Members() {
+		b.roster.NoteRoute(p, b.peers.Of(p).via != nil)
+	}
 	b.routesStale = false
 }
 

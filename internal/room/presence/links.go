@@ -55,7 +55,7 @@ type Way struct {
 	BeatDue, BeatBegun bool
 	BeatBytes          int
 
-	routedUntil clock.Uptime
+	routedUntil, idleUntil clock.Uptime
 }
 
 // Steady reports whether the backbone can have lost no news lately: this peer's
@@ -104,4 +104,17 @@ func (r *Roster) NoteRoute(p *Peer, routed bool) {
 func (r *Roster) LatelyRouted(p *Peer) bool { return r.clock.Before(p.routedUntil) }
 
 // Prompt has a packet go to a peer soon, although it may have nothing to say.
-func (p *Peer) Prompt() { p.prompt = true }
+func (p *Peer) Prompt() {
+	p.prompt = true
+	p.Wake()
+}
+
+// Idle reports whether a member needs no look in this frame. Most have no link and
+// nothing to be told, and looking at each in every frame would cost more than the physics.
+func (r *Roster) Idle(p *Peer) bool { return !p.Linked && !r.Leaving && r.clock.Before(p.idleUntil) }
+
+// SetIdle leaves a member alone for a beat, or until it is woken.
+func (r *Roster) SetIdle(p *Peer) { p.idleUntil = r.clock.In(Beat) }
+
+// Wake ends a member's idleness, since there is something for it that should not wait a beat.
+func (p *Peer) Wake() { p.idleUntil = 0 }

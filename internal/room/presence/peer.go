@@ -77,6 +77,7 @@ func (p *Peer) Tell(message packet.Message) { p.Queue(link.Urgent, packet.Encode
 
 // Queue sends an encoded message in a lane.
 func (p *Peer) Queue(lane link.Lane, message []byte) {
+	p.Wake()
 	if err := p.Link.Queue(lane, message); err != nil {
 		p.Broken = true
 	}

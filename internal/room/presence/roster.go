@@ -178,6 +178,7 @@ func (r *Roster) RelinkAll() {
 // is state, which the two compare anew.
 func (r *Roster) Restart(p *Peer, unacked []link.Message) {
 	p.conversation = conversation{Newcomer: !r.Ready}
+	p.Wake()
 	for _, m := range unacked {
 		message, _ := packet.Decode(m.Data)
 		if text, ok := message.(packet.Text); ok {

@@ -23,8 +23,8 @@ const (
 	// A snapshot waits for the budget to allow this many bytes for each object,
 	// up to worthwhile, so that headers do not eat a small budget.
 	bytesPerObject, worthwhile = 16, 400
-	// A member without a link is looked at only every idleFrames while nothing waits for it.
-	idleFrames = 4
+	// turnFrames is how long one member goes first.
+	turnFrames = 4
 	// goodbyes is how many copies of the last packet are sent, since none can be repeated.
 	goodbyes = 3
 )
@@ -101,10 +101,10 @@ func (s *Sender) Frame(ticked bool) {
 	members := s.roster.Members()
 	for i := range members {
 		if s.roster.Sparse {
-			i = (i + s.frames/idleFrames) % len(members)
+			i = (i + s.frames/turnFrames) % len(members)
 		}
 		p := members[i]
-		if !p.Linked && idle(p) && s.frames%idleFrames != 0 && !s.roster.Leaving {
+		if s.roster.Idle(p) {
 			continue
 		}
 		if p.Broken {
@@ -130,6 +130,9 @@ func (s *Sender) Frame(ticked bool) {
 		if open {
 			s.sendPackets(p, s.streams.Rank(p, ticked))
 		}
+		if !p.Linked && p.Link.Idle() && p.Withheld == 0 && !s.spread.Pending(p) {
+			s.roster.SetIdle(p)
+		}
 	}
 	s.backbone.Flush()
 }
@@ -146,8 +149,6 @@ func (s *Sender) share() {
 	}
 	link.Share(s.limit, s.links, s.forwarded...)
 }
-
-func idle(p *presence.Peer) bool { return p.Link.Backlog(link.Urgent)+p.Link.Backlog(link.Bulk) == 0 }
 
 func (s *Sender) sendPackets(p *presence.Peer, due []stream.Due) {
 	for range maxPacketsPerFrame {

@@ -98,6 +98,7 @@ func (s *Spread) AnnounceClaim(c ownership.Change) {
 	for _, p := range s.roster.Members() {
 		if p.Room == s.roster.Room && (p.Linked || needsAuthor || p.ID == c.New.Owner) {
 			s.links.Of(p).sendClaim(o)
+			p.Wake()
 		}
 	}
 }

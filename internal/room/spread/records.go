@@ -54,6 +54,7 @@ func (s *Spread) SendRecord(p *presence.Peer, o *world.Object) {
 	out := s.links.Of(p)
 	if t := out.objects.Of(o); !t.recordDue {
 		t.recordDue, out.records = true, append(out.records, o)
+		p.Wake()
 	}
 }
 

@@ -232,7 +232,7 @@ func (s *Streams) BeginFrame() {
 	}
 	// Also those that nothing can be sent to, or a link that came back would seem never to have gone.
 	for _, p := range s.roster.Members() {
-		if p.Streaming {
+		if p.Streaming && !s.roster.Idle(p) {
 			s.reshape(p)
 		}
 	}
