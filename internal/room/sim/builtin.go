@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"slices"
 	"time"
 
 	"github.com/baton/baton/fixed"
@@ -175,8 +176,20 @@ func reach(o *world.Object, seconds float64) float64 { return o.Reach + o.State.
 // Setting it again would keep it awake, and whatever leans on it.
 func (b *builtin) restsAt(o *world.Object) bool {
 	const metres, radians = 0.003, 0.01
+	// Each machine settles a pile in its own way. Mending one body of it would shove the others.
+	const inPile = 10
 	state := b.State(o)
-	return state.Pos.Dist(o.State.Pos) < metres && state.Rot.Angle(o.State.Rot) < radians
+	miss := max(state.Pos.Dist(o.State.Pos)/metres, state.Rot.Angle(o.State.Rot)/radians)
+	return miss < 1 || miss < inPile && !o.Body.Kinematic && !o.Guided && b.near.has(o.State.Pos, o.Reach) && b.piled(o)
+}
+
+// piled reports whether a body touches another that can move.
+func (b *builtin) piled(o *world.Object) bool {
+	b.contacts = b.world.AppendContactsOf(b.contacts[:0], b.bodies[o.Slot].id)
+	return slices.ContainsFunc(b.contacts, func(c physics.Contact) bool {
+		kind, _ := b.world.Kind(c.B)
+		return kind == physics.Dynamic
+	})
 }
 
 func (b *builtin) Drive(o *world.Object) {

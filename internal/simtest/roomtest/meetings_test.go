@@ -186,6 +186,23 @@ func TestATowerOfFarPlayersCratesComesToRest(t *testing.T) {
 	})
 }
 
+func TestAHeapOfManyPlayersCratesComesToRest(t *testing.T) {
+	slow(t)
+	eachSeed(t, func(t *testing.T, seed uint64) {
+		config := onFloor()
+		config.SendRate = 4
+		r := gather(t, seed, config, "abcdefghijklm")
+		for i, p := range r.Peers {
+			body := crate(p.Name(), 0.1*float64(i%4), 0.7+1.5*float64(i%3), 0.02*float64(i))
+			body.Policy, body.Transient = scene.Locked, true
+			r.must(p.Spawn(body))
+			r.Run(200 * time.Millisecond)
+		}
+		r.Run(10 * time.Second)
+		r.each(time.Second, r.Disagreement)
+	})
+}
+
 func TestACopyThatIsFarAstrayJumpsAtOnce(t *testing.T) {
 	eachSeed(t, func(t *testing.T, seed uint64) {
 		r := gather(t, seed, onFloor(), "ab")
