@@ -49,6 +49,7 @@ type contest struct {
 	comparedAt uint64 // the tick of the last snapshot that counted
 	teleports  uint8
 	sway       sway
+	buried     bool // its corrections lead through the scenery
 	touchedAt  time.Duration // when it last touched something of this peer's
 	movedAt    time.Duration
 	agreedAt   time.Duration // when its shift was last small
@@ -75,7 +76,9 @@ func (r *Replicas) startContest(o *world.Object, rec *record) {
 		movedAt: r.clock.Time(), agreedAt: r.clock.Time(), sway: sway{about: o.State.Pos, since: r.clock.Time()},
 	}
 	for tick := now - min(now, uint64(len(c.past)-1)); tick < now; tick++ {
-		if tick > c.comparedAt {
+		if r.stale(r.clock.TimeOf(c.comparedAt)) {
+			*c.at(tick) = o.State.Motion // its logic state has not followed the track
+		} else if tick > c.comparedAt {
 			*c.at(tick) = track.Predict(r.clock.TimeOf(tick))
 		}
 	}
@@ -99,14 +102,18 @@ func (r *Replicas) contestOver(o *world.Object, rec *record) bool {
 	stale := rec.heard.Awake && now-r.clock.TimeOf(rec.heard.Tick) > StaleAfter
 	// Placing it by its snapshots would jolt a stack that is still settling.
 	settling := rec.heard.Awake && c.sway.slow && now-c.movedAt < settleTime
-	return atRest || stale || now-rec.neededAt > linger && !settling || o.Teleports != c.teleports || !contestable(o)
+	return atRest || stale || c.buried || now-rec.neededAt > linger && !settling || o.Teleports != c.teleports || !contestable(o)
 }
 
 // steerContest corrects a copy and applies its effort, before a step.
 func (r *Replicas) steerContest(o *world.Object, rec *record) {
 	c, before, dt := rec.contest, o.State.Motion, r.clock.TickLength().Seconds()
 	if tick, now := rec.heard.Tick, r.clock.Tick(); tick > c.comparedAt && tick <= now && now-tick < uint64(len(c.past)) {
-		r.correct(o, c, tick, r.world.Restore(&rec.heard.State))
+		truth := r.world.Restore(&rec.heard.State)
+		r.correct(o, c, tick, truth)
+		if c.buried = r.walledOff(o, truth.Pos, o.State.Pos.Add(c.shift)); c.buried {
+			return
+		}
 	}
 
 	share := min(shiftRate*dt, 1)
@@ -129,6 +136,17 @@ func (r *Replicas) steerContest(o *world.Object, rec *record) {
 		o.State.Asleep = false
 		r.sim.Engine().Place(o)
 	}
+}
+
+// walledOff reports whether a static body is between two places of an object.
+func (r *Replicas) walledOff(o *world.Object, from, to geom.Vec3) bool {
+	scenery := r.display.Track(o).Body.Scenery
+	if scenery == nil {
+		return false
+	}
+	const depth = 0.1 // metres; an origin may lie in the ground's surface
+	point, normal, hit := scenery.Cast(from, to)
+	return hit && point.Sub(to).Dot(normal) > depth
 }
 
 // makeWay nudges this peer's bodies aside if another's truly is in the same place. Each

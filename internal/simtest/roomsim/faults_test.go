@@ -35,6 +35,7 @@ func TestRareTrials(t *testing.T) {
 		"a peer that moves rooms is cut off before it has the floor":            1003006,
 		"a former owner repeats a gift that a later one made":                   2000280,
 		"two who are alone each think a car out of the other's reach":           3002715,
+		"a dead peer's car is met, and then corrected by its heir":              3030534,
 	} {
 		if err := (roomsim.Trial{Seed: seed}).Run(); err != nil {
 			t.Errorf("%s: %v", name, err)
