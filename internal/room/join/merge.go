@@ -124,7 +124,7 @@ func (j *Join) MeetOtherRoom(p *presence.Peer, in *packet.Packet, datagram link.
 		move = theirClock-j.clock.RoomAt(arrived) > clearlyOlder
 		p.Younger = !move
 	default:
-		move = in.Flags&packet.Elder != 0
+		move = in.Flags&packet.Unfinished == packet.Elder
 	}
 	if !move {
 		return

@@ -69,7 +69,7 @@ func (l *Loot) SendJuries(p *presence.Peer) {
 func (l *Loot) retired(j jury) bool {
 	missing := func(id authority.PeerID) bool {
 		p := l.roster.Known(id)
-		return id != l.roster.Self && (p == nil || !p.Quit && p.ContactAt.Sub(j.seenAt) < handOver)
+		return id != l.roster.Self && (p == nil || !p.Finished() && p.ContactAt.Sub(j.seenAt) < handOver)
 	}
 	age := l.clock.Since(j.seenAt)
 	return age > Patience || age > handOver && !slices.ContainsFunc(j.members, missing)
@@ -105,5 +105,5 @@ func (l *Loot) carried(votes []vote, juries [][]authority.PeerID) bool {
 
 func (l *Loot) quit(id authority.PeerID) bool {
 	p := l.roster.Known(id)
-	return p != nil && p.Quit
+	return p != nil && p.Finished()
 }

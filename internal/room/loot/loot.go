@@ -200,6 +200,7 @@ func (l *Loot) press(b *bid) {
 		if err := l.values.SetOutcome(o.ID, o.Name()+"\x00"+l.roster.Name); err != nil {
 			l.refuse(b, err)
 		}
+		l.roster.WinnerUntil = l.clock.In(Patience)
 		l.takeOutcomes()
 	default:
 		for _, host := range slices.Concat(juries...) {

@@ -40,6 +40,9 @@ const (
 	// Relayed says that the snapshot holds other peers' objects, and so has Ages.
 	Relayed
 
+	// Unfinished is a goodbye from a peer that has won loot, and may have failed to say so.
+	Unfinished = Goodbye | Elder
+
 	listFlags = hasAsks | hasVouches | hasClaims
 )
 

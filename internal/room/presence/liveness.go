@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/baton/baton/authority"
+	"github.com/baton/baton/internal/link"
 	"github.com/baton/baton/internal/room/clock"
 	"github.com/baton/baton/internal/room/event"
 	"github.com/baton/baton/internal/room/packet"
@@ -229,11 +230,13 @@ func (r *Roster) flagsFor(receiver *Peer) (flags packet.Flags) {
 	if r.pauses > 0 {
 		flags |= packet.Woke
 	}
-	if receiver.Younger && receiver.Room != r.Room {
-		flags |= packet.Elder
-	}
-	if r.Closed {
+	switch {
+	case r.Closed && r.clock.Before(r.WinnerUntil) && receiver.Link.Backlog(link.Urgent) > 0:
+		flags |= packet.Unfinished
+	case r.Closed:
 		flags |= packet.Goodbye
+	case receiver.Younger && receiver.Room != r.Room:
+		flags |= packet.Elder
 	}
 	return flags
 }

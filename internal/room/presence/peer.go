@@ -110,6 +110,9 @@ func (p *Peer) TakeHeader(seq uint64, in *packet.Packet) {
 	}
 }
 
+// Finished reports whether a peer has said goodbye, and left no win of loot untold.
+func (p *Peer) Finished() bool { return p.Quit && p.flags&packet.Unfinished != packet.Unfinished }
+
 // TakeStatus notes how a peer describes itself.
 func (p *Peer) TakeStatus(status packet.Status) {
 	p.Status, p.Greeted, p.Newcomer = status, true, p.Newcomer || !status.Ready

@@ -32,6 +32,8 @@ type Roster struct {
 	ReadyAt time.Duration
 	// Leaving says that it is handing over what it owns, and Closed that it has gone.
 	Leaving, Closed bool
+	// Until WinnerUntil, others may have yet to hear of loot that it has won.
+	WinnerUntil clock.Uptime
 
 	// Package backbone writes these. Sparse says that this peer links to only some of
 	// the Listed others. It is then a Hub, or has one as its Uplink. A hub Forwards

@@ -36,6 +36,7 @@ func TestRareTrials(t *testing.T) {
 		"a former owner repeats a gift that a later one made":                   2000280,
 		"two who are alone each think a car out of the other's reach":           3002715,
 		"a dead peer's car is met, and then corrected by its heir":              3030534,
+		"a winner of loot says goodbye before it could tell of that":            3040041,
 	} {
 		if err := (roomsim.Trial{Seed: seed}).Run(); err != nil {
 			t.Errorf("%s: %v", name, err)
