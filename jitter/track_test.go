@@ -136,6 +136,19 @@ func TestExtrapolatedBoxLandsOnItsEdge(t *testing.T) {
 	atMost(t, "distance from touching", math.Abs(lowest(r.outage(time.Second))-math.Sqrt2/2), 1e-6)
 }
 
+func TestJoltsAreNotTakenForALastingForce(t *testing.T) {
+	var track jitter.Track
+	for i := range 4 {
+		s := (time.Duration(i) * tick).Seconds()
+		sample := moving(geom.Vec3{1, 1, 0}.Scale(100*s*s), geom.Vec3{1, 1, 0}.Scale(200*s))
+		sample.Time = time.Duration(i) * tick
+		track.Add(sample.Time, sample)
+	}
+	guess := track.Predict(time.Second)
+	atMost(t, "speed along the ground", guess.Vel[0], 35)
+	atMost(t, "speed upwards", guess.Vel[1], 65)
+}
+
 func TestExtrapolationStopsAtAWall(t *testing.T) {
 	r := newRig(1, straight(10), goodLink, jitter.NewPinnedPlayout(50*ms))
 	r.track.Body = jitter.Body{Scenery: plane{geom.Vec3{2: 15}, geom.Vec3{2: -1}}, Radius: 1}

@@ -34,8 +34,9 @@ type trend struct {
 func fitTrend(knots []knot, gravity float64) trend {
 	knots = knots[max(len(knots)-trendKnots, 0):]
 	last := &knots[len(knots)-1]
+	mostLift := 3*impactAccel + math.Abs(last.Vel[1])/minReach
 	t := trend{
-		lift:  fitLift(knots),
+		lift:  clamp(fitLift(knots), -mostLift, mostLift),
 		reach: clamp(1.5*spacing(knots), minReach, maxReach),
 		stop:  math.Inf(1),
 	}
@@ -173,7 +174,8 @@ func (t *trend) groundVelocity(speed, seconds float64) (ahead, left float64) {
 	gain, _ := t.speed.at(seconds)
 	turn, _ := t.heading.at(seconds)
 	sin, cos := math.Sincos(turn)
-	scale := max(1+gain/speed, 0)
+	// A few jolts in a row can look like a force that nothing could keep up.
+	scale := max(1+min(gain, speed+impactAccel*seconds)/speed, 0)
 	return scale * cos, scale * sin
 }
 

@@ -37,6 +37,7 @@ func TestRareTrials(t *testing.T) {
 		"two who are alone each think a car out of the other's reach":           3002715,
 		"a dead peer's car is met, and then corrected by its heir":              3030534,
 		"a winner of loot says goodbye before it could tell of that":            3040041,
+		"a peer dies while two joined crates are being jolted":                  3050591,
 	} {
 		if err := (roomsim.Trial{Seed: seed}).Run(); err != nil {
 			t.Errorf("%s: %v", name, err)
