@@ -38,6 +38,7 @@ func TestRareTrials(t *testing.T) {
 		"a dead peer's car is met, and then corrected by its heir":              3030534,
 		"a winner of loot says goodbye before it could tell of that":            3040041,
 		"a peer dies while two joined crates are being jolted":                  3050591,
+		"a driver goes on with a car that it has lost to one it cannot hear":    3060510,
 	} {
 		if err := (roomsim.Trial{Seed: seed}).Run(); err != nil {
 			t.Errorf("%s: %v", name, err)
