@@ -281,6 +281,9 @@ func (j *Join) Greet(p *presence.Peer, status packet.Status) {
 	if !p.Streaming && j.roster.Ready && p.Greeted && j.roster.InRoom(p) {
 		j.streams.Start(p)
 		j.spread.Start(p)
+		if p.Linked && !p.Newcomer && j.clock.Room()-p.Status.ReadyAt < loot.Patience {
+			j.loot.SendJuries(p) // it may have come from a younger room
+		}
 	}
 	// A peer that is still joining gets the whole budget for records.
 	share := 1.0

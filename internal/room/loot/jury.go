@@ -13,7 +13,7 @@ import (
 // Each side of a split elects hosts of its own within seconds. So a winner needs a
 // majority of every set of hosts that it, or any of its voters, has seen within
 // Patience. The set from before the split is among them, and only one side has most of that.
-// A newcomer is given those sets with the world, since it may never meet their members.
+// A newcomer is given those sets, as is a peer from a younger room, since it may never meet their members.
 
 // jury is a set of hosts, and when it was last the present one.
 type jury struct {
@@ -49,12 +49,27 @@ func (l *Loot) noteJury() {
 
 // add makes a jury the latest.
 func (l *Loot) add(next jury) {
-	l.juries = slices.DeleteFunc(l.juries, func(j jury) bool { return slices.Equal(j.members, next.members) })
+	l.juries = slices.DeleteFunc(l.juries, next.equal)
 	if len(l.juries) == packet.MaxJuries {
 		l.juries = slices.Delete(l.juries, 1, 2) // the oldest is the likeliest to be from before a split
 	}
 	l.juries = append(l.juries, next)
 }
+
+// takeJury takes a jury that a peer has seen, if this one is new to the room.
+func (l *Loot) takeJury(m packet.Jury) {
+	theirs := jury{m.Members, l.clock.In(-min(m.Age, Patience))}
+	switch n := len(l.juries); {
+	case !l.roster.Ready:
+		l.add(theirs)
+	case n > 0 && l.clock.Room()-l.roster.ReadyAt < Patience && !slices.ContainsFunc(l.juries, theirs.equal):
+		present := l.juries[n-1]
+		l.add(theirs)
+		l.add(present)
+	}
+}
+
+func (j jury) equal(other jury) bool { return slices.Equal(j.members, other.members) }
 
 // SendJuries queues the juries for a newcomer, ahead of the objects that it waits for.
 func (l *Loot) SendJuries(p *presence.Peer) {

@@ -117,9 +117,7 @@ func (l *Loot) Take(from authority.PeerID, message packet.Message) {
 	case packet.Recall:
 		l.yield(from, packet.Ticket(m))
 	case packet.Jury:
-		if !l.roster.Ready {
-			l.add(jury{m.Members, l.clock.In(-min(m.Age, Patience))})
-		}
+		l.takeJury(m)
 	}
 }
 
