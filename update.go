@@ -51,7 +51,7 @@ func (s *Session) Update(now time.Time) []Event {
 // runTicks catches up with the room clock, and reports whether any tick ran.
 func (s *Session) runTicks() bool {
 	c := s.clock
-	if !s.roster.Ready {
+	if !s.roster.Ready || s.join.LacksGround() {
 		c.SetTick(c.DueTick())
 		return false
 	}

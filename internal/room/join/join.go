@@ -78,6 +78,7 @@ type Join struct {
 	aheadSince, lastAhead clock.Uptime
 
 	enteredAt clock.Uptime
+	groundBy  clock.Uptime // the end of the wait for a first static object
 	hopeAt    clock.Uptime // when a peer with the world was last heard
 	round     uint64
 	fetching  bool
@@ -117,6 +118,7 @@ func (j *Join) Prepare(rules packet.Rules, sc *scene.Scene) error {
 		fingerprint := fnv.New64a()
 		fingerprint.Write(file)
 		j.bodies, j.setting.Scene, j.setting.NoSleep, j.setting.Substeps = sc.Named(), fingerprint.Sum64()|1, sc.NoSleep, sc.Substeps
+		j.setting.HasStatic = slices.ContainsFunc(j.bodies, func(body scene.Body) bool { return body.Static() })
 		if j.world.Levels, err = world.LevelsOf(j.bodies); err != nil {
 			return err
 		}
@@ -136,7 +138,7 @@ func (j *Join) establish(rules packet.Rules, setting packet.Setting) error {
 		return err
 	}
 	newFormat := rules.Format != j.world.Rules.Format
-	j.world.Rules, j.world.Setting = rules, setting
+	j.world.Rules, j.world.Setting, j.groundBy = rules, setting, j.clock.In(sceneryWait)
 	if newFormat {
 		j.clock.SetTickRate(rules.Format.TickRate)
 		j.display.Retime()

@@ -185,6 +185,21 @@ func (j *Join) CatchUp() {
 	}
 }
 
+// LacksGround reports whether this peer has yet to get the first of the scene's static
+// objects. It may have been given others, and a tick would only let those fall.
+func (j *Join) LacksGround() bool {
+	if !j.world.Setting.HasStatic || !j.clock.Before(j.groundBy) {
+		return false
+	}
+	for o := range j.world.OwnedBy(0) {
+		if packet.FromScene(o.ID) {
+			j.groundBy = 0
+			return false
+		}
+	}
+	return j.world.CountOwnedBy(j.roster.Self) > 0
+}
+
 // fetchScenery asks the next peer for the static objects.
 func (j *Join) fetchScenery() {
 	j.round++

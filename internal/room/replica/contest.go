@@ -49,7 +49,7 @@ type contest struct {
 	comparedAt uint64 // the tick of the last snapshot that counted
 	teleports  uint8
 	sway       sway
-	buried     bool // its corrections lead through the scenery
+	buried     bool          // its corrections lead through the scenery
 	touchedAt  time.Duration // when it last touched something of this peer's
 	movedAt    time.Duration
 	agreedAt   time.Duration // when its shift was last small

@@ -40,6 +40,7 @@ func TestRareTrials(t *testing.T) {
 		"a peer dies while two joined crates are being jolted":                  3050591,
 		"a driver goes on with a car that it has lost to one it cannot hear":    3060510,
 		"a peer from a younger room bids for loot that a dead one has won":      3070747,
+		"a peer that moves rooms is given a car before it has the floor":        3081575,
 	} {
 		if err := (roomsim.Trial{Seed: seed}).Run(); err != nil {
 			t.Errorf("%s: %v", name, err)
