@@ -12,8 +12,8 @@ const (
 	// near peers are seen through the hubs. The last spareLinks are for the nearer ones.
 	maxLinks, spareLinks = 31, 8
 	linkMemory           = 5 * time.Second
-	// maxNear is the most peers that get a peer's full rate.
-	maxNear = 15
+	// maxNear is the most peers that a client streams to directly, and maxHubNear that a hub does.
+	maxNear, maxHubNear = 15, 12
 	// maxSought is the most links that are tried at once to peers that no hub reaches.
 	// They take turns of seekTurn.
 	maxSought, seekTurn = 8, 3 * time.Second

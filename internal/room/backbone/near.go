@@ -74,7 +74,7 @@ func (b *Backbone) chooseNear() {
 	b.candidates = b.candidates[:0]
 	for _, p := range b.roster.Members() {
 		c := b.peers.Of(p)
-		if p.Linked || b.needsLink(p) {
+		if p.Linked || b.needsLink(p) || b.agreedNear(p) { // the link may take a second to come
 			c.countsUntil = b.clock.In(linkMemory)
 		}
 		if b.clock.Before(c.countsUntil) {
@@ -96,7 +96,10 @@ func (b *Backbone) chooseNear() {
 	}
 
 	slices.SortFunc(b.candidates, func(x, y candidate) int { return cmp.Or(cmp.Compare(x.rank, y.rank), cmp.Compare(x.ID, y.ID)) })
-	left := maxNear - b.shed
+	left := maxNear
+	if b.forwards() {
+		left = maxHubNear - b.shed
+	}
 	for _, next := range b.candidates {
 		c := b.peers.Of(next.Peer)
 		isNew := !b.clock.Before(c.countsUntil)
