@@ -174,6 +174,9 @@ func (r *Replicas) Place() {
 	r.applyForces()
 	r.exchangePushes()
 	r.settleBalances()
+	if r.roster.Sparse {
+		r.sim.Survey(r.roster.Self, r.followed)
+	}
 	r.placing, r.contested = r.placing[:0], r.contested[:0]
 	r.followed = slices.DeleteFunc(r.followed, func(o *world.Object) bool {
 		if r.coasts(o) {
@@ -195,16 +198,13 @@ func (r *Replicas) Place() {
 		}
 		return !c.followed
 	})
-	if r.roster.Sparse && r.clock.Tick()%max(r.clock.TickAt(sim.CarryFor), 1) == 0 {
-		r.sim.Survey(r.world.OwnedBy(r.roster.Self), r.followed)
-	}
 	r.sim.Engine().Follow(r.placing, r.sim.Active(), r.contested)
 }
 
 // revise brings a logic state up to date with what has arrived, and lists it for the engine.
 func (r *Replicas) revise(o *world.Object, c *record) {
 	revised := c.revised
-	c.revised = revised && c.heard.Tick > r.clock.Tick()
+	c.revised, o.PredictAt = revised && c.heard.Tick > r.clock.Tick(), 0
 	if revised {
 		r.predictState(o)
 	}

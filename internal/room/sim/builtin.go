@@ -6,6 +6,7 @@ import (
 
 	"github.com/baton/baton/fixed"
 	"github.com/baton/baton/geom"
+	"github.com/baton/baton/internal/room/clock"
 	"github.com/baton/baton/internal/room/packet"
 	"github.com/baton/baton/internal/room/world"
 	"github.com/baton/baton/physics"
@@ -28,9 +29,10 @@ type builtin struct {
 	near     neighbourhood
 
 	// Nothing is parked in busy places, or once the world is exposed to the game.
-	busy    neighbourhood
-	sensors world.SlotSet
-	exposed bool
+	busy     neighbourhood
+	surveyAt clock.Uptime
+	sensors  world.SlotSet
+	exposed  bool
 
 	active   []physics.BodyID
 	contacts []physics.Contact
@@ -70,6 +72,7 @@ func (b *builtin) Add(o *world.Object) error {
 	b.bodies[o.Slot], o.Parked = engineBody{id: id, obstacles: obstaclesOf(&o.Body)}, false
 	if hasSensor(&o.Body) {
 		b.sensors.Add(o.Slot)
+		b.surveyAt = 0
 	}
 	for _, other := range o.Joined {
 		if err := b.join(o, other); err != nil {
@@ -106,6 +109,9 @@ func (b *builtin) Remove(o *world.Object) {
 }
 
 func (b *builtin) Place(o *world.Object) {
+	if o.Mine {
+		b.surveyAt = 0
+	}
 	b.unpark(o)
 	b.carry(o, false)
 	b.set(o)

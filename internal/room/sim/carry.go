@@ -16,6 +16,7 @@ import (
 func (s *Sim) PickUp(o *world.Object) {
 	s.EndMove(o)
 	s.engine.Remove(o)
+	o.PredictAt = 0
 }
 
 // PutDown gives it back, as it leaves a parent.

@@ -1,10 +1,10 @@
 package sim
 
 import (
-	"iter"
 	"slices"
 	"time"
 
+	"github.com/baton/baton/authority"
 	"github.com/baton/baton/internal/room/world"
 	"github.com/baton/baton/scene"
 )
@@ -21,15 +21,17 @@ const CarryFor = 200 * time.Millisecond
 const parkGap = 10
 
 // Survey finds the places where nothing may be parked: round this peer's objects,
-// sensors, and the avatars among the followed, which may ride. It is due every CarryFor.
-func (s *Sim) Survey(own iter.Seq[*world.Object], followed []*world.Object) {
+// sensors, and the avatars among the followed, which may ride. It does so every CarryFor,
+// and whenever one of the first two has been added or set.
+func (s *Sim) Survey(self authority.PeerID, followed []*world.Object) {
 	b := s.builtin
-	if b == nil {
+	if b == nil || b.exposed || s.clock.Before(b.surveyAt) {
 		return
 	}
+	b.surveyAt = s.clock.In(CarryFor)
 	b.busy.clear()
 	add := func(o *world.Object) { b.busy.add(o.State.Pos, reach(o, 2*CarryFor.Seconds())+parkGap) }
-	for o := range own {
+	for o := range s.world.OwnedBy(self) {
 		add(o)
 	}
 	for slot := range b.sensors.All {
@@ -38,6 +40,11 @@ func (s *Sim) Survey(own iter.Seq[*world.Object], followed []*world.Object) {
 	for _, o := range followed {
 		if o.Avatar() {
 			add(o)
+		}
+	}
+	for _, o := range followed {
+		if o.Parked && !b.mayPark(o) {
+			o.PredictAt = 0
 		}
 	}
 }

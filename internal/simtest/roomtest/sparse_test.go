@@ -385,3 +385,33 @@ func TestAFarCarIsStillThereForTheGame(t *testing.T) {
 		return cmp.Or(err, unless(other.ObjectOf(hit.Body) == other.Object(car), "a ray misses it"))
 	})
 }
+
+func TestAShotHitsACarThatWasLeftOutOfTheEngine(t *testing.T) {
+	r, c := gatherCrowd(t, pairs, nil)
+	shooter := r.Peers[0]
+	for _, driver := range r.Peers[2:8] {
+		car := shooter.Object(c.Drivers[driver].Car)
+		shot := crate("shot at "+car.Name(), 0, 0, 0)
+		shot.Pos, shot.Vel = car.State().Pos.Add(baton.Vec3{1: 4}), car.State().Vel.Add(baton.Vec3{1: -60})
+		r.must(shooter.Spawn(shot))
+		r.until(100*time.Millisecond, func() error {
+			hit := slices.ContainsFunc(slices.Collect(shooter.Contacts()), func(c baton.Contact) bool { return c.A == car || c.B == car })
+			return unless(hit, "%s is not hit", car.Name())
+		})
+	}
+}
+
+func TestAFarObjectThatIsAttachedLeavesNoBodyBehind(t *testing.T) {
+	r, c := gatherCrowd(t, pairs, nil)
+	viewer, driver := r.Peers[0], r.Peers[2]
+	car := c.Drivers[driver].Car
+	cargo := crate("cargo", position(driver, car)[0], 20, position(driver, car)[2])
+	r.must(driver.Spawn(cargo))
+	r.Run(time.Second)
+	r.must(driver.Attach("cargo", car, baton.Pose{Pos: baton.Vec3{1: 2}}))
+	r.Run(3 * time.Second)
+	r.must(driver.Detach("cargo"))
+	r.Run(time.Second)
+	bodies, objects := len(viewer.Physics().AppendBodies(nil)), len(slices.Collect(viewer.Objects()))
+	r.must(unless(bodies == objects, "%d objects have %d bodies", objects, bodies))
+}
