@@ -138,7 +138,10 @@ func (j *Join) establish(rules packet.Rules, setting packet.Setting) error {
 		return err
 	}
 	newFormat := rules.Format != j.world.Rules.Format
-	j.world.Rules, j.world.Setting, j.groundBy = rules, setting, j.clock.In(sceneryWait)
+	if !j.roster.Ready || j.world.Setting.Scene == 0 {
+		j.groundBy = j.clock.In(sceneryWait)
+	}
+	j.world.Rules, j.world.Setting = rules, setting
 	if newFormat {
 		j.clock.SetTickRate(rules.Format.TickRate)
 		j.display.Retime()

@@ -191,13 +191,14 @@ func (j *Join) LacksGround() bool {
 	if !j.world.Setting.HasStatic || !j.clock.Before(j.groundBy) {
 		return false
 	}
+	found := len(j.world.Tombstones(0)) > 0 // the game may have despawned them all
 	for o := range j.world.OwnedBy(0) {
-		if packet.FromScene(o.ID) {
-			j.groundBy = 0
-			return false
-		}
+		found = found || packet.FromScene(o.ID)
 	}
-	return j.world.CountOwnedBy(j.roster.Self) > 0
+	if found {
+		j.groundBy = 0
+	}
+	return !found && j.world.CountOwnedBy(j.roster.Self) > 0
 }
 
 // fetchScenery asks the next peer for the static objects.

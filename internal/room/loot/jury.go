@@ -59,13 +59,13 @@ func (l *Loot) add(next jury) {
 // takeJury takes a jury that a peer has seen, if this one is new to the room.
 func (l *Loot) takeJury(m packet.Jury) {
 	theirs := jury{m.Members, l.clock.In(-min(m.Age, Patience))}
-	switch n := len(l.juries); {
+	switch n, stay := len(l.juries), l.clock.Room()-l.roster.ReadyAt; {
 	case !l.roster.Ready:
 		l.add(theirs)
-	case n > 0 && l.clock.Room()-l.roster.ReadyAt < Patience && !slices.ContainsFunc(l.juries, theirs.equal):
-		present := l.juries[n-1]
-		l.add(theirs)
-		l.add(present)
+	case n > 0 && n < packet.MaxJuries && stay < Patience && !slices.ContainsFunc(l.juries, theirs.equal):
+		// This peer has seen the later ones itself.
+		theirs.seenAt = min(theirs.seenAt, l.clock.In(-stay))
+		l.juries = slices.Insert(l.juries, n-1, theirs)
 	}
 }
 

@@ -93,7 +93,7 @@ type Referee struct {
 
 // peerEvidence is what has been noted of another peer. It outlasts the link.
 type peerEvidence struct {
-	// racedUntil is a while after it raced for a hold; see noteRace.
+	// racedUntil is a while after it won a hold from this peer, or lost one to a third. It may have had the object elsewhere.
 	racedUntil          clock.Uptime
 	own, hearsay        rates
 	surveys, complaints audit.Allowance
@@ -197,8 +197,8 @@ func (r *Referee) NoteChange(c ownership.Change) {
 	if c.NewOwner() || c.New.Rank > c.Old.Rank {
 		e.raceUntil = r.clock.In(raceWindow)
 	}
-	if c.NewOwner() && c.Old.Rank == authority.Held && c.New.Rank == authority.Held {
-		r.noteRace(c)
+	if winner := r.roster.Known(c.New.Owner); winner != nil && c.Old.Owner == r.roster.Self && c.Old.Rank == authority.Held && c.New.Rank == authority.Held {
+		r.peers.Of(winner).racedUntil = r.clock.In(UnsettledFor)
 	}
 	if e.trail != nil && (c.NewOwner() || !c.New.Follows(c.Old)) {
 		e.trail.interrupted = true
@@ -209,16 +209,6 @@ func (r *Referee) NoteChange(c ownership.Change) {
 	}
 	if c.NewOwner() && c.Object.Mine {
 		r.rectify(c.Object)
-	}
-}
-
-// noteRace excuses a peer that may have had an object in another place than this one has: the
-// winner if this peer lost, and otherwise the loser, which may be cut off from the winner.
-func (r *Referee) noteRace(c ownership.Change) {
-	if winner := r.roster.Known(c.New.Owner); winner != nil && c.Old.Owner == r.roster.Self {
-		r.peers.Of(winner).racedUntil = r.clock.In(UnsettledFor)
-	} else if loser := r.roster.Known(c.Old.Owner); loser != nil && !c.Object.Mine {
-		r.peers.Of(loser).racedUntil = r.clock.In(2 * UnsettledFor) // it finds out by comparing digests
 	}
 }
 

@@ -85,10 +85,7 @@ func (s *Streams) keep(early *earlyStates, state packet.Stamped) bool {
 func (s *Streams) TakeEarly(o *world.Object) (packet.Stamped, bool) {
 	if state, ok := s.relayed[o.Tag]; ok {
 		delete(s.relayed, o.Tag)
-		// It has been acked, so the hub will not send it again. That may be the owner itself.
-		if taken := s.takeRelayed(o, state.Stamped); !taken {
-			s.replicas.Take(o, state.Stamped)
-		}
+		s.takeRelayed(o, state.Stamped)
 	}
 	owner := s.roster.Member(o.Claim.Owner)
 	if owner == nil {

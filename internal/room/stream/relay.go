@@ -137,6 +137,9 @@ func (s *Streams) receiveRelayed(p *presence.Peer, tick uint64, entries []compre
 		switch o := s.world.ByTag(state.Tag); {
 		case o == nil:
 			kept := s.keep(&s.relayed, state)
+			if kept && age == 0 {
+				kept = s.KeepEarly(p, state) // the claim may turn out to be the hub's own
+			}
 			whole = whole && kept
 		case o.Claim.Owner == p.ID:
 			take(o, state)
