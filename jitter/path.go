@@ -97,10 +97,17 @@ func (p *path) restsSince(moment time.Duration) bool {
 
 // beginWith replaces the path, as far as another reaches, by that one.
 func (p *path) beginWith(other *path) {
-	p.knots = slices.Replace(p.knots, 0, p.after(other.newest().Time), other.knots...)
-	if next := len(other.knots); next < len(p.knots) {
-		p.knots[next].judged = false
+	const metres, speed = 0.1, 2
+	last := other.newest()
+	end := p.after(last.Time)
+	// Where the two agree there is no seam, or an impact in the next step would be eased away.
+	agree := end > 0 && p.knots[end-1].Pos.Dist(last.Pos) < metres && p.knots[end-1].Vel.Dist(last.Vel) < speed
+	for i := end; i < len(p.knots); i++ {
+		if p.knots[i].judged = false; agree {
+			p.knots[i].run = last.run
+		}
 	}
+	p.knots = slices.Replace(p.knots, 0, end, other.knots...)
 	p.fitted, p.curved = false, false
 }
 

@@ -220,7 +220,6 @@ func TestHandoffShowsNoJumpOrRewind(t *testing.T) {
 }
 
 func TestStepsThatWereNeverShownGiveWayToSamples(t *testing.T) {
-	// The car hits a wall at 1 s. The simulation here has it hit 40 ms later.
 	crash := func(when float64) course {
 		return func(s float64) jitter.Sample {
 			if s > when {
@@ -229,23 +228,30 @@ func TestStepsThatWereNeverShownGiveWayToSamples(t *testing.T) {
 			return moving(geom.Vec3{2: 15 * s}, geom.Vec3{2: 15})
 		}
 	}
-	truth, guess := crash(1), crash(1.04)
-	var track jitter.Track
-	track.Follow(0, jitter.NewPinnedPlayout(100*ms))
-	const glance, newest, end = 900 * ms, 1200 * ms, 1310 * ms
-	for now := time.Duration(0); now <= end; now += 10 * ms {
-		if sampled := now - 50*ms; now%(50*ms) == 0 && sampled <= newest {
-			track.Add(now, truth.at(sampled))
+	for name, c := range map[string]struct {
+		truth, guess course
+		end          time.Duration
+	}{
+		"the simulation hit the wall too late":       {crash(1), crash(1.04), 1310 * ms},
+		"it was right, just after the newest sample": {crash(1.205), crash(1.205), 1370 * ms},
+	} {
+		var track jitter.Track
+		track.Follow(0, jitter.NewPinnedPlayout(100*ms))
+		const glance, newest = 900 * ms, 1200 * ms
+		for now := time.Duration(0); now <= c.end; now += 10 * ms {
+			if sampled := now - 50*ms; now%(50*ms) == 0 && sampled <= newest {
+				track.Add(now, c.truth.at(sampled))
+			}
+			if now > time.Second {
+				track.Step(now, c.guess.at(now).Motion)
+			}
+			if now == glance {
+				track.Shown(now)
+			}
 		}
-		if now > time.Second {
-			track.Step(now, guess.at(now).Motion)
-		}
-		if now == glance {
-			track.Shown(now)
-		}
+		pose, moment := track.Shown(c.end)
+		atMost(t, "error when "+name, pose.Pos.Dist(c.truth.at(moment).Pos), 0.1)
 	}
-	pose, moment := track.Shown(end)
-	atMost(t, "error", pose.Pos.Dist(truth.at(moment).Pos), 0.1)
 }
 
 func TestSimulatedPresentHidesItsRestarts(t *testing.T) {
