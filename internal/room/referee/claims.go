@@ -42,6 +42,7 @@ const (
 type doubt struct {
 	offer
 	since, pressedAt, askAt clock.Uptime
+	inherited               bool // it began with another peer's offer, on which this one may honestly build
 }
 
 // offer is a claim that beats the one in force, as a peer sent it.
@@ -273,10 +274,10 @@ func (r *Referee) doubt(o *world.Object, c *offer) {
 	d := e.doubt
 	r.peers.Of(c.from).doubtedUntil, d.pressedAt = r.clock.In(UnsettledFor), r.clock.Now()
 	if !d.claim.Beats(o.Claim) {
-		d.since = r.clock.Now()
+		d.since, d.from, d.inherited = r.clock.Now(), c.from, false
 	}
 	if c.claim.Beats(d.claim) {
-		d.offer = *c
+		d.offer, d.inherited = *c, d.inherited || d.from != c.from
 	}
 }
 
@@ -306,7 +307,7 @@ func (r *Referee) reconsider(o *world.Object) bool {
 		return false
 	}
 	// In a sparse room, the hubs hide from this peer whom the other could hear.
-	if d.claim.Owner == d.from.ID && rule != ruleBarred && !r.roster.Sparse && !r.excuses(max(r.peers.Of(d.from).split, e.split)) {
+	if d.claim.Owner == d.from.ID && !d.inherited && rule != ruleBarred && !r.roster.Sparse && !r.excuses(max(r.peers.Of(d.from).split, e.split)) {
 		r.complain(d.from, o.Name(), &event.Evidence{Rule: rule})
 	}
 	r.owners.Propose(o, d.claim.Seize(o.Claim.Owner, o.Claim.Rank))

@@ -41,6 +41,7 @@ func TestRareTrials(t *testing.T) {
 		"a driver goes on with a car that it has lost to one it cannot hear":    3060510,
 		"a peer from a younger room bids for loot that a dead one has won":      3070747,
 		"a peer that moves rooms is given a car before it has the floor":        3081575,
+		"a peer adopts an object under a claim from across a split":             3200619,
 	} {
 		if err := (roomsim.Trial{Seed: seed}).Run(); err != nil {
 			t.Errorf("%s: %v", name, err)
