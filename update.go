@@ -143,6 +143,7 @@ func (s *Session) tend() {
 	}
 	s.replicas.AskFormerOwners()
 	for abandoned := range s.owners.Tend(s.spread.ClaimBacklog) {
+		s.referee.NoteAbandoned(abandoned)
 		s.lifecycle.Drop(abandoned)
 	}
 	s.owners.PressRequests()

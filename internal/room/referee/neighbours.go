@@ -33,15 +33,20 @@ type trace struct {
 }
 
 // NoteJump remembers for a while where an object has vanished from.
-func (r *Referee) NoteJump(o *world.Object, from geom.Motion) {
+func (r *Referee) NoteJump(o *world.Object, from geom.Motion) { r.addTrace(o, from, traceLife) }
+
+// NoteAbandoned does so for an avatar whose owner has left. Others may find that out much later.
+func (r *Referee) NoteAbandoned(o *world.Object) { r.addTrace(o, o.State.Motion, splitFor) }
+
+func (r *Referee) addTrace(o *world.Object, from geom.Motion, life time.Duration) {
 	if o.Static || !r.rules().JudgesForces() {
 		return
 	}
 	if len(r.traces) == maxTraces {
-		r.forgottenUntil = r.traces[0].until
+		r.forgottenUntil = max(r.forgottenUntil, r.traces[0].until)
 		r.traces = slices.Delete(r.traces, 0, 1)
 	}
-	r.traces = append(r.traces, trace{o.ID, from.Pos, o.Reach + from.Vel.Len()*maxStretch.Seconds(), r.clock.In(traceLife)})
+	r.traces = append(r.traces, trace{o.ID, from.Pos, o.Reach + from.Vel.Len()*maxStretch.Seconds(), r.clock.In(life)})
 }
 
 // sweep returns a sphere that holds an object throughout a stretch.
