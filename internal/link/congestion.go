@@ -15,9 +15,9 @@ const (
 	backoff = 0.85
 
 	// Each interval without trouble raises the limit by slowGrowth, and after
-	// calmIntervals of them by fastGrowth.
-	slowGrowth, fastGrowth = 1.025, 1.12
-	calmIntervals          = 12
+	// calmIntervals of them by fastGrowth. The least step is leastGrowth, in bytes a second.
+	slowGrowth, fastGrowth     = 1.025, 1.12
+	calmIntervals, leastGrowth = 12, 250
 
 	// leastQueue is the least rise in the round trip that is taken for a queue.
 	leastQueue = 80 * time.Millisecond
@@ -190,13 +190,15 @@ func (c *congestion) cut(now time.Duration, keep float64) {
 }
 
 func (c *congestion) grow(budget float64) {
-	if c.lossAtCut != 0 || c.excess > lossExcess/2 {
+	// Near the least rate, probation takes five seconds.
+	cured := c.limit < 2*leastRate && c.recent.total >= probation/6 && c.recent.loss() < leastAmbient
+	if c.lossAtCut != 0 && !cured || c.excess > lossExcess/2 {
 		return
 	}
 	if c.calm++; c.calm > calmIntervals && c.excess == 0 && c.average < c.ambient+lossMargin/2 {
 		c.limit *= fastGrowth
 	} else {
-		c.limit *= slowGrowth
+		c.limit = max(c.limit*slowGrowth, c.limit+leastGrowth)
 	}
 	if c.limit >= budget {
 		c.limit = math.Inf(1)

@@ -43,6 +43,7 @@ func TestRareTrials(t *testing.T) {
 		"a peer that moves rooms is given a car before it has the floor":        3081575,
 		"a peer adopts an object under a claim from across a split":             3200619,
 		"a crate rests on the avatar of a peer that others know to have left":   3205239,
+		"heavy loss leaves a link at its least rate":                            3207095,
 	} {
 		if err := (roomsim.Trial{Seed: seed}).Run(); err != nil {
 			t.Errorf("%s: %v", name, err)
