@@ -219,7 +219,7 @@ func TestAGiftToAHubIsNotTakenForAClaimBeyondReach(t *testing.T) {
 	giver, far := r.distantPair()
 	hub := r.Peer(linkTo(giver, far).Via)
 	for i := range 100 {
-		r.must(giver.Spawn(crate(fmt.Sprint("gift", i), float64(16*i), 0.5, 0)))
+		r.must(giver.Spawn(crate(fmt.Sprint("gift", i), float64(150*(i%10)), 0.5, float64(-150*(i/10)))))
 	}
 	r.Run(4 * time.Second)
 	r.must(unless(hub.Stats().Owned > 1, "the hub was given nothing"), r.OwnersDiffer())
