@@ -130,3 +130,27 @@ func TestCarsDroppedOnCratesComeToRest(t *testing.T) {
 		t.Errorf("seeds %v are still awake", restless)
 	}
 }
+
+func TestTwoCarsInAPileDoNotCreep(t *testing.T) {
+	var restless []uint64
+	for seed := range seedCount(200) {
+		d, l := newDice(seed), onEarth(t, floor())
+		for level := range 2 {
+			def := crate(0, 0.5+float64(level), 0)
+			def.Position.X, def.Position.Z = d.between(-1.5, 1.5), d.between(-2.5, 2.5)
+			l.add(def)
+		}
+		for level := range 2 {
+			def := car(0, 2.8+1.2*float64(level), 0)
+			def.Position.X, def.Position.Z = d.between(-1, 1), d.between(-2, 2)
+			l.drive(l.add(turned(def, turn(0, 1, 0, d.between(-3, 3).Float()))), 0, 0, float64(d.intn(2)))
+		}
+		if !l.sleepsWithin(25) {
+			restless = append(restless, seed)
+		}
+	}
+	// About one pile in a hundred still rocks by then.
+	if len(restless) > 3 {
+		t.Errorf("seeds %v are still awake", restless)
+	}
+}

@@ -228,10 +228,20 @@ func (v *VehicleDef) effort(controls Controls, speed fixed.Num) (push, drag fixe
 
 // driveCars applies the suspension and tyre forces of one substep, counted from 0.
 func (w *World) driveCars(substep int) {
+	if w.revision >= 2 {
+		w.driveTogether(w.cars, substep) // or a car would creep under the weight of one that is solved after it
+		return
+	}
 	for i := range w.cars {
-		c := &w.cars[i]
-		travel := w.bodies[c.slot].model.def.Vehicle.Travel
-		for round := range tyreRounds {
+		w.driveTogether(w.cars[i:i+1], substep)
+	}
+}
+
+func (w *World) driveTogether(cars []car, substep int) {
+	for round := range tyreRounds {
+		for i := range cars {
+			c := &cars[i]
+			travel := w.bodies[c.slot].model.def.Vehicle.Travel
 			for wheel := range c.tyres {
 				if t := &c.tyres[wheel]; t.body >= 0 {
 					if round == 0 {
@@ -241,6 +251,9 @@ func (w *World) driveCars(substep int) {
 				}
 			}
 		}
+	}
+	for i := range cars {
+		c := &cars[i]
 		for wheel := range c.tyres {
 			if t := &c.tyres[wheel]; t.body >= 0 {
 				t.squash -= t.strut.Speed(&t.up).Mul(w.substep)
