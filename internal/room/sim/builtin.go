@@ -30,6 +30,7 @@ type builtin struct {
 
 	// Nothing is parked in busy places, or once the world is exposed to the game.
 	busy     neighbourhood
+	busier   bool // it has grown since the parked were looked at
 	surveyAt clock.Uptime
 	sensors  world.SlotSet
 	exposed  bool
@@ -72,7 +73,7 @@ func (b *builtin) Add(o *world.Object) error {
 	b.bodies[o.Slot], o.Parked = engineBody{id: id, obstacles: obstaclesOf(&o.Body)}, false
 	if hasSensor(&o.Body) {
 		b.sensors.Add(o.Slot)
-		b.surveyAt = 0
+		b.markBusy(o)
 	}
 	for _, other := range o.Joined {
 		if err := b.join(o, other); err != nil {
@@ -110,7 +111,7 @@ func (b *builtin) Remove(o *world.Object) {
 
 func (b *builtin) Place(o *world.Object) {
 	if o.Mine {
-		b.surveyAt = 0
+		b.markBusy(o)
 	}
 	b.unpark(o)
 	b.carry(o, false)

@@ -21,31 +21,43 @@ const CarryFor = 200 * time.Millisecond
 const parkGap = 10
 
 // Survey finds the places where nothing may be parked: round this peer's objects,
-// sensors, and the avatars among the followed, which may ride. It does so every CarryFor,
-// and whenever one of the first two has been added or set.
+// sensors, and the avatars among the followed, which may ride. It does so every CarryFor.
+// What is parked in such a place is due for a prediction, which brings it back.
 func (s *Sim) Survey(self authority.PeerID, followed []*world.Object) {
 	b := s.builtin
-	if b == nil || b.exposed || s.clock.Before(b.surveyAt) {
+	if b == nil || b.exposed {
 		return
 	}
-	b.surveyAt = s.clock.In(CarryFor)
-	b.busy.clear()
-	add := func(o *world.Object) { b.busy.add(o.State.Pos, reach(o, 2*CarryFor.Seconds())+parkGap) }
-	for o := range s.world.OwnedBy(self) {
-		add(o)
-	}
-	for slot := range b.sensors.All {
-		add(s.world.At(slot))
-	}
-	for _, o := range followed {
-		if o.Avatar() {
-			add(o)
+	if !s.clock.Before(b.surveyAt) {
+		b.surveyAt, b.busier = s.clock.In(CarryFor), true
+		b.busy.clear()
+		for o := range s.world.OwnedBy(self) {
+			b.markBusy(o)
+		}
+		for slot := range b.sensors.All {
+			b.markBusy(s.world.At(slot))
+		}
+		for _, o := range followed {
+			if o.Avatar() {
+				b.markBusy(o)
+			}
 		}
 	}
-	for _, o := range followed {
-		if o.Parked && !b.mayPark(o) {
-			o.PredictAt = 0
+	if b.busier {
+		b.busier = false
+		for _, o := range followed {
+			if o.Parked && !b.mayPark(o) {
+				o.PredictAt = 0
+			}
 		}
+	}
+}
+
+// markBusy adds the place of an object, until the next survey.
+func (b *builtin) markBusy(o *world.Object) {
+	if b.surveyAt != 0 { // a small room has none
+		b.busy.add(o.State.Pos, reach(o, 2*CarryFor.Seconds())+parkGap)
+		b.busier = true
 	}
 }
 
