@@ -188,17 +188,15 @@ func (j *Join) CatchUp() {
 // LacksGround reports whether this peer has yet to get the first of the scene's static
 // objects. It may have been given others, and a tick would only let those fall.
 func (j *Join) LacksGround() bool {
-	if !j.world.Setting.HasStatic || !j.clock.Before(j.groundBy) {
+	if !j.world.Setting.HasStatic || !j.clock.Before(j.groundBy) || j.world.CountOwnedBy(j.roster.Self) == 0 {
 		return false
 	}
-	found := len(j.world.Tombstones(0)) > 0 // the game may have despawned them all
 	for o := range j.world.OwnedBy(0) {
-		found = found || packet.FromScene(o.ID)
+		if packet.FromScene(o.ID) {
+			return false
+		}
 	}
-	if found {
-		j.groundBy = 0
-	}
-	return !found && j.world.CountOwnedBy(j.roster.Self) > 0
+	return len(j.world.Tombstones(0)) == 0 // or the game may have despawned them all
 }
 
 // fetchScenery asks the next peer for the static objects.

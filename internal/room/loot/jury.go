@@ -41,10 +41,9 @@ func (l *Loot) noteJury() {
 		l.juries[n-1].seenAt = now // however long this peer was paused
 	}
 	l.juries = slices.DeleteFunc(l.juries, l.retired)
-	if n := len(l.juries); n > 0 && slices.Equal(l.juries[n-1].members, members) {
-		return
+	if n := len(l.juries); n == 0 || !l.juries[n-1].equal(jury{members: members}) {
+		l.add(jury{slices.Clone(members), now})
 	}
-	l.add(jury{slices.Clone(members), now})
 }
 
 // add makes a jury the latest.

@@ -75,8 +75,9 @@ func (r *Replicas) startContest(o *world.Object, rec *record) {
 		past: make([]geom.Motion, r.clock.TickAt(pastLength)), comparedAt: rec.heard.Tick, teleports: o.Teleports,
 		movedAt: r.clock.Time(), agreedAt: r.clock.Time(), sway: sway{about: o.State.Pos, since: r.clock.Time()},
 	}
+	stale := r.stale(r.clock.TimeOf(c.comparedAt))
 	for tick := now - min(now, uint64(len(c.past)-1)); tick < now; tick++ {
-		if r.stale(r.clock.TimeOf(c.comparedAt)) {
+		if stale {
 			*c.at(tick) = o.State.Motion // its logic state has not followed the track
 		} else if tick > c.comparedAt {
 			*c.at(tick) = track.Predict(r.clock.TimeOf(tick))
