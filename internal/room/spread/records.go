@@ -96,10 +96,11 @@ func (s *Spread) SendDespawn(p *presence.Peer, id authority.ObjectID) {
 	out.tombstones = append(out.tombstones, id)
 }
 
-// AnswerWant sends the records that a peer asks for.
+// AnswerWant sends the records that a peer asks for. One that would hold a guess is
+// left out, as a snapshot is, since correcting it would look like a jump.
 func (s *Spread) AnswerWant(p *presence.Peer, want packet.Want) {
 	for _, id := range want {
-		if o := s.world.ByID(id); o != nil {
+		if o := s.world.ByID(id); o != nil && !s.clock.Before(o.GuessUntil) {
 			s.SendRecord(p, o)
 		} else if s.world.Despawned(id) {
 			s.SendDespawn(p, id)
