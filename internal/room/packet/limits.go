@@ -5,7 +5,7 @@ import "time"
 // Anything beyond these limits is malformed.
 const (
 	// MaxHeader is the most bytes that a Packet with empty lists takes.
-	MaxHeader = 18
+	MaxHeader = 19
 	// MaxClock bounds the room clock, so that sums of times cannot overflow.
 	MaxClock = 50 * 365 * 24 * time.Hour
 	// MaxPeers are remembered, present or not; the longest gone is forgotten first.

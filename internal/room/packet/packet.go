@@ -33,7 +33,9 @@ const (
 	// Elder says that its room is older than the receiver's, which should join it.
 	Elder
 
-	hasAsks
+	// Probing says that it has not heard some peer of late. Only a few are sent the Asks.
+	Probing
+
 	hasVouches
 	hasClaims
 
@@ -43,7 +45,7 @@ const (
 	// Unfinished is a goodbye from a peer that has won loot, and may have failed to say so.
 	Unfinished = Goodbye | Elder
 
-	listFlags = hasAsks | hasVouches | hasClaims
+	listFlags = hasVouches | hasClaims
 )
 
 // AgesOverhead is the bytes that Ages take beyond their length.
@@ -118,14 +120,14 @@ func (p *Packet) Append(b []byte, ends Ends, limit int) (out []byte, claims int)
 			}
 			b = longer
 		}
-		if b[countAt] = byte(n); n == 0 {
+		if b[countAt] = byte(n); n == 0 && p.Flags&flag&Probing == 0 {
 			b = b[:countAt]
 		} else {
 			b[start] |= byte(flag)
 		}
 		return n
 	}
-	list(hasAsks, len(p.Asks), func(b []byte, i int) []byte { return wire.AppendUint64(b, uint64(p.Asks[i])) })
+	list(Probing, len(p.Asks), func(b []byte, i int) []byte { return wire.AppendUint64(b, uint64(p.Asks[i])) })
 	list(hasVouches, len(p.Vouches), func(b []byte, i int) []byte {
 		return append(wire.AppendUint64(b, uint64(p.Vouches[i].Peer)), byte(min(p.Vouches[i].Age/ageUnit, 255)))
 	})
@@ -148,7 +150,7 @@ func (p *Packet) Parse(payload []byte, ends Ends) error {
 		return int(r.Byte())
 	}
 	p.Asks, p.Vouches, p.Claims = p.Asks[:0], p.Vouches[:0], p.Claims[:0]
-	for range count(hasAsks) {
+	for range count(Probing) {
 		p.Asks = append(p.Asks, authority.PeerID(r.Uint64()))
 	}
 	for range count(hasVouches) {

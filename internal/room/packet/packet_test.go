@@ -28,7 +28,7 @@ var (
 	}}
 	birth  = Birth{time.Second, 0xa1, SealOf(`{"box":[1,1,1]}`)}
 	sample = Packet{
-		Flags: InCompany, Room: 0x01020305, Clock: 12 * time.Second, Tick: 720, Digest: 0xcafe,
+		Flags: InCompany | Probing, Room: 0x01020305, Clock: 12 * time.Second, Tick: 720, Digest: 0xcafe,
 		Asks: []authority.PeerID{0xc3}, Vouches: []Vouch{{0xd4, 80 * time.Millisecond}},
 		Claims: []Claim{
 			{Object: 1, Claim: authority.Claim{Hold: 2, Rank: authority.Held, Owner: ends.Sender}},
@@ -205,4 +205,12 @@ func FuzzParse(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestAProbingSenderNeedsNoAsksAndFitsTheHeader(t *testing.T) {
+	payload, _ := (&Packet{Flags: Probing, Clock: MaxClock}).Append(nil, ends, MaxHeader)
+	var parsed Packet
+	if err := parsed.Parse(payload, ends); err != nil || parsed.Flags != Probing || len(parsed.Asks) != 0 || len(payload) > MaxHeader {
+		t.Errorf("%d bytes read as %+v, %v", len(payload), parsed, err)
+	}
 }

@@ -230,6 +230,9 @@ func (r *Roster) flagsFor(receiver *Peer) (flags packet.Flags) {
 	if r.pauses > 0 {
 		flags |= packet.Woke
 	}
+	if r.Probing() {
+		flags |= packet.Probing
+	}
 	switch {
 	case r.Closed && r.clock.Before(r.WinnerUntil) && receiver.Link.Backlog(link.Urgent) > 0:
 		flags |= packet.Unfinished

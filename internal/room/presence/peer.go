@@ -41,6 +41,8 @@ type Peer struct {
 	Withheld int
 	// ContactAt is when it last showed that it hears this peer.
 	ContactAt clock.Uptime
+	// ProbedAt is when it last said that it misses somebody.
+	ProbedAt clock.Uptime
 	// Until WatchedUntil this peer keeps a link to it, to see for itself whether it cheats.
 	WatchedUntil clock.Uptime
 	linkedAt     clock.Uptime

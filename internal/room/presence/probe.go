@@ -123,6 +123,9 @@ func (r *Roster) appendAsks(asks []authority.PeerID, p *Peer) []authority.PeerID
 
 // TakeProbes takes the questions and answers in a packet.
 func (r *Roster) TakeProbes(p *Peer, in *packet.Packet, arrived clock.Uptime) {
+	if in.Flags&packet.Probing != 0 {
+		p.ProbedAt = r.clock.Now()
+	}
 	for _, id := range in.Asks {
 		other := r.Member(id)
 		p.prompt = p.prompt || id == r.Self

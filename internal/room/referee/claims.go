@@ -82,10 +82,6 @@ func (r *Referee) TakeClaim(p *presence.Peer, o *world.Object, claim authority.C
 	if owner := r.roster.Known(claim.Owner); regifted && owner != nil && owner != p && r.excuses(r.peers.Of(owner).split) {
 		r.objects.Of(o).trail = nil
 	}
-	// The loser of a hold may be cut off from the winner, and plays on until it has compared digests.
-	if loser := r.roster.Known(o.Claim.Owner); loser != nil && loser != p && claim.Owner == p.ID && o.Held() && claim.Rank == authority.Held {
-		r.peers.Of(loser).racedUntil = r.clock.In(2 * UnsettledFor)
-	}
 	r.owners.Merge(o, claim, &c.parting)
 	r.reconsider(o)
 	return true

@@ -242,12 +242,12 @@ func (r *Referee) judge(o *world.Object, t *trail, found finding) {
 	}
 	aboutForces := found.rule == RulePhysics || found.rule == RuleWall || found.rule == RuleAcceleration
 	switch {
-	case aboutForces && (!r.hadTimeToAgree(t.owner) || r.clock.Before(r.peers.Of(t.owner).racedUntil)):
-		// A newcomer may merely lack what pushed it, and so may this peer after losing a race. That passes, and is no evidence.
+	case aboutForces && (!r.hadTimeToAgree(t.owner) || r.clock.Before(r.peers.Of(t.owner).racedUntil) || r.unknownAround(o, t.owner, found.Stretch)):
+		// This peer may merely lack what pushed it, or have that elsewhere. That passes, and is no evidence.
 	case aboutForces && !r.hasSameScene(t.owner):
 		found.rule = RuleWorld
 		r.complain(t.owner, o.Name(), found.evidence())
-	case aboutForces && t.jostledAt >= found.From.Time && (r.excuses(r.anySplit) || r.roster.Probing() || r.othersAround(o, found.Stretch)):
+	case aboutForces && t.jostledAt >= found.From.Time && (r.mayHaveLateCopies(t.owner) || r.othersAround(o, found.Stretch)):
 		// What touched it is another peer's, which its owner may hear sooner or later than this one does.
 	case aboutForces && (t.jostledAt >= found.From.Time || r.clock.Before(r.forgottenUntil)):
 		found.rule = RuleContact

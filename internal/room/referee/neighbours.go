@@ -10,6 +10,7 @@ import (
 	"github.com/baton/baton/internal/room/audit"
 	"github.com/baton/baton/internal/room/check"
 	"github.com/baton/baton/internal/room/clock"
+	"github.com/baton/baton/internal/room/presence"
 	"github.com/baton/baton/internal/room/replica"
 	"github.com/baton/baton/internal/room/world"
 	"github.com/baton/baton/physics"
@@ -134,6 +135,25 @@ func (r *Referee) othersAround(o *world.Object, stretch *audit.Stretch) bool {
 	centre, radius := r.sweep(o, stretch)
 	near, _ := r.objectsNear(o, centre, radius+late, stretch.From.Time)
 	return slices.ContainsFunc(near, func(other *world.Object) bool { return other.Claim.Owner != o.Claim.Owner })
+}
+
+// mayHaveLateCopies reports whether an owner may have missed other peers' states that this one has had, or the reverse.
+func (r *Referee) mayHaveLateCopies(owner *presence.Peer) bool {
+	return r.excuses(r.anySplit) || r.roster.Probing() || r.clock.Since(owner.ProbedAt) < UnsettledFor
+}
+
+// unknownAround reports whether an owner has lately sent a state near a stretch under a claim
+// that is not in force here. It simulates something there that this peer lacks, or takes for another's.
+func (r *Referee) unknownAround(o *world.Object, owner *presence.Peer, stretch *audit.Stretch) bool {
+	const reach = 4 // metres, as of a lorry
+	centre, radius := r.sweep(o, stretch)
+	for state := range r.streams.Early(owner, 2*UnsettledFor) {
+		other := r.sampleOf(state)
+		if other.Pos.Dist(centre) < radius+reach+other.Vel.Len()*min((other.Time-stretch.From.Time).Abs(), time.Second).Seconds() {
+			return true
+		}
+	}
+	return false
 }
 
 // mayBeSupported reports whether other objects could have pushed or carried one.

@@ -93,7 +93,7 @@ type Referee struct {
 
 // peerEvidence is what has been noted of another peer. It outlasts the link.
 type peerEvidence struct {
-	// racedUntil is a while after it won a hold from this peer, or lost one to a third. It may have had the object elsewhere.
+	// racedUntil is a while after it won a hold from this peer. It may have had the object elsewhere.
 	racedUntil          clock.Uptime
 	own, hearsay        rates
 	surveys, complaints audit.Allowance

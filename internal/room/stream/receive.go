@@ -1,6 +1,7 @@
 package stream
 
 import (
+	"iter"
 	"maps"
 	"time"
 
@@ -96,6 +97,17 @@ func (s *Streams) TakeEarly(o *world.Object) (packet.Stamped, bool) {
 	delete(early, o.Tag)
 	s.relay(o)
 	return state.Stamped, ok
+}
+
+// Early yields, in no order, a peer's states that began to wait within a time.
+func (s *Streams) Early(p *presence.Peer, within time.Duration) iter.Seq[packet.Stamped] {
+	return func(yield func(packet.Stamped) bool) {
+		for _, state := range s.inbound.Of(p).early {
+			if s.clock.Since(state.keptAt) < within && !yield(state.Stamped) {
+				return
+			}
+		}
+	}
 }
 
 // ExpireEarly drops the states that have waited too long.

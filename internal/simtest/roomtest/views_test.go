@@ -1,0 +1,115 @@
+package roomtest_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/baton/baton"
+	"github.com/baton/baton/internal/room/packet"
+	"github.com/baton/baton/internal/simtest/roomsim"
+	"github.com/baton/baton/netsim"
+	"github.com/baton/baton/scene"
+)
+
+// Honest peers can have different views for a while. None of that may last, or count as cheating.
+
+func (r room) nobodyIsAccused() {
+	r.t.Helper()
+	for _, p := range r.Peers {
+		for _, e := range p.Seen(baton.Violation) {
+			r.t.Fatalf("%s accuses %s: %v", p.Name(), e.Peer, e.Evidence)
+		}
+	}
+}
+
+// deck is a platform, with its top 3 m up.
+func deck() baton.Body {
+	body := scene.Box("deck", baton.Vec3{4, 1, 4}, 1).At(0, 2.5, 0)
+	body.Kinematic, body.Policy = true, scene.Locked
+	return body
+}
+
+func cargo() baton.Body {
+	body := crate("cargo", 0, 3.5, 0)
+	body.Policy = scene.Locked
+	return body
+}
+
+func TestRidingAStaleCopyIsNoViolation(t *testing.T) {
+	eachSeed(t, func(t *testing.T, seed uint64) {
+		r := gather(t, seed, ruled(onFloor(), strict), "abc")
+		a, b := r.Peer("a"), r.Peer("b")
+		r.Net.SetConditions(roomsim.Good)
+		r.must(b.Spawn(deck()))
+		r.Run(time.Second)
+		r.must(a.Spawn(cargo()))
+		r.Run(12 * time.Second) // until no split could excuse it
+		r.Net.Cut("a", "b")
+		r.must(b.Set("deck", baton.State{Motion: baton.Motion{Pos: baton.Vec3{0, 2.5, 0}, Vel: baton.Vec3{15, 0, 0}}}))
+		r.Run(3 * time.Second)
+		r.must(a.Impulse("cargo", baton.Vec3{0, 10, 20}))
+		r.Run(2 * time.Second)
+		r.must(unless(position(a, "cargo")[1] > 3, "the cargo has fallen to %.1f", position(a, "cargo")))
+		r.nobodyIsAccused()
+	})
+}
+
+func TestRidingAnObjectUnderAnUnknownClaimIsNoViolation(t *testing.T) {
+	eachSeed(t, func(t *testing.T, seed uint64) {
+		r := gather(t, seed, ruled(onFloor(), strict), "ab")
+		a, b := r.Peer("a"), r.Peer("b")
+		r.Net.SetConditions(roomsim.Good)
+		platform := deck()
+		platform.Vel = baton.Vec3{1, 0, 0}
+		r.must(a.Spawn(platform), a.Spawn(cargo()))
+		r.Run(12 * time.Second)
+		liar(b).Forget("deck") // its states now come under a claim that b lacks
+		r.Run(time.Second)
+		r.nobodyIsAccused()
+		r.must(unless(b.Object("deck") == nil && position(b, "cargo")[1] > 3, "b has no cause for doubt"))
+	})
+}
+
+func TestAGuessAtAFarObjectIsNeverPublished(t *testing.T) {
+	eachSeed(t, func(t *testing.T, seed uint64) {
+		r := gather(t, seed, ruled(onFloor(scene.Car("car").At(1500, 1, -600)), baton.Rules{MaxSpeed: 45}), "abcd")
+		a, b := r.Peer("a"), r.Peer("b")
+		p := r.Join("p", bias(-0.5))
+		r.must(p.Focus(baton.Vec3{}))
+		r.Run(3 * time.Second)
+		p.SetAway(true) // not a host, so nobody's heir
+		r.drive(a, "car", baton.Controls{Throttle: 1})
+		r.Run(4 * time.Second)
+		r.must(a.Exit("car"))
+		r.Run(4 * time.Second)
+		r.Net.SetConditions(roomsim.Good)
+		r.Net.SetLink(r.ownerOf("car").Name(), "p", netsim.Conditions{Delay: 200 * time.Millisecond})
+		if r.ownerOf("car") == b {
+			b = a
+		}
+		r.must(p.Focus(position(a, "car")), p.Enter("car"))
+		id, _ := liar(b).Of("car")
+		liar(b).Tell("p", packet.Want{id})
+		r.Run(2 * time.Second)
+		r.nobodyIsAccused()
+	})
+}
+
+func TestAnOwnersStateOutweighsAnotherPeersLaterRecord(t *testing.T) {
+	r := gather(t, 1, onFloor(crate("crate", 0, 0.5, 0)), "abc")
+	r.Net.SetConditions(roomsim.Good)
+	owner := r.ownerOf("crate")
+	former, learner := r.others(owner)[0], r.others(owner)[1]
+	resting := func(p *peer, x float64) packet.Stamped {
+		state := liar(p).Stamp(at(x, 0.5, 0))
+		state.Awake = false
+		return state
+	}
+	_, claim := liar(owner).Of("crate")
+	liar(learner).Forget("crate")
+	liar(owner).Snapshot(learner.Name(), "crate", claim, resting(owner, 0))
+	r.Run(100 * time.Millisecond)
+	liar(former).Tell(learner.Name(), packet.Records{{Name: "crate", Body: `{"box":[1,1,1],"mass":10}`, Claim: claim, State: resting(former, 0.1)}})
+	r.Run(100 * time.Millisecond)
+	r.agree(2 * time.Second)
+}
