@@ -142,6 +142,20 @@ func TestALongOutageLiftsTheLimit(t *testing.T) {
 	}
 }
 
+func TestAnOutageAmidHeavyLossLeavesNoLowLimit(t *testing.T) {
+	for seed := range uint64(40) {
+		p := newPair(t, seed, netsim.Conditions{Delay: 150 * ms, Jitter: 100 * ms, Loss: 0.3}, Config{})
+		p.a.flood()
+		p.run(time.Second + time.Duration(seed)*100*ms)
+		p.outage(1700 * ms)
+		for range 60 {
+			if p.step(); p.a.congestion.limit < 2*leastRate {
+				t.Fatalf("seed %d: the limit is %.0f bytes a second", seed, p.a.congestion.limit)
+			}
+		}
+	}
+}
+
 func TestCutsThatDoNotHelpAreUndone(t *testing.T) {
 	for name, worse := range map[string]netsim.Conditions{
 		"longer route": {Delay: 250 * ms, Jitter: 10 * ms},

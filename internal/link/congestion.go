@@ -137,6 +137,9 @@ func (c *congestion) observe(now, sentAt, rtt, jitter time.Duration, budget floa
 	if now-c.began < interval {
 		return
 	}
+	if now-c.began > interval+outage {
+		c.excess = 0 // a cut would go by the little that was delivered across an outage
+	}
 	c.earlier, c.later = c.later, c.delivered/(now-c.began).Seconds()
 	least := c.least
 	c.began, c.least, c.delivered = now, never, 0

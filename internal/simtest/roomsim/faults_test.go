@@ -44,6 +44,7 @@ func TestRareTrials(t *testing.T) {
 		"a peer adopts an object under a claim from across a split":             3200619,
 		"a crate rests on the avatar of a peer that others know to have left":   3205239,
 		"heavy loss leaves a link at its least rate":                            3207095,
+		"an outage amid heavy loss does so too":                                 3321223,
 	} {
 		if err := (roomsim.Trial{Seed: seed}).Run(); err != nil {
 			t.Errorf("%s: %v", name, err)
