@@ -142,14 +142,16 @@ func (r *Referee) mayHaveLateCopies(owner *presence.Peer) bool {
 	return r.excuses(r.anySplit) || r.roster.Probing() || r.clock.Since(owner.ProbedAt) < UnsettledFor
 }
 
-// unknownAround reports whether an owner has lately sent a state near a stretch under a claim
+// unknownAround reports whether an owner has sent a state beside a stretch under a claim
 // that is not in force here. It simulates something there that this peer lacks, or takes for another's.
 func (r *Referee) unknownAround(o *world.Object, owner *presence.Peer, stretch *audit.Stretch) bool {
 	const reach = 4 // metres, as of a lorry
 	centre, radius := r.sweep(o, stretch)
-	for state := range r.streams.Early(owner, 2*UnsettledFor) {
+	for state := range r.streams.Strays(owner, 2*UnsettledFor) {
 		other := r.sampleOf(state)
-		if other.Pos.Dist(centre) < radius+reach+other.Vel.Len()*min((other.Time-stretch.From.Time).Abs(), time.Second).Seconds() {
+		meanwhile := !state.Awake || other.Time >= stretch.From.Time
+		atTheEnd := other.Advance(min(max(stretch.To.Time-other.Time, -maxStretch), maxStretch).Seconds())
+		if meanwhile && atTheEnd.Pos.Dist(centre) < radius+reach {
 			return true
 		}
 	}

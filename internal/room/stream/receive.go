@@ -3,6 +3,7 @@ package stream
 import (
 	"iter"
 	"maps"
+	"slices"
 	"time"
 
 	"github.com/baton/baton/compress"
@@ -20,12 +21,15 @@ const (
 	maxEarly = 1 << 14
 	// earlyLife is how long they wait.
 	earlyLife = 20 * time.Second
+	// maxStrays of the latest are listed for the referee.
+	maxStrays = 16
 )
 
 // receiver is the stream from one peer.
 type receiver struct {
 	decoder *compress.Decoder
 	early   earlyStates
+	strays  []earlyState
 }
 
 // earlyStates are listed by tag.
@@ -52,6 +56,7 @@ func (s *Streams) Receive(p *presence.Peer, seq, tick uint64, from *packet.Packe
 	for _, entry := range entries {
 		state := packet.Stamped{State: *entry.State, Tick: tick}
 		if o := s.world.ByTag(state.Tag); o == nil {
+			in.noteStray(earlyState{state, s.clock.Now()})
 			kept := s.KeepEarly(p, state)
 			whole = whole && kept
 		} else if o.Claim.Owner == p.ID {
@@ -99,15 +104,20 @@ func (s *Streams) TakeEarly(o *world.Object) (packet.Stamped, bool) {
 	return state.Stamped, ok
 }
 
-// Early yields, in no order, a peer's states that began to wait within a time.
-func (s *Streams) Early(p *presence.Peer, within time.Duration) iter.Seq[packet.Stamped] {
+// Strays yields some of the states that a peer has sent within a time, under claims that are not in force here.
+func (s *Streams) Strays(p *presence.Peer, within time.Duration) iter.Seq[packet.Stamped] {
 	return func(yield func(packet.Stamped) bool) {
-		for _, state := range s.inbound.Of(p).early {
-			if s.clock.Since(state.keptAt) < within && !yield(state.Stamped) {
+		for _, state := range s.inbound.Of(p).strays {
+			if s.clock.Since(state.keptAt) < within && s.world.ByTag(state.Tag) == nil && !yield(state.Stamped) {
 				return
 			}
 		}
 	}
+}
+
+func (in *receiver) noteStray(state earlyState) {
+	in.strays = slices.DeleteFunc(in.strays, func(old earlyState) bool { return old.Tag == state.Tag })
+	in.strays = append(slices.Delete(in.strays, 0, max(len(in.strays)+1-maxStrays, 0)), state)
 }
 
 // ExpireEarly drops the states that have waited too long.
