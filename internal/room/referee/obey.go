@@ -41,8 +41,8 @@ func (r *Referee) NoteJostling() {
 	}
 	now := r.clock.Time()
 	unproven := func(o *world.Object) bool {
-		arrivedAt := r.objects.Of(o).arrivedAt
-		return arrivedAt != 0 && o.Birth.Spawner != r.roster.Self && r.clock.Since(arrivedAt) < newFor
+		arrivedAt, unpublished := r.objects.Of(o).arrivedAt, r.clock.Before(o.GuessUntil)
+		return unpublished || arrivedAt != 0 && o.Birth.Spawner != r.roster.Self && r.clock.Since(arrivedAt) < newFor
 	}
 	jostle := func(o, by *world.Object) {
 		if !by.Mine || unproven(by) {

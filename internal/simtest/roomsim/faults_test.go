@@ -45,6 +45,7 @@ func TestRareTrials(t *testing.T) {
 		"a crate rests on the avatar of a peer that others know to have left":   3205239,
 		"heavy loss leaves a link at its least rate":                            3207095,
 		"an outage amid heavy loss does so too":                                 3321223,
+		"a car whose place is still a guess runs into its driver's walker":      3341715,
 	} {
 		if err := (roomsim.Trial{Seed: seed}).Run(); err != nil {
 			t.Errorf("%s: %v", name, err)
