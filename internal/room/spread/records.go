@@ -228,6 +228,8 @@ func (s *Spread) recordOf(o *world.Object, levels []uint64) packet.Record {
 	record.State = s.replicas.Latest(o)
 	if s.roster.Alone() {
 		record.Claim = s.owners.Settled(o)
+	} else if o.Mine {
+		s.owners.Merge(o, o.Claim, nil) // no ack will settle a claim that a peer has from here
 	}
 	return record
 }

@@ -113,3 +113,22 @@ func TestAnOwnersStateOutweighsAnotherPeersLaterRecord(t *testing.T) {
 	r.Run(100 * time.Millisecond)
 	r.agree(2 * time.Second)
 }
+
+func TestAHoldThatNewcomersKnowOfOutlastsAShortOutage(t *testing.T) {
+	eachSeed(t, func(t *testing.T, seed uint64) {
+		r := gather(t, seed, onFloor(scene.Car("car")), "ab")
+		a, b := r.Peer("a"), r.Peer("b")
+		r.Net.SetConditions(roomsim.Good)
+		r.Run(time.Second)
+		r.Crash(b) // so that nobody acks the hold
+		r.must(a.Enter("car"))
+		r.Join("c")
+		r.Join("d")
+		r.Run(10 * time.Second)
+		r.Net.Isolate("a")
+		r.Run(time.Second)
+		r.Net.HealAll()
+		r.Run(3 * time.Second)
+		r.must(unless(len(a.Seen(baton.Revoked)) == 0, "the driver was thrown out: %v", a.Seen(baton.Revoked)))
+	})
+}
