@@ -118,7 +118,9 @@ func (j *Join) Prepare(rules packet.Rules, sc *scene.Scene) error {
 		fingerprint := fnv.New64a()
 		fingerprint.Write(file)
 		j.bodies, j.setting.Scene, j.setting.NoSleep, j.setting.Substeps = sc.Named(), fingerprint.Sum64()|1, sc.NoSleep, sc.Substeps
-		j.setting.HasStatic = slices.ContainsFunc(j.bodies, func(body scene.Body) bool { return body.Static() })
+		if i := slices.IndexFunc(j.bodies, func(body scene.Body) bool { return body.Static() }); i >= 0 {
+			j.setting.FirstStatic = packet.Birth{}.ID(j.bodies[i].Name)
+		}
 		if j.world.Levels, err = world.LevelsOf(j.bodies); err != nil {
 			return err
 		}

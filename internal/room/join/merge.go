@@ -185,10 +185,11 @@ func (j *Join) CatchUp() {
 	}
 }
 
-// LacksGround reports whether this peer has yet to get the first of the scene's static
+// LacksGround reports whether this peer has yet to get any of the scene's static
 // objects. It may have been given others, and a tick would only let those fall.
 func (j *Join) LacksGround() bool {
-	if !j.world.Setting.HasStatic || !j.clock.Before(j.groundBy) || j.world.CountOwnedBy(j.roster.Self) == 0 {
+	first := j.world.Setting.FirstStatic
+	if first == 0 || !j.clock.Before(j.groundBy) || j.world.CountOwnedBy(j.roster.Self) == 0 {
 		return false
 	}
 	for o := range j.world.OwnedBy(0) {
@@ -196,7 +197,7 @@ func (j *Join) LacksGround() bool {
 			return false
 		}
 	}
-	return len(j.world.Tombstones(0)) == 0 // or the game may have despawned them all
+	return !j.world.Despawned(first) // or the game may have despawned them all
 }
 
 // fetchScenery asks the next peer for the static objects.

@@ -44,8 +44,8 @@ type Setting struct {
 	Gravity  geom.Vec3
 	NoSleep  bool
 	Substeps int
-	// HasStatic says that the starting world has a static body.
-	HasStatic bool
+	// FirstStatic is the starting world's first static body, or zero if it has none.
+	FirstStatic authority.ObjectID
 }
 
 // Welcome describes the sender's room. Only a peer that has the world sends it.
@@ -211,15 +211,18 @@ func (m Welcome) append(b []byte) []byte {
 	b = appendFloats(appendFloats(b, f.Gravity[:]...), f.PositionStep, m.Rules.CellSize, f.VelocityStep, f.MaxVelocity, f.SpinStep, f.MaxSpin)
 	b = m.Rules.Conduct.append(appendFloats(wire.AppendCount(b, m.Rules.Quota.Floor), m.Rules.Quota.Share))
 	b = appendBool(appendFloats(wire.AppendUint64(b, m.Setting.Scene), m.Setting.Gravity[:]...), m.Setting.NoSleep)
-	b = appendBool(b, m.Setting.HasStatic)
+	b = wire.AppendUint64(b, uint64(m.Setting.FirstStatic))
 	return wire.AppendCount(wire.AppendCount(b, m.Setting.Substeps), m.Objects)
 }
 
 func readWelcome(r *wire.Reader) Welcome {
 	return Welcome{
-		Room:    r.Uint32(),
-		Rules:   readRules(r),
-		Setting: Setting{Scene: r.Uint64(), Gravity: readVec(r), NoSleep: r.Byte() != 0, HasStatic: r.Byte() != 0, Substeps: r.Count(math.MaxUint8)},
+		Room:  r.Uint32(),
+		Rules: readRules(r),
+		Setting: Setting{
+			Scene: r.Uint64(), Gravity: readVec(r), NoSleep: r.Byte() != 0,
+			FirstStatic: authority.ObjectID(r.Uint64()), Substeps: r.Count(math.MaxUint8),
+		},
 		Objects: r.Count(math.MaxInt32),
 	}
 }

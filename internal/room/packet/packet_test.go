@@ -38,7 +38,7 @@ var (
 		Snapshot: []byte{},
 	}
 	messages = []Message{
-		Welcome{Room: 5, Objects: 12, Setting: Setting{Scene: 9, Gravity: geom.Vec3{0, -10, 0}, NoSleep: true, HasStatic: true, Substeps: 4}, Rules: Rules{
+		Welcome{Room: 5, Objects: 12, Setting: Setting{Scene: 9, Gravity: geom.Vec3{0, -10, 0}, NoSleep: true, FirstStatic: 3, Substeps: 4}, Rules: Rules{
 			Quota:    authority.Quota{Floor: 5, Share: 0.25},
 			Conduct:  Conduct{MaxSpeed: 40, MaxTeleport: 8, MaxAcceleration: 16, Reach: 4, ClaimRate: 200, SpawnRate: 10, Audit: true},
 			Format:   compress.Format{TickRate: 60, RotationBits: 12, PositionStep: 1, VelocityStep: 3, MaxVelocity: 4, SpinStep: 5, MaxSpin: 6},
