@@ -110,11 +110,12 @@ func (r *Replicas) contestOver(o *world.Object, rec *record) bool {
 func (r *Replicas) steerContest(o *world.Object, rec *record) {
 	c, before, dt := rec.contest, o.State.Motion, r.clock.TickLength().Seconds()
 	if tick, now := rec.heard.Tick, r.clock.Tick(); tick > c.comparedAt && tick <= now && now-tick < uint64(len(c.past)) {
-		truth := r.world.Restore(&rec.heard.State)
-		r.correct(o, c, tick, truth)
-		if c.buried = r.walledOff(o, truth.Pos, o.State.Pos.Add(c.shift)); c.buried {
-			return
-		}
+		r.correct(o, c, tick, r.world.Restore(&rec.heard.State))
+	}
+	// Also without news, since a copy may fall by itself as far as it is still to be shifted.
+	last := rec.latest()
+	if c.buried = r.walledOff(o, r.world.Restore(&last.State).Pos, o.State.Pos.Add(c.shift)); c.buried {
+		return
 	}
 
 	share := min(shiftRate*dt, 1)

@@ -47,6 +47,7 @@ func TestRareTrials(t *testing.T) {
 		"an outage amid heavy loss does so too":                                 3321223,
 		"a car whose place is still a guess runs into its driver's walker":      3341715,
 		"a peer that lacks the floor hears that a car has been despawned":       3353586,
+		"a dead peer's bus falls while it is being corrected downwards":         3363501,
 	} {
 		if err := (roomsim.Trial{Seed: seed}).Run(); err != nil {
 			t.Errorf("%s: %v", name, err)
