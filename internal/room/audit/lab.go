@@ -94,7 +94,7 @@ func (l *Lab) compare(s *Stretch, end geom.Motion, onWheels bool) Excess {
 	if onWheels {
 		up, grip := end.Rot.Rotate(geom.Vec3{1: 1}), tyreGrip*geom.Vec3(l.config.Gravity.Floats()).Len()
 		// A force that leaves no trace in the velocity must push and then pull, and so does half as much.
-		offset, drift = shortenAcross(offset, up, (grip*t+min(drift.Len(), grip*t))*t/4), shortenAcross(drift, up, grip*t)
+		offset, drift = beyondWheels(offset, up, (grip*t+min(drift.Len(), grip*t))*t/4), beyondWheels(drift, up, grip*t)
 	}
 	if e := (Excess{offset.Len(), slackMetres + slackShare*speed*t}); e.Over() {
 		return e
@@ -102,13 +102,14 @@ func (l *Lab) compare(s *Stretch, end geom.Motion, onWheels bool) Excess {
 	return Excess{drift.Len(), slackSpeed + slackShare*min(speed, 10)}
 }
 
-// shortenAcross shortens the part of v that is at right angles to an axis.
-func shortenAcross(v, axis geom.Vec3, by float64) geom.Vec3 {
-	along := axis.Scale(v.Dot(axis))
-	if across := v.Sub(along); across.Len() > by {
-		return along.Add(across.Scale(1 - by/across.Len()))
+// beyondWheels returns what a car's wheels cannot explain of a miss: what is above the replay, and what
+// is over a length across it. Below is no miss, since a wheel may hang for the owner and bear in the replay.
+func beyondWheels(miss, up geom.Vec3, across float64) geom.Vec3 {
+	level, above := miss.Sub(up.Scale(miss.Dot(up))), up.Scale(max(miss.Dot(up), 0))
+	if level.Len() > across {
+		return above.Add(level.Scale(1 - across/level.Len()))
 	}
-	return along
+	return above
 }
 
 func (l *Lab) stage(live *physics.World, body physics.BodyID, scenery []physics.BodyID, start geom.Motion) (id physics.BodyID, err error) {

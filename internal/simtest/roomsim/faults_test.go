@@ -48,6 +48,7 @@ func TestRareTrials(t *testing.T) {
 		"a car whose place is still a guess runs into its driver's walker":      3341715,
 		"a peer that lacks the floor hears that a car has been despawned":       3353586,
 		"a dead peer's bus falls while it is being corrected downwards":         3363501,
+		"a car topples from its side with a wheel hanging":                      3374928,
 	} {
 		if err := (roomsim.Trial{Seed: seed}).Run(); err != nil {
 			t.Errorf("%s: %v", name, err)
