@@ -102,6 +102,9 @@ func (w *Ownership) Summary() authority.Summary { return w.register.Summary() }
 // Settled returns the best claim on an object that another peer is known to have.
 func (w *Ownership) Settled(o *world.Object) authority.Claim { return w.register.Settled(o.ID) }
 
+// Settle notes that another peer has an object's claim, although no ack has said so.
+func (w *Ownership) Settle(o *world.Object) { w.register.Merge(o.ID, o.Claim) }
+
 // ClaimAge returns how long an object's claim has been in force here.
 func (w *Ownership) ClaimAge(o *world.Object) time.Duration {
 	return w.clock.Since(w.objects.Of(o).claimedAt)
@@ -246,7 +249,7 @@ func (w *Ownership) Reunite(reunion authority.Reunion) {
 			w.register.Withdraw(o.ID)
 			w.yield(Change{Object: o, Withdrawn: true})
 		default:
-			w.register.Merge(o.ID, o.Claim)
+			w.Settle(o)
 		}
 	}
 }

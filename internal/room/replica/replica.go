@@ -120,6 +120,9 @@ func (r *Replicas) take(o *world.Object, state packet.Stamped, owner authority.P
 	if c.heard.Tag == 0 && o.Claim.Owner == 0 && r.display.BesideOwnTime(o.Birth.Spawner, sample.Pos) {
 		r.need(o, -packet.MaxClock, r.clock.Time(), maxSecondHand)
 	}
+	if state.Tag != c.heard.Tag && state.Tag == o.Tag {
+		r.owners.Settle(o) // were a gift withdrawn now, this state would be lost when the claim came back
+	}
 	if state.Tag != c.heard.Tag || state.Tick >= c.heard.Tick {
 		if r.reappears(o, sample) {
 			track.Reset()

@@ -229,7 +229,7 @@ func (s *Spread) recordOf(o *world.Object, levels []uint64) packet.Record {
 	if s.roster.Alone() {
 		record.Claim = s.owners.Settled(o)
 	} else if o.Mine {
-		s.owners.Merge(o, o.Claim, nil) // no ack will settle a claim that a peer has from here
+		s.owners.Settle(o)
 	}
 	return record
 }

@@ -49,6 +49,7 @@ func TestRareTrials(t *testing.T) {
 		"a peer that lacks the floor hears that a car has been despawned":       3353586,
 		"a dead peer's bus falls while it is being corrected downwards":         3363501,
 		"a car topples from its side with a wheel hanging":                      3374928,
+		"a peer withdraws a gift under which it has had a state":                3386295,
 	} {
 		if err := (roomsim.Trial{Seed: seed}).Run(); err != nil {
 			t.Errorf("%s: %v", name, err)
