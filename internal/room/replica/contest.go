@@ -51,6 +51,7 @@ type contest struct {
 	sway       sway
 	buried     bool          // its corrections lead through the scenery
 	touchedAt  time.Duration // when it last touched something of this peer's
+	startedAt  time.Duration
 	movedAt    time.Duration
 	agreedAt   time.Duration // when its shift was last small
 }
@@ -70,10 +71,10 @@ func (r *Replicas) Misplacement(o *world.Object) float64 {
 
 // startContest hands an object to the engine, from its logic state.
 func (r *Replicas) startContest(o *world.Object, rec *record) {
-	now, track := r.clock.Tick(), r.display.Track(o)
+	now, t, track := r.clock.Tick(), r.clock.Time(), r.display.Track(o)
 	c := &contest{
 		past: make([]geom.Motion, r.clock.TickAt(pastLength)), comparedAt: rec.heard.Tick, teleports: o.Teleports,
-		movedAt: r.clock.Time(), agreedAt: r.clock.Time(), sway: sway{about: o.State.Pos, since: r.clock.Time()},
+		startedAt: t, movedAt: t, agreedAt: t, sway: sway{about: o.State.Pos, since: t},
 	}
 	stale := r.stale(r.clock.TimeOf(c.comparedAt))
 	for tick := now - min(now, uint64(len(c.past)-1)); tick < now; tick++ {
@@ -103,7 +104,9 @@ func (r *Replicas) contestOver(o *world.Object, rec *record) bool {
 	stale := rec.heard.Awake && now-r.clock.TimeOf(rec.heard.Tick) > StaleAfter
 	// Placing it by its snapshots would jolt a stack that is still settling.
 	settling := rec.heard.Awake && c.sway.slow && now-c.movedAt < settleTime
-	return atRest || stale || c.buried || now-rec.neededAt > linger && !settling || o.Teleports != c.teleports || !contestable(o)
+	// A copy may rock for ever while the truth sleeps. All such end in one tick, or each would start the others again.
+	restless := !rec.heard.Awake && now-max(c.startedAt, r.clock.TimeOf(rec.heard.Tick)) > settleTime && r.clock.Tick()%r.clock.TickAt(2*settleTime) == 0
+	return atRest || restless || stale || c.buried || now-rec.neededAt > linger && !settling || o.Teleports != c.teleports || !contestable(o)
 }
 
 // steerContest corrects a copy and applies its effort, before a step.

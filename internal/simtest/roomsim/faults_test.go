@@ -50,6 +50,7 @@ func TestRareTrials(t *testing.T) {
 		"a dead peer's bus falls while it is being corrected downwards":         3363501,
 		"a car topples from its side with a wheel hanging":                      3374928,
 		"a peer withdraws a gift under which it has had a state":                3386295,
+		"the copies of a bus and a crate rock while the true ones sleep":        3393966,
 	} {
 		if err := (roomsim.Trial{Seed: seed}).Run(); err != nil {
 			t.Errorf("%s: %v", name, err)
