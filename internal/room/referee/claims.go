@@ -71,8 +71,8 @@ func (r *Referee) TakeClaim(p *presence.Peer, o *world.Object, claim authority.C
 		r.doubt(o, &c)
 		return true
 	}
-	// While views differ, the owner as this peer knows it may only be repeating the gift of a later one.
-	if claim.Owner == r.roster.Self && p.ID == o.Claim.Owner && !r.unsettled(p) {
+	// The owner as this peer knows it may only be repeating the gift of a later one, or a rival's state.
+	if claim.Owner == r.roster.Self && p.ID == o.Claim.Owner && claim.Follows(o.Claim) && !r.unsettled(p) {
 		last := c.parting
 		last.Tag = o.Tag
 		r.observe(o, last)
