@@ -28,7 +28,7 @@ const (
 	// touches keeps its true mass, or unequal forces would rock the two for ever.
 	lightestGround = 16
 	// creepSpeed is the speed below which a wheel does not climb onto an edge that it hangs beside.
-	creepSpeed = qmath.Metre / 2
+	creepSpeed = qmath.Metre
 	// tyreRounds is how often the four wheels are solved in each substep, so that none is favoured.
 	tyreRounds = 3
 )
