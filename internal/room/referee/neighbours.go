@@ -118,7 +118,9 @@ func (r *Referee) uncertaintyRadius(o *world.Object, since time.Duration) float6
 	case o.State.Asleep:
 		return reach
 	}
-	return reach + (o.State.Vel.Len()+swerve)*min(r.clock.Time()-since, replica.StaleAfter).Seconds()
+	// After a stall, snapshots are ahead of the ticks here.
+	span := max(r.clock.Time()-since, r.clock.Room()-r.clock.Time(), 0)
+	return reach + (o.State.Vel.Len()+swerve)*min(span, replica.StaleAfter).Seconds()
 }
 
 // mayHaveBeenHit reports whether anything was near that could give an object speed.

@@ -53,6 +53,7 @@ func TestRareTrials(t *testing.T) {
 		"the copies of a bus and a crate rock while the true ones sleep":        3393966,
 		"a former owner repeats the gift of one that a newcomer has not met":    3403392,
 		"a car on another rocks a wheel on and off its roof":                    3415141,
+		"a host judges a stack while its ticks catch up":                        3420603,
 	} {
 		if err := (roomsim.Trial{Seed: seed}).Run(); err != nil {
 			t.Errorf("%s: %v", name, err)
