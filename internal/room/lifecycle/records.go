@@ -146,9 +146,6 @@ func (l *Lifecycle) arrive(p *presence.Peer, record *packet.Record, bodies map[s
 	l.events.Add(event.Event{Kind: event.Spawned, Object: o.Name()})
 	early := l.early.take(o.ID)
 	if !o.Static {
-		if record.Claim.Owner != p.ID {
-			record.State.Tag = ^record.State.Tag // it may be a former owner's, and later than the present one's last
-		}
 		l.referee.TakeState(o, record.State)
 		l.owners.Merge(o, record.Claim, nil)
 		if early != nil {

@@ -190,6 +190,10 @@ func (s *Spread) nextBatch(p *presence.Peer) packet.Records {
 	batch := make(packet.Records, len(objects))
 	for i, o := range objects {
 		batch[i] = s.recordOf(o, out.fetch.Levels)
+		// A former owner's state may be later than the present one's last, which must replace it.
+		if batch[i].State.Tag != o.Tag && o.Claim.Owner != p.ID {
+			batch[i].State.Tick = 0
+		}
 		if !o.Static && !s.roster.Alone() {
 			s.streams.NoteRecord(p, o, &batch[i].State.State)
 		}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/baton/baton"
+	"github.com/baton/baton/authority"
 	"github.com/baton/baton/internal/room/packet"
 	"github.com/baton/baton/internal/simtest/roomsim"
 	"github.com/baton/baton/netsim"
@@ -95,23 +96,24 @@ func TestAGuessAtAFarObjectIsNeverPublished(t *testing.T) {
 	})
 }
 
-func TestAnOwnersStateOutweighsAnotherPeersLaterRecord(t *testing.T) {
+func TestAnOwnersStateOutweighsAFormerOwnersLaterOne(t *testing.T) {
 	r := gather(t, 1, onFloor(crate("crate", 0, 0.5, 0)), "abc")
 	r.Net.SetConditions(roomsim.Good)
-	owner := r.ownerOf("crate")
-	former, learner := r.others(owner)[0], r.others(owner)[1]
-	resting := func(p *peer, x float64) packet.Stamped {
-		state := liar(p).Stamp(at(x, 0.5, 0))
-		state.Awake = false
-		return state
-	}
-	_, claim := liar(owner).Of("crate")
+	r.Run(time.Second)
+	former := r.ownerOf("crate")
+	owner, learner := liar(r.others(former)[0]), r.others(former)[1]
+	id, claim := owner.Of("crate")
+	claim = claim.Seize(owner.ID(owner.S.Name()), authority.Held)
+	resting := owner.Stamp(at(2, 0.5, 0))
+	resting.Awake = false
 	liar(learner).Forget("crate")
-	liar(owner).Snapshot(learner.Name(), "crate", claim, resting(owner, 0))
+	owner.Snapshot(learner.Name(), "crate", claim, resting)
 	r.Run(100 * time.Millisecond)
-	liar(former).Tell(learner.Name(), packet.Records{{Name: "crate", Body: `{"box":[1,1,1],"mass":10}`, Claim: claim, State: resting(former, 0.1)}})
-	r.Run(100 * time.Millisecond)
-	r.agree(2 * time.Second)
+	owner.Claim(former.Name(), "crate", claim, baton.Motion{})
+	r.Run(50 * time.Millisecond)
+	liar(learner).Tell(former.Name(), packet.Want{id})
+	r.Run(150 * time.Millisecond)
+	r.must(unless(position(learner, "crate")[0] == 2, "the crate is at %v", position(learner, "crate")))
 }
 
 func TestAHoldThatNewcomersKnowOfOutlastsAShortOutage(t *testing.T) {
