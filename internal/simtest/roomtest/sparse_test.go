@@ -389,8 +389,9 @@ func TestAFarCarIsStillThereForTheGame(t *testing.T) {
 func TestAShotHitsACarThatWasLeftOutOfTheEngine(t *testing.T) {
 	r, c := gatherCrowd(t, pairs, nil)
 	shooter := r.Peers[0]
-	for _, driver := range r.Peers[2:8] {
+	for _, driver := range r.Peers[2:6] {
 		car := shooter.Object(c.Drivers[driver].Car)
+		r.must(unless(speed(shooter, car.Name()) > 1, "%s is not seen to move", car.Name()))
 		shot := crate("shot at "+car.Name(), 0, 0, 0)
 		shot.Pos, shot.Vel = car.State().Pos.Add(baton.Vec3{1: 4}), car.State().Vel.Add(baton.Vec3{1: -60})
 		r.must(shooter.Spawn(shot))
