@@ -9,18 +9,25 @@ import (
 	"github.com/baton/baton/scene"
 )
 
+// missADrive returns a newcomer that looked elsewhere while a driver took the car away and got out.
+func (r room) missADrive(driver *peer) *peer {
+	r.t.Helper()
+	p := r.Join("p", bias(-0.5))
+	r.must(p.Focus(baton.Vec3{}))
+	r.Run(3 * time.Second)
+	p.SetAway(true) // not a host, so nobody's heir
+	r.drive(driver, "car", baton.Controls{Throttle: 1})
+	r.Run(4 * time.Second)
+	r.must(driver.Exit("car"))
+	r.Run(4 * time.Second)
+	return p
+}
+
 func TestTakingAFarObjectDoesNotRewindIt(t *testing.T) {
 	eachSeed(t, func(t *testing.T, seed uint64) {
 		r := gather(t, seed, onFloor(scene.Car("car").At(1500, 1, -600)), "abcd")
 		a := r.Peers[0]
-		p := r.Join("p", bias(-0.5))
-		r.must(p.Focus(baton.Vec3{}))
-		r.Run(3 * time.Second)
-		p.SetAway(true) // not a host, so nobody's heir
-		r.drive(a, "car", baton.Controls{Throttle: 1})
-		r.Run(4 * time.Second)
-		r.must(a.Exit("car"))
-		r.Run(4 * time.Second)
+		p := r.missADrive(a)
 		before := position(a, "car")
 		r.must(p.Focus(before), p.Enter("car"))
 		r.Run(600 * time.Millisecond)

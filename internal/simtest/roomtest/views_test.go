@@ -75,14 +75,7 @@ func TestAGuessAtAFarObjectIsNeverPublished(t *testing.T) {
 	eachSeed(t, func(t *testing.T, seed uint64) {
 		r := gather(t, seed, ruled(onFloor(scene.Car("car").At(1500, 1, -600)), baton.Rules{MaxSpeed: 45}), "abcd")
 		a, b := r.Peer("a"), r.Peer("b")
-		p := r.Join("p", bias(-0.5))
-		r.must(p.Focus(baton.Vec3{}))
-		r.Run(3 * time.Second)
-		p.SetAway(true) // not a host, so nobody's heir
-		r.drive(a, "car", baton.Controls{Throttle: 1})
-		r.Run(4 * time.Second)
-		r.must(a.Exit("car"))
-		r.Run(4 * time.Second)
+		p := r.missADrive(a)
 		r.Net.SetConditions(roomsim.Good)
 		r.Net.SetLink(r.ownerOf("car").Name(), "p", netsim.Conditions{Delay: 200 * time.Millisecond})
 		if r.ownerOf("car") == b {
