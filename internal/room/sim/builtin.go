@@ -182,12 +182,32 @@ func reach(o *world.Object, seconds float64) float64 { return o.Reach + o.State.
 // restsAt reports whether a body is as good as where its resting object is.
 // Setting it again would keep it awake, and whatever leans on it.
 func (b *builtin) restsAt(o *world.Object) bool {
+	return b.miss(o) < 1 || b.near.has(o.State.Pos, o.Reach) && b.restsInPile(o)
+}
+
+// miss returns how far a body is from its object, where 1 is just enough to matter.
+func (b *builtin) miss(o *world.Object) float64 {
 	const metres, radians = 0.003, 0.01
-	// Each machine settles a pile in its own way. Mending one body of it would shove the others.
-	const inPile = 10
 	state := b.State(o)
-	miss := max(state.Pos.Dist(o.State.Pos)/metres, state.Rot.Angle(o.State.Rot)/radians)
-	return miss < 1 || miss < inPile && !o.Body.Kinematic && !o.Guided && b.near.has(o.State.Pos, o.Reach) && b.piled(o)
+	return max(state.Pos.Dist(o.State.Pos)/metres, state.Rot.Angle(o.State.Rot)/radians)
+}
+
+// restsInPile reports whether a body is in a pile, and near enough to its resting object. Each
+// machine settles a pile in its own way, so mending one body of it would shove the others.
+func (b *builtin) restsInPile(o *world.Object) bool {
+	const maxMiss = 10
+	return b.miss(o) < maxMiss && !o.Body.Kinematic && !o.Guided && b.piled(o)
+}
+
+// adopt takes an object over where its body is, if both rest in a pile, and reports whether they do.
+func (b *builtin) adopt(o *world.Object) bool {
+	if state := b.State(o); !o.State.Asleep || state.Moving() || !b.restsInPile(o) {
+		return false
+	}
+	b.markBusy(o)
+	b.carry(o, false)
+	b.Drive(o)
+	return true
 }
 
 // piled reports whether a body touches another that can move.

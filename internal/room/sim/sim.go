@@ -202,7 +202,9 @@ func (s *Sim) readBack(o *world.Object) {
 func (s *Sim) TakeOver(o *world.Object) {
 	o.MovedAt, o.Effort, o.Crouch = s.clock.Now(), geom.Vec3{}, false
 	s.EndMove(o)
-	s.engine.Place(o)
+	if s.builtin == nil || !s.builtin.adopt(o) {
+		s.engine.Place(o)
+	}
 	s.display.Follow(o, o.Claim.Owner)
 	s.display.AddOwn(o)
 }

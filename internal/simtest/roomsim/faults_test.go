@@ -54,6 +54,7 @@ func TestRareTrials(t *testing.T) {
 		"a former owner repeats the gift of one that a newcomer has not met":    3403392,
 		"a car on another rocks a wheel on and off its roof":                    3415141,
 		"a host judges a stack while its ticks catch up":                        3420603,
+		"a crate on a driver's car wakes whenever its host takes it":            3436240,
 	} {
 		if err := (roomsim.Trial{Seed: seed}).Run(); err != nil {
 			t.Errorf("%s: %v", name, err)

@@ -320,6 +320,24 @@ func TestACarParkedOnWhatItCannotTakeComesToRest(t *testing.T) {
 	})
 }
 
+func TestACrateOnADriversCarGoesToItsHostOnce(t *testing.T) {
+	eachSeed(t, func(t *testing.T, seed uint64) {
+		r := gather(t, seed, onFloor(scene.Car("car").At(20, 1, 0), crate("low", 0.1*float64(seed%4), 0.5, 1+float64(seed%11)*0.08)), "ab")
+		host := r.ownerOf("low")
+		driver := r.others(host)[0]
+		r.Net.SetConditions(roomsim.WiFi)
+		r.drive(driver, "car", baton.Controls{Brake: 1})
+		r.must(driver.Teleport("car", baton.State{Motion: baton.Motion{Pos: baton.Vec3{0, 2, 0}}}))
+		r.Run(3 * time.Second)
+		roof := position(driver, "car")
+		r.must(driver.Spawn(crate("high", roof[0], roof[1]+1.3, roof[2]-0.1*float64(seed%9))))
+		r.Run(200 * time.Millisecond)
+		r.until(15*time.Second, func() error { return unless(host.Object("high").Mine(), "it stays with the driver") })
+		r.each(3*time.Second, func() error { return unless(host.Object("high").Mine(), "it went back to the driver") })
+		r.agree(time.Second)
+	})
+}
+
 func TestEachDriverInOnePileOwnsWhatIsAtTheirBumper(t *testing.T) {
 	eachSeed(t, func(t *testing.T, seed uint64) {
 		bodies := []baton.Body{scene.Car("first").At(0, 1, -4), scene.Car("second").At(0, 1, 6)}
