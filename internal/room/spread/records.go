@@ -81,7 +81,7 @@ func (s *Spread) Post() (more bool) {
 	if len(s.room.records) > 0 {
 		var batch packet.Records
 		for _, o := range s.room.nextRecords(postedRecords) {
-			batch = append(batch, s.recordOf(o, nil))
+			batch = append(batch, s.recordOf(o, 0, nil))
 		}
 		if batch != nil {
 			s.news.Post(batch)
@@ -189,11 +189,7 @@ func (s *Spread) nextBatch(p *presence.Peer) packet.Records {
 	objects := out.nextRecords(most)
 	batch := make(packet.Records, len(objects))
 	for i, o := range objects {
-		batch[i] = s.recordOf(o, out.fetch.Levels)
-		// A former owner's state may be later than the present one's last, which must replace it.
-		if batch[i].State.Tag != o.Tag && o.Claim.Owner != p.ID {
-			batch[i].State.Tick = 0
-		}
+		batch[i] = s.recordOf(o, p.ID, out.fetch.Levels)
 		if !o.Static && !s.roster.Alone() {
 			s.streams.NoteRecord(p, o, &batch[i].State.State)
 		}
@@ -224,12 +220,17 @@ func (out *outbox) nextRecords(most int) (objects []*world.Object) {
 	return objects
 }
 
-func (s *Spread) recordOf(o *world.Object, levels []uint64) packet.Record {
+// recordOf describes an object to a peer, or to the whole room if that is zero.
+func (s *Spread) recordOf(o *world.Object, to authority.PeerID, levels []uint64) packet.Record {
 	record := packet.Record{Name: o.Name(), Birth: o.Birth, Body: o.Abridged(levels), Claim: o.Claim}
 	if o.Static {
 		return record
 	}
 	record.State = s.replicas.Latest(o)
+	// A former owner's state may be later than the present one's last, which must replace it.
+	if record.State.Tag != o.Tag && o.Claim.Owner != to {
+		record.State.Tick = 0
+	}
 	if s.roster.Alone() {
 		record.Claim = s.owners.Settled(o)
 	} else if o.Mine {
