@@ -111,6 +111,7 @@ func (p *Packet) Append(b []byte, ends Ends, limit int) (out []byte, claims int)
 	b = wire.AppendUint16(b, p.Tick)
 	b = wire.AppendUint32(b, p.Digest)
 
+	// An empty list is left out, unless its flag is set already.
 	list := func(flag Flags, length int, item func(b []byte, i int) []byte) (n int) {
 		countAt := len(b)
 		for b = append(b, 0); n < min(length, maxListed); n++ {
@@ -120,7 +121,7 @@ func (p *Packet) Append(b []byte, ends Ends, limit int) (out []byte, claims int)
 			}
 			b = longer
 		}
-		if b[countAt] = byte(n); n == 0 && p.Flags&flag&Probing == 0 {
+		if b[countAt] = byte(n); n == 0 && Flags(b[start])&flag == 0 {
 			b = b[:countAt]
 		} else {
 			b[start] |= byte(flag)
