@@ -43,6 +43,7 @@ func (r *Referee) addTrace(o *world.Object, from geom.Motion, life time.Duration
 	if o.Static || !r.rules().JudgesForces() {
 		return
 	}
+	r.traces = slices.DeleteFunc(r.traces, func(t trace) bool { return !r.clock.Before(t.until) })
 	if len(r.traces) == maxTraces {
 		r.forgottenUntil = max(r.forgottenUntil, r.traces[0].until)
 		r.traces = slices.Delete(r.traces, 0, 1)

@@ -253,21 +253,44 @@ func TestANewcomerSeesThroughFalseRules(t *testing.T) {
 	})
 }
 
+// fallAsleepInTheAir cheats so, and waits for the conviction.
+func (r room) fallAsleepInTheAir(cheat *peer) {
+	r.t.Helper()
+	r.must(cheat.Grab("crate"), cheat.Impulse("crate", baton.Vec3{0, 80, 0}))
+	r.Run(700 * time.Millisecond)
+	_, claim := liar(cheat).Of("crate")
+	state := liar(cheat).Stamp(baton.Motion{Pos: position(cheat, "crate")})
+	state.Awake = false
+	r.Step(time.Second / 60)
+	for range 4 { // against loss
+		liar(cheat).Snapshot("", "crate", claim, state)
+	}
+	cheat.Frozen = true
+	r.allSee(baton.Convicted, cheat, baton.RulePhysics)
+}
+
+func TestManyDespawnsAfterAPlayerLeavesSpareNoCheat(t *testing.T) {
+	eachSeed(t, func(t *testing.T, seed uint64) {
+		r := gather(t, seed, lot(), "abcd")
+		shooter, cheat, leaver := r.Peers[0], r.Peers[1], r.Peers[3]
+		avatar := crate("avatar", -100, 0.5, 0)
+		avatar.Transient = true
+		r.must(leaver.Spawn(avatar))
+		r.Run(time.Second)
+		r.Crash(leaver)
+		r.until(10*time.Second, func() error { return unless(shooter.Object("avatar") == nil, "the avatar is still there") })
+		for range 260 {
+			r.must(shooter.Spawn(crate("bullet", 100, 0.5, 0)), shooter.Despawn("bullet"))
+			r.Step(time.Second / 60)
+		}
+		r.fallAsleepInTheAir(cheat)
+	})
+}
+
 func TestACrateCannotSleepInTheAir(t *testing.T) {
 	eachSeed(t, func(t *testing.T, seed uint64) {
 		r := gather(t, seed, lot(), "abc")
-		cheat := r.Peers[2]
-		r.must(cheat.Grab("crate"), cheat.Impulse("crate", baton.Vec3{0, 80, 0}))
-		r.Run(700 * time.Millisecond)
-		_, claim := liar(cheat).Of("crate")
-		state := liar(cheat).Stamp(baton.Motion{Pos: position(cheat, "crate")})
-		state.Awake = false
-		r.Step(time.Second / 60)
-		for range 4 { // against loss
-			liar(cheat).Snapshot("", "crate", claim, state)
-		}
-		cheat.Frozen = true
-		r.allSee(baton.Convicted, cheat, baton.RulePhysics)
+		r.fallAsleepInTheAir(r.Peers[2])
 	})
 }
 
