@@ -199,7 +199,7 @@ func (b *builtin) restsInPile(o *world.Object) bool {
 	return b.miss(o) < maxMiss && !o.Body.Kinematic && !o.Guided && b.piled(o)
 }
 
-// adopt takes an object over where its body is, if both rest in a pile, and reports whether they do.
+// adopt takes an object over without moving its body, if both rest in a pile, and reports whether they do.
 func (b *builtin) adopt(o *world.Object) bool {
 	if state := b.State(o); !o.State.Asleep || state.Moving() || !b.restsInPile(o) {
 		return false
