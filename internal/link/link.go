@@ -90,8 +90,8 @@ type Stats struct {
 	// RTT is the smoothed round trip without the peer's hold time, and Jitter
 	// the mean change from one sample to the next. Both are zero until an ack.
 	RTT, Jitter time.Duration
-	// Loss is the recent share of sent packets that were lost, from 0 to 1.
-	Loss float64
+	// Loss is the recent share of sent packets that were lost, from 0 to 1, and LossIn that of the peer's.
+	Loss, LossIn float64
 	// BytesSent and BytesReceived count bytes on the wire. The first includes
 	// the transport's upkeep.
 	BytesSent, BytesReceived uint64

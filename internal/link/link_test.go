@@ -77,6 +77,7 @@ func TestRoundTripExcludesFramesAndHoldTime(t *testing.T) {
 	between(t, "the smoothed round trip", p.a.Stats().RTT, 45*ms, 47*ms)
 	between(t, "the jitter", p.a.Stats().Jitter, 0, ms)
 	between(t, "the loss", p.a.Stats().Loss, 0.05, 0.3)
+	between(t, "the loss at the receiver", p.b.Stats().LossIn-p.a.Stats().Loss, -0.05, 0.05)
 }
 
 func TestLivenessTellsTheDirectionsApart(t *testing.T) {

@@ -114,10 +114,15 @@ func (l *Link) accept(p *packet, arrived time.Time) (Packet, error) {
 }
 
 func (l *Link) countMissed(seq uint64) {
+	s := &l.stats
 	if newest := l.window.newest; seq < newest {
-		l.stats.PacketsMissed -= min(l.stats.PacketsMissed, 1)
+		s.PacketsMissed -= min(s.PacketsMissed, 1)
+		s.LossIn = max(s.LossIn-1.0/lossMemory, 0)
 	} else if newest != 0 {
-		l.stats.PacketsMissed += seq - newest - 1
+		gap := seq - newest - 1
+		s.PacketsMissed += gap
+		s.LossIn += (1 - s.LossIn) * float64(min(gap, lossMemory)) / lossMemory
+		s.LossIn -= s.LossIn / lossMemory
 	}
 }
 

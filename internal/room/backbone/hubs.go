@@ -120,19 +120,26 @@ func (b *Backbone) elect(status packet.Status) {
 	b.roster.Hub, b.roster.Forwards = b.sitting, b.forwards()
 }
 
-// measureUplink retires a hub that congestion holds back on most of its links.
+// measureUplink retires a hub whose upload is full. No one link can cure that by sending less, so
+// they may not be slowed, and only lose packets. Those that are sent last in a frame lose the most.
 func (b *Backbone) measureUplink() {
-	links, thin := 0, 0
+	links, slowed, lossy := 0, 0, 0
 	for _, p := range b.roster.Members() {
 		if p.Tie == presence.Untied {
 			continue
 		}
 		links++
-		if p.Link.Stats().Ceiling < thinRate {
-			thin++
+		stats := p.Link.Stats()
+		if stats.Ceiling < thinRate {
+			slowed++
+		}
+		if stats.Loss > stats.LossIn+thinLoss {
+			lossy++
 		}
 	}
-	if !b.sitting || 2*thin <= links {
+	// One lossy link is blamed on its other end.
+	full := 2*slowed > links || lossy > 1 && 4*lossy > links
+	if !b.sitting || !full {
 		b.sturdyAt = b.clock.Now()
 	} else if b.clock.Since(b.sturdyAt) > thinFor {
 		b.weakUntil = b.clock.In(weakFor)

@@ -33,8 +33,10 @@ const (
 	minClients, maxClients = 3, 7
 	// A hub uploads ownUpload, and clientUpload for each client, in kbit/s, in a crowded room.
 	ownUpload, clientUpload = 400, 85
-	// A hub most of whose links carry less than thinRate, in bit/s, for thinFor, retires for weakFor.
-	thinRate, thinFor, weakFor = 64_000, 3 * time.Second, 30 * time.Second
+	// A link is thin if it carries less than thinRate, in bit/s, or loses thinLoss more going out than coming in.
+	thinRate, thinLoss = 64_000, 0.15
+	// A hub with too many thin links for thinFor retires for weakFor.
+	thinFor, weakFor = 3 * time.Second, 30 * time.Second
 	// retireFor is how long a former hub goes on forwarding.
 	retireFor = 2 * time.Second
 	// A hub that does not answer within attachWithin, or falls silent, is passed over for shunFor.
