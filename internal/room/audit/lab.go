@@ -14,6 +14,8 @@ const (
 	slackSpeed  = 0.5 // m/s
 	// slackShare of the speed covers a bounce that falls a little differently.
 	slackShare = 0.02
+	// blowShare of a blow's change of velocity covers one that a tumbling body takes on another corner.
+	blowShare = 0.25
 	// tyreGrip, in multiples of gravity, is how far a car's own forces may differ
 	// from the replay's, which cannot know the controls between two snapshots.
 	tyreGrip = 2.5
@@ -89,17 +91,18 @@ func stateOf(m geom.Motion) physics.State {
 }
 
 func (l *Lab) compare(s *Stretch, end geom.Motion, onWheels bool) Excess {
-	t, speed := s.Duration().Seconds(), end.Vel.Len()
+	t, speed, gravity := s.Duration().Seconds(), end.Vel.Len(), geom.Vec3(l.config.Gravity.Floats()).Len()
 	offset, drift := s.To.Pos.Sub(end.Pos), s.To.Vel.Sub(end.Vel)
 	if onWheels {
-		up, grip := end.Rot.Rotate(geom.Vec3{1: 1}), tyreGrip*geom.Vec3(l.config.Gravity.Floats()).Len()
+		up, grip := end.Rot.Rotate(geom.Vec3{1: 1}), tyreGrip*gravity
 		// A force that leaves no trace in the velocity must push and then pull, and so does half as much.
 		offset, drift = beyondWheels(offset, up, (grip*t+min(drift.Len(), grip*t))*t/4), beyondWheels(drift, up, grip*t)
 	}
 	if e := (Excess{offset.Len(), slackMetres + slackShare*speed*t}); e.Over() {
 		return e
 	}
-	return Excess{drift.Len(), slackSpeed + slackShare*min(speed, 10)}
+	blow := max(end.Vel.Dist(s.From.Vel)-gravity*t, 0)
+	return Excess{drift.Len(), slackSpeed + slackShare*min(speed, 10) + blowShare*blow}
 }
 
 // beyondWheels returns what a car's wheels cannot explain of a miss: what is above the replay, and what

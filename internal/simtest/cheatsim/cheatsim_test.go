@@ -26,7 +26,7 @@ func TestHonestPlayRaisesNoAlarm(t *testing.T) {
 	}
 	var tally Tally
 	// The last three have teleports next to other things, and a car with two owners.
-	for _, seed := range []uint64{1, 2, 3, 4, 5, 6, 7, 8, 9, 365, 411, 673} {
+	for _, seed := range []uint64{1, 2, 3, 4, 5, 6, 7, 8, 9, 250, 365, 411, 673} {
 		if err := Honest(seed, &tally); err != nil {
 			t.Error(err)
 		}
