@@ -8,12 +8,13 @@ import (
 
 	"github.com/baton/baton"
 	"github.com/baton/baton/internal/simtest/roomsim"
+	"github.com/baton/baton/netsim"
 	"github.com/baton/baton/transport"
 )
 
 // limitUplink drops what a peer sends beyond a rate in bit/s, on all its links together.
 func (r room) limitUplink(p *peer, rate float64) {
-	const overhead, burst = 93, 50 * time.Millisecond
+	const burst = 50 * time.Millisecond
 	var freeAt time.Duration
 	r.Net.Intercept(func(from, _ transport.Peer, datagram []byte) []byte {
 		if from.Name != p.Name() {
@@ -22,7 +23,7 @@ func (r room) limitUplink(p *peer, rate float64) {
 		if freeAt = max(freeAt, r.Net.Elapsed()); freeAt > r.Net.Elapsed()+burst {
 			return nil
 		}
-		freeAt += time.Duration(float64(8*(len(datagram)+overhead)) / rate * float64(time.Second))
+		freeAt += time.Duration(float64(8*(len(datagram)+netsim.Overhead)) / rate * float64(time.Second))
 		return datagram
 	})
 }
