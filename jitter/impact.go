@@ -33,6 +33,13 @@ func endsInImpact(knots []knot) bool {
 	return accel > impactAccel && (n < 3 || accel > impactRatio*acceleration(&knots[n-3], &knots[n-2]))
 }
 
+// amidImpact reports whether the last gap holds an impact, or the rest of one that began in the gap before.
+// The rest must be harder than any swerve.
+func amidImpact(knots []knot) bool {
+	n := len(knots)
+	return endsInImpact(knots) || n > 2 && acceleration(&knots[n-2], &knots[n-1]) > 2*impactAccel && endsInImpact(knots[:n-1])
+}
+
 // allowForImpacts returns what was shown at a moment, less any difference from
 // its revision that comes of a real impact being shown late or early. Easing
 // that out would turn a blow to rubber, or add one bounce to another.

@@ -149,6 +149,19 @@ func TestJoltsAreNotTakenForALastingForce(t *testing.T) {
 	atMost(t, "speed upwards", guess.Vel[1], 65)
 }
 
+func TestACrashThatSpansTwoGapsIsNotTakenForBraking(t *testing.T) {
+	var track jitter.Track
+	var pos geom.Vec3
+	for i, speed := range []float64{20, 20, 20, 12, 7} {
+		at, vel := time.Duration(i)*50*ms, geom.Vec3{2: speed}
+		pos = pos.Add(vel.Scale(0.05))
+		sample := moving(pos, vel)
+		sample.Time = at
+		track.Add(at, sample)
+	}
+	atMost(t, "error of velocity", track.Predict(300*ms).Vel.Dist(geom.Vec3{2: 7}), 0.01)
+}
+
 func TestExtrapolationStopsAtAWall(t *testing.T) {
 	r := newRig(1, straight(10), goodLink, jitter.NewPinnedPlayout(50*ms))
 	r.track.Body = jitter.Body{Scenery: plane{geom.Vec3{2: 15}, geom.Vec3{2: -1}}, Radius: 1}

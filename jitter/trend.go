@@ -52,7 +52,7 @@ func fitTrend(knots []knot, gravity float64) trend {
 	turning := speed > slowestTurn
 	for i := len(knots) - 1; i > 0; i-- {
 		a, b := &knots[i-1], &knots[i]
-		if speeds.enough() || !oneMotion(a, b) || endsInImpact(knots[:i+1]) {
+		if speeds.enough() || !oneMotion(a, b) || amidImpact(knots[:i+1]) {
 			break
 		}
 		if a.run != b.run {
