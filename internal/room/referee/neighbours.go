@@ -5,15 +5,12 @@ import (
 	"time"
 
 	"github.com/baton/baton/authority"
-	"github.com/baton/baton/fixed"
 	"github.com/baton/baton/geom"
 	"github.com/baton/baton/internal/room/audit"
-	"github.com/baton/baton/internal/room/check"
 	"github.com/baton/baton/internal/room/clock"
 	"github.com/baton/baton/internal/room/presence"
 	"github.com/baton/baton/internal/room/replica"
 	"github.com/baton/baton/internal/room/world"
-	"github.com/baton/baton/physics"
 )
 
 const (
@@ -43,7 +40,9 @@ func (r *Referee) addTrace(o *world.Object, from geom.Motion, life time.Duration
 	if o.Static || !r.rules().JudgesForces() {
 		return
 	}
-	r.traces = slices.DeleteFunc(r.traces, func(t trace) bool { return !r.clock.Before(t.until) })
+	if len(r.traces) == maxTraces {
+		r.traces = slices.DeleteFunc(r.traces, func(t trace) bool { return !r.clock.Before(t.until) })
+	}
 	if len(r.traces) == maxTraces {
 		r.forgottenUntil = max(r.forgottenUntil, r.traces[0].until)
 		r.traces = slices.Delete(r.traces, 0, 1)
@@ -59,18 +58,6 @@ func (r *Referee) sweep(o *world.Object, stretch *audit.Stretch) (centre geom.Ve
 		radius += wheels
 	}
 	return stretch.From.Pos.Lerp(stretch.To.Pos, 0.5), radius
-}
-
-// overlaps returns the bodies in a sphere, in a slice that the next call reuses.
-func (r *Referee) overlaps(centre geom.Vec3, radius float64, staticOnly bool) ([]physics.BodyID, error) {
-	if err := check.Position(centre); err != nil {
-		return nil, err
-	}
-	var err error
-	sphere := physics.Sphere{Radius: fixed.FromFloat(min(radius, physics.MaxMovingReach.Float()/2))}
-	pose := physics.Pose{Position: fixed.Vec3FromFloats(centre)}
-	r.found, err = r.sim.Physics().AppendOverlaps(r.found[:0], sphere, pose, physics.Filter{StaticOnly: staticOnly})
-	return r.found, err
 }
 
 // neighbours returns the moving objects that may have touched one during a stretch,
@@ -92,7 +79,7 @@ func (r *Referee) objectsNear(o *world.Object, centre geom.Vec3, radius float64,
 			consider(other)
 		}
 	} else {
-		found, _ := r.overlaps(centre, radius+2, false) // out of the world there is nothing
+		found, _ := r.sim.Overlaps(centre, radius+2, false) // out of the world there is nothing
 		for _, id := range found {
 			consider(r.sim.ObjectOf(id))
 		}
@@ -183,7 +170,7 @@ func (r *Referee) mayBeSupported(o *world.Object, stretch *audit.Stretch) bool {
 			return true
 		}
 		radius := r.uncertaintyRadius(other, since)
-		if ground, err := r.overlaps(other.State.Pos, radius, true); err != nil || len(ground) > 0 {
+		if ground, err := r.sim.Overlaps(other.State.Pos, radius, true); err != nil || len(ground) > 0 {
 			return true
 		}
 		near, traced = r.objectsNear(other, other.State.Pos, radius, since)

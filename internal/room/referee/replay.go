@@ -45,7 +45,6 @@ type auditor struct {
 	forgottenUntil  clock.Uptime // a trace had to go before its time
 
 	stretch audit.Stretch
-	found   []physics.BodyID
 	near    []*world.Object
 }
 
@@ -171,7 +170,7 @@ func (r *Referee) fell(stretch *audit.Stretch, end geom.Motion) bool {
 // sceneryRound returns the static bodies near a stretch, and whether its owner surely has the same.
 func (r *Referee) sceneryRound(o *world.Object, owner *presence.Peer, stretch *audit.Stretch) ([]physics.BodyID, bool) {
 	centre, radius := r.sweep(o, stretch)
-	scenery, err := r.overlaps(centre, radius+0.5, true)
+	scenery, err := r.sim.Overlaps(centre, radius+0.5, true)
 	return scenery, err == nil && len(scenery) <= maxScenery && !r.clock.Before(r.demolishedUntil) &&
 		!slices.ContainsFunc(scenery, func(id physics.BodyID) bool { return !r.surelyHas(owner, r.sim.ObjectOf(id)) })
 }

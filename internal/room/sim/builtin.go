@@ -1,7 +1,6 @@
 package sim
 
 import (
-	"slices"
 	"time"
 
 	"github.com/baton/baton/fixed"
@@ -11,9 +10,6 @@ import (
 	"github.com/baton/baton/internal/room/world"
 	"github.com/baton/baton/physics"
 )
-
-// lookAhead is the seconds of travel that count as near.
-const lookAhead = 0.1
 
 // builtin is the Engine of package physics.
 //
@@ -37,10 +33,13 @@ type builtin struct {
 
 	active   []physics.BodyID
 	contacts []physics.Contact
+	found    []physics.BodyID
+	row      []physics.BodyID
 }
 
 type engineBody struct {
 	id        physics.BodyID
+	reach     float64
 	obstacles physics.Filter
 	joints    []engineJoint
 	// carried says that it is kinematic for now. A far body of another peer's
@@ -70,7 +69,7 @@ func (b *builtin) Add(o *world.Object) error {
 	if err != nil {
 		return err
 	}
-	b.bodies[o.Slot], o.Parked = engineBody{id: id, obstacles: obstaclesOf(&o.Body)}, false
+	b.bodies[o.Slot], o.Parked = engineBody{id: id, reach: o.Reach, obstacles: obstaclesOf(&o.Body)}, false
 	if hasSensor(&o.Body) {
 		b.sensors.Add(o.Slot)
 		b.markBusy(o)
@@ -110,13 +109,18 @@ func (b *builtin) Remove(o *world.Object) {
 }
 
 func (b *builtin) Place(o *world.Object) {
+	b.solve(o)
+	b.set(o)
+	b.Drive(o)
+}
+
+// solve has the solver move a body from now on.
+func (b *builtin) solve(o *world.Object) {
 	if o.Mine {
 		b.markBusy(o)
 	}
 	b.unpark(o)
 	b.carry(o, false)
-	b.set(o)
-	b.Drive(o)
 }
 
 func (b *builtin) set(o *world.Object) {
@@ -128,95 +132,6 @@ func fixedState(s *world.State) physics.State {
 		Position: fixed.Vec3FromFloats(s.Pos), Rotation: fixed.QuatFromFloats(s.Rot),
 		Velocity: fixed.Vec3FromFloats(s.Vel), Spin: fixed.Vec3FromFloats(s.Spin), Asleep: s.Asleep,
 	}
-}
-
-func (b *builtin) carry(o *world.Object, carried bool) {
-	body := &b.bodies[o.Slot]
-	if body.carried == carried || o.Body.Kinematic {
-		return
-	}
-	body.carried, body.switchedAt = carried, b.steps+1
-	kind := physics.Dynamic
-	if carried {
-		kind = physics.Kinematic
-	}
-	_ = b.world.SetKind(body.id, kind)
-}
-
-func (b *builtin) Follow(remote, own, contested []*world.Object) {
-	if len(remote) == 0 {
-		return
-	}
-	b.near.clear()
-	for _, o := range own {
-		if o.Mine {
-			b.near.add(o.State.Pos, reach(o, lookAhead))
-		}
-	}
-	// A carried body would be a wall to these too.
-	for _, o := range contested {
-		b.near.add(o.State.Pos, reach(o, lookAhead))
-	}
-	for _, o := range remote {
-		moving, ahead := o.State.Moving(), lookAhead
-		if o.PredictAt != 0 {
-			ahead = CarryFor.Seconds() // it is not looked at again until then
-		}
-		// An avatar's contacts tell what it rides on.
-		solved := b.solveAll || !moving || len(o.Joined) > 0 || o.Avatar() || b.near.has(o.State.Pos, reach(o, ahead))
-		if !solved && o.PredictAt != 0 && b.mayPark(o) {
-			b.park(o)
-			continue
-		}
-		b.unpark(o)
-		b.carry(o, !solved)
-		if moving || !b.restsAt(o) {
-			b.set(o)
-		}
-	}
-}
-
-// reach returns how far from its origin any part of an object can be within some seconds.
-func reach(o *world.Object, seconds float64) float64 { return o.Reach + o.State.Vel.Len()*seconds }
-
-// restsAt reports whether a body is as good as where its resting object is.
-// Setting it again would keep it awake, and whatever leans on it.
-func (b *builtin) restsAt(o *world.Object) bool {
-	return b.miss(o) < 1 || b.near.has(o.State.Pos, o.Reach) && b.restsInPile(o)
-}
-
-// miss returns how far a body is from its object, where 1 is just enough to matter.
-func (b *builtin) miss(o *world.Object) float64 {
-	const metres, radians = 0.003, 0.01
-	state := b.State(o)
-	return max(state.Pos.Dist(o.State.Pos)/metres, state.Rot.Angle(o.State.Rot)/radians)
-}
-
-// restsInPile reports whether a body is in a pile, and near enough to its resting object. Each
-// machine settles a pile in its own way, so mending one body of it would shove the others.
-func (b *builtin) restsInPile(o *world.Object) bool {
-	const maxMiss = 10
-	return b.miss(o) < maxMiss && !o.Body.Kinematic && !o.Guided && b.piled(o)
-}
-
-// adopt takes an object over without moving its body, if both rest in a pile, and reports whether they do.
-func (b *builtin) adopt(o *world.Object) bool {
-	if state := b.State(o); !o.State.Asleep || state.Moving() || !b.restsInPile(o) {
-		return false
-	}
-	b.markBusy(o)
-	b.carry(o, false)
-	b.Drive(o)
-	return true
-}
-
-// piled reports whether a body touches another that can move.
-func (b *builtin) piled(o *world.Object) bool {
-	b.contacts = b.world.AppendContactsOf(b.contacts[:0], b.bodies[o.Slot].id)
-	return slices.ContainsFunc(b.contacts, func(c physics.Contact) bool {
-		kind, _ := b.world.Kind(c.B)
-		return kind == physics.Dynamic
-	})
 }
 
 func (b *builtin) Drive(o *world.Object) {
@@ -293,4 +208,11 @@ func (b *builtin) CastStatic(o *world.Object, from, to geom.Vec3) (point, normal
 	// A cast that is out of the engine's range finds nothing.
 	found, err := b.world.CastRay(fixed.Vec3FromFloats(from), fixed.Vec3FromFloats(to.Sub(from)), b.bodies[o.Slot].obstacles)
 	return found.Point.Floats(), found.Normal.Floats(), err == nil && found.Found() && found.Fraction > 0
+}
+
+// overlaps returns the bodies in a sphere, in a slice that the next call reuses.
+func (b *builtin) overlaps(centre geom.Vec3, radius float64, staticOnly bool) (_ []physics.BodyID, err error) {
+	sphere := physics.Sphere{Radius: fixed.FromFloat(min(radius, physics.MaxMovingReach.Float()/2))}
+	b.found, err = b.world.AppendOverlaps(b.found[:0], sphere, physics.Pose{Position: fixed.Vec3FromFloats(centre)}, physics.Filter{StaticOnly: staticOnly})
+	return b.found, err
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/baton/baton/geom"
 	"github.com/baton/baton/internal/room/audit"
+	"github.com/baton/baton/internal/room/check"
 	"github.com/baton/baton/internal/room/clock"
 	"github.com/baton/baton/internal/room/display"
 	"github.com/baton/baton/internal/room/packet"
@@ -143,6 +144,14 @@ func (s *Sim) ObjectOf(id physics.BodyID) *world.Object {
 	return s.world.At(s.builtin.slotOf(id))
 }
 
+// Overlaps returns the bodies of Physics in a sphere, in a slice that holds until the next call or step.
+func (s *Sim) Overlaps(centre geom.Vec3, radius float64, staticOnly bool) ([]physics.BodyID, error) {
+	if err := check.Position(centre); err != nil {
+		return nil, err
+	}
+	return s.builtin.overlaps(centre, radius, staticOnly)
+}
+
 // Active returns the objects of this peer's that the last step moved, or that a player had.
 func (s *Sim) Active() []*world.Object { return s.active }
 
@@ -202,7 +211,10 @@ func (s *Sim) readBack(o *world.Object) {
 func (s *Sim) TakeOver(o *world.Object) {
 	o.MovedAt, o.Effort, o.Crouch = s.clock.Now(), geom.Vec3{}, false
 	s.EndMove(o)
-	if s.builtin == nil || !s.builtin.adopt(o) {
+	if s.builtin != nil && s.builtin.restsInPile(o) {
+		s.builtin.solve(o)
+		s.builtin.Drive(o)
+	} else {
 		s.engine.Place(o)
 	}
 	s.display.Follow(o, o.Claim.Owner)
