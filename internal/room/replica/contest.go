@@ -22,13 +22,14 @@ const (
 	pastLength = 750 * time.Millisecond
 	// velocityGain is the share of a difference in velocity that one snapshot
 	// corrects. Friction may have removed it already, and all of it would then ring.
+	// A difference as large as a blow is corrected whole.
 	velocityGain = 0.6
 	// A blow changes a velocity by leastBlow m/s or more. Two machines may compute it blowTicks apart.
 	leastBlow, blowTicks = 3.0, 2
 	// A difference in pose is made up at this share a second, but at no more than
-	// maxShift m/s while the copy touches something of this peer's. The engine can
-	// then part the two, so that they keep their sides.
-	shiftRate, maxShift = 15, 1.5
+	// maxShift m/s within touchLinger of touching something of this peer's. The engine
+	// can then part the two, so that they keep their sides.
+	shiftRate, maxShift, touchLinger = 15, 1.5, 100 * time.Millisecond
 	// A copy that stays tangleGap metres from the truth for tangleTime is on the wrong side
 	// of something, and jumps.
 	tangleGap, tangleTime = 0.05, time.Second
@@ -76,11 +77,14 @@ func (r *Replicas) startContest(o *world.Object, rec *record) {
 		past: make([]geom.Motion, r.clock.TickAt(pastLength)), comparedAt: rec.heard.Tick, teleports: o.Teleports,
 		startedAt: t, movedAt: t, agreedAt: t, sway: sway{about: o.State.Pos, since: t},
 	}
-	stale := r.stale(r.clock.TimeOf(c.comparedAt))
+	newest, known := track.Newest()
 	for tick := now - min(now, uint64(len(c.past)-1)); tick < now; tick++ {
-		if stale {
-			*c.at(tick) = o.State.Motion // its logic state has not followed the track
-		} else if tick > c.comparedAt {
+		switch {
+		case !known:
+			*c.at(tick) = geom.Motion{Pos: o.State.Pos, Rot: o.State.Rot}
+		case r.stale(newest.Time):
+			*c.at(tick) = geom.Motion{Pos: newest.Pos, Rot: newest.Rot} // as its logic state was
+		case tick > c.comparedAt:
 			*c.at(tick) = track.Predict(r.clock.TimeOf(tick))
 		}
 	}
@@ -99,13 +103,15 @@ func (r *Replicas) endContest(o *world.Object, rec *record) {
 
 // contestOver reports whether the owner's snapshots say all that there is to say again.
 func (r *Replicas) contestOver(o *world.Object, rec *record) bool {
-	c, now := rec.contest, r.clock.Time()
-	atRest := !rec.heard.Awake && now-c.movedAt > restLinger && rec.heard.Tick <= r.clock.Tick()
-	stale := rec.heard.Awake && now-r.clock.TimeOf(rec.heard.Tick) > StaleAfter
+	c, now, heardAt := rec.contest, r.clock.Time(), r.clock.TimeOf(rec.heard.Tick)
+	// An owner is silent about a body that stands still, even if it is awake.
+	rests := !rec.heard.Awake || r.stale(heardAt) && !(&world.State{Motion: r.world.Restore(&rec.heard.State)}).Moving()
+	atRest := rests && now-c.movedAt > restLinger && rec.heard.Tick <= r.clock.Tick()
+	stale := !rests && r.stale(heardAt)
 	// Placing it by its snapshots would jolt a stack that is still settling.
-	settling := rec.heard.Awake && c.sway.slow && now-c.movedAt < settleTime
+	settling := !rests && c.sway.slow && now-c.movedAt < settleTime
 	// A copy may rock for ever while the truth sleeps. All such end in one tick, or each would start the others again.
-	restless := !rec.heard.Awake && now-max(c.startedAt, r.clock.TimeOf(rec.heard.Tick)) > settleTime && r.clock.Tick()%r.clock.TickAt(2*settleTime) == 0
+	restless := rests && now-max(c.startedAt, heardAt) > settleTime && r.clock.Tick()%r.clock.TickAt(2*settleTime) == 0
 	return atRest || restless || stale || c.buried || now-rec.neededAt > linger && !settling || o.Teleports != c.teleports || !contestable(o)
 }
 
@@ -129,7 +135,7 @@ func (r *Replicas) steerContest(o *world.Object, rec *record) {
 	if r.clock.Time()-c.agreedAt > tangleTime || c.shift.Len() > 2*o.Reach+astrayGap {
 		shift, turn, c.agreedAt = c.shift, c.turn, r.clock.Time()
 		r.makeWay(o, o.State.Pos.Add(shift))
-	} else if r.clock.Time()-c.touchedAt < linger {
+	} else if r.clock.Time()-c.touchedAt < touchLinger {
 		shift = audit.Capped(shift, maxShift*dt)
 	}
 	if c.shift.Len()+c.turn.Len() > 1e-4 {
@@ -199,8 +205,10 @@ func (r *Replicas) correct(o *world.Object, c *contest, tick uint64, truth geom.
 	pos := denoise(truth.Pos.Sub(had.Pos), noiseSteps*format.PositionStep)
 	turn := denoise(truth.Rot.Mul(had.Rot.Inverse()).Vector(), noiseRadians)
 	vel, spin := c.unexplained(truth, tick, r.clock.Tick())
-	vel = denoise(vel, noiseSteps*format.VelocityStep).Scale(velocityGain)
-	spin = denoise(spin, noiseSteps*format.SpinStep).Scale(velocityGain)
+	vel, spin = denoise(vel, noiseSteps*format.VelocityStep), denoise(spin, noiseSteps*format.SpinStep)
+	if vel.Len() <= leastBlow {
+		vel, spin = vel.Scale(velocityGain), spin.Scale(velocityGain)
+	}
 
 	dt := r.clock.TickLength().Seconds()
 	for t := tick; t <= r.clock.Tick(); t++ {
@@ -240,8 +248,14 @@ func denoise(v geom.Vec3, noise float64) geom.Vec3 {
 
 // advanceContest reads a copy back, after a step.
 func (r *Replicas) advanceContest(o *world.Object, rec *record) {
-	c := rec.contest
-	o.State = r.sim.Engine().State(o)
+	c, before := rec.contest, o.State.Vel
+	if o.State = r.sim.Engine().State(o); o.State.Vel.Dist(before) > leastBlow {
+		// Going back to the snapshots before they show the blow would undo it for a moment.
+		since := r.clock.Time() - linger/2
+		if rec.neededAt = max(rec.neededAt, since); rec.near {
+			rec.nearAt = max(rec.nearAt, since)
+		}
+	}
 	m := c.at(r.clock.Tick())
 	*m = o.State.Motion
 	m.Pos, m.Rot = m.Pos.Add(c.shift), geom.Rotation(c.turn).Mul(m.Rot)

@@ -32,9 +32,8 @@ const (
 
 // Meet finds the objects of others that this peer's have touched in a tick, or soon will.
 func (r *Replicas) Meet(contacts []world.Contact) {
+	r.meetAll(contacts)
 	for _, pair := range contacts {
-		r.meet(pair[0], pair[1])
-		r.meet(pair[1], pair[0])
 		if a, b := pair[0], pair[1]; a.Mine && !b.Mine {
 			r.noteImpulse(a, b)
 		} else if b.Mine && !a.Mine {
@@ -71,6 +70,22 @@ func (r *Replicas) Meet(contacts []world.Contact) {
 		}
 		return !rec.near
 	})
+}
+
+// meetAll follows up contacts, and those of the objects that thereby enter a contest. One that
+// was left for the next tick would be put back, and deal or take its part of a blow again.
+func (r *Replicas) meetAll(contacts []world.Contact) {
+	const maxRounds = 8
+	for range maxRounds {
+		before := len(r.contested)
+		for _, pair := range contacts {
+			r.meet(pair[0], pair[1])
+			r.meet(pair[1], pair[0])
+		}
+		if len(r.contested) == before {
+			return
+		}
+	}
 }
 
 // meet follows up a contact or a joint from a to b.
