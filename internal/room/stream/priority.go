@@ -136,7 +136,7 @@ func (r *ranking) need(d Due) need {
 // foreseen reports whether a client can do without a moving object for one beat,
 // since its acks have reached the last state, and the object is where that would put it.
 func (r *ranking) foreseen(d Due) bool {
-	const metres, radians = 0.12, 0.003
+	const metres, radians = 0.12, 0.01
 	o, st, waited, tolerance := d.object, d.sent, r.now-d.sent.at, metres
 	if r.view.Area != nil {
 		tolerance = max(metres, radians*o.State.Pos.Dist(r.view.Focus))
