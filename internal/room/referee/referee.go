@@ -118,6 +118,7 @@ type objectEvidence struct {
 	left                     *lastPlace
 	arrivedAt                clock.Uptime // zero if it came with the world
 	hearsay                  bool         // other peers may have another description of it
+	viaOthers                bool         // its owner may have it from a peer on the far side of a split
 	raceUntil                clock.Uptime
 	split                    split
 	finding                  *verdict.Verdict // the last breach that this peer saw itself
@@ -193,6 +194,10 @@ func (r *Referee) NoteChange(c ownership.Change) {
 	e := r.objects.Of(c.Object)
 	if old := c.Old.Owner; old != 0 && old != r.roster.Self && r.roster.Silence(old) >= authority.LooseTimeout {
 		e.split = r.splitNow()
+	}
+	if c.NewOwner() {
+		newOrBack := func(p *presence.Peer) bool { return r.excuses(r.peers.Of(p).split) }
+		e.viaOthers = c.Old.Owner == r.roster.Self && !c.New.Follows(c.Old) && slices.ContainsFunc(r.roster.Members(), newOrBack)
 	}
 	if c.NewOwner() || c.New.Rank > c.Old.Rank {
 		e.raceUntil = r.clock.In(raceWindow)
