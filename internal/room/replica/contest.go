@@ -50,6 +50,7 @@ type contest struct {
 	comparedAt uint64 // the tick of the last snapshot that counted
 	teleports  uint8
 	sway       sway
+	prolonged  bool          // for a blow that came as it was about to end
 	buried     bool          // its corrections lead through the scenery
 	touchedAt  time.Duration // when it last touched something of this peer's
 	startedAt  time.Duration
@@ -248,12 +249,14 @@ func denoise(v geom.Vec3, noise float64) geom.Vec3 {
 
 // advanceContest reads a copy back, after a step.
 func (r *Replicas) advanceContest(o *world.Object, rec *record) {
-	c, before := rec.contest, o.State.Vel
-	if o.State = r.sim.Engine().State(o); o.State.Vel.Dist(before) > leastBlow {
-		// Going back to the snapshots before they show the blow would undo it for a moment.
-		since := r.clock.Time() - linger/2
-		if rec.neededAt = max(rec.neededAt, since); rec.near {
-			rec.nearAt = max(rec.nearAt, since)
+	c, before, lately := rec.contest, o.State.Vel, r.clock.Time()-linger/2
+	o.State = r.sim.Engine().State(o)
+	// Going back to the snapshots before they show a blow would undo it for a moment.
+	// Once is enough, or a body that is struck all the time would never be let go.
+	if !c.prolonged && rec.neededAt < lately && o.State.Vel.Dist(before) > leastBlow {
+		c.prolonged, rec.neededAt = true, lately
+		if rec.near {
+			rec.nearAt = lately
 		}
 	}
 	m := c.at(r.clock.Tick())

@@ -14,8 +14,8 @@ import (
 const (
 	// lookAhead is the seconds of travel that count as near.
 	lookAhead = 0.1
-	// A blow passes along a row of bodies that are within rowGap metres of each other.
-	// A tick looks round maxRow of them.
+	// A blow may pass from a body to any within rowGap metres of its bounding sphere.
+	// A tick follows such a row for maxRow bodies, this peer's included.
 	rowGap, maxRow = 0.5, 8
 )
 
@@ -64,8 +64,8 @@ func (b *builtin) findNear(own, contested []*world.Object) {
 		if o.Mine {
 			b.near.add(o.State.Pos, reach(o, lookAhead))
 		}
-		if o.Mine && !o.Loose() && len(b.row) < maxRow {
-			b.row = append(b.row, b.bodies[o.Slot].id)
+		if o.Mine && !o.Loose() {
+			b.addToRow(b.bodies[o.Slot].id)
 		}
 	}
 	for _, o := range contested {
@@ -75,15 +75,24 @@ func (b *builtin) findNear(own, contested []*world.Object) {
 		centre, radius := b.sphereOf(b.row[i])
 		found, _ := b.overlaps(centre, radius+rowGap, false)
 		for _, id := range found {
-			if kind, _ := b.world.Kind(id); kind != physics.Dynamic || slices.Contains(b.row, id) {
-				continue
-			}
-			b.near.add(b.sphereOf(id))
-			if len(b.row) < maxRow {
-				b.row = append(b.row, id)
+			if b.dynamic(id) {
+				b.near.add(b.sphereOf(id))
+				b.addToRow(id)
 			}
 		}
 	}
+}
+
+func (b *builtin) addToRow(id physics.BodyID) {
+	if len(b.row) < maxRow && b.dynamic(id) && !slices.Contains(b.row, id) {
+		b.row = append(b.row, id)
+	}
+}
+
+// dynamic reports whether forces move a body. An attached object has none.
+func (b *builtin) dynamic(id physics.BodyID) bool {
+	kind, ok := b.world.Kind(id)
+	return ok && kind == physics.Dynamic
 }
 
 func (b *builtin) sphereOf(id physics.BodyID) (centre geom.Vec3, radius float64) {
@@ -124,8 +133,5 @@ func (b *builtin) restsInPile(o *world.Object) bool {
 // piled reports whether forces move a body, and it touches another such.
 func (b *builtin) piled(o *world.Object) bool {
 	b.contacts = b.world.AppendContactsOf(b.contacts[:0], b.bodies[o.Slot].id)
-	return !o.Body.Kinematic && !o.Guided && slices.ContainsFunc(b.contacts, func(c physics.Contact) bool {
-		kind, _ := b.world.Kind(c.B)
-		return kind == physics.Dynamic
-	})
+	return !o.Body.Kinematic && !o.Guided && slices.ContainsFunc(b.contacts, func(c physics.Contact) bool { return b.dynamic(c.B) })
 }

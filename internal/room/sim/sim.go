@@ -144,7 +144,8 @@ func (s *Sim) ObjectOf(id physics.BodyID) *world.Object {
 	return s.world.At(s.builtin.slotOf(id))
 }
 
-// Overlaps returns the bodies of Physics in a sphere, in a slice that holds until the next call or step.
+// Overlaps returns the bodies of Physics, which must not be nil, in a sphere.
+// The result is valid until the next call or step.
 func (s *Sim) Overlaps(centre geom.Vec3, radius float64, staticOnly bool) ([]physics.BodyID, error) {
 	if err := check.Position(centre); err != nil {
 		return nil, err

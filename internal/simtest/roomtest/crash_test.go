@@ -102,8 +102,22 @@ func TestABlowThatOnlyItsOwnerFeltIsSoonMadeUp(t *testing.T) {
 	walker.Transient, safe.Transient = true, true
 	r.must(a.Spawn(walker), b.Spawn(safe), a.Walk("walker", baton.Walk{Vel: baton.Vec3{0, 0, 1}}))
 	r.Run(2 * time.Second)
-	r.must(b.Impulse("safe", baton.Vec3{0, 0, 500 * 10}))
+	r.must(unless(a.Object("safe").Simulated(), "there is no contest"), b.Impulse("safe", baton.Vec3{0, 0, 500 * 10}))
 	r.Run(300 * time.Millisecond)
 	off := position(a, "safe").Dist(position(b, "safe"))
 	r.must(unless(off < 0.03, "the copy is %.2f m off", off))
+}
+
+func TestABodyThatIsStruckInEveryTickIsLetGo(t *testing.T) {
+	t.Parallel()
+	r := gather(t, 1, onFloor(), "ab")
+	a, b := r.Peers[0], r.Peers[1]
+	walker, box := scene.Person("walker").At(0, 0.9, 0), crate("box", 0, 0.5, 1.2)
+	walker.Transient, box.Transient = true, true
+	r.must(a.Spawn(walker), b.Spawn(box), a.Walk("walker", baton.Walk{Vel: baton.Vec3{0, 0, 1}}))
+	press := func() error { return b.Force("box", baton.Force{Force: baton.Vec3{0, -250 * box.Mass, 0}}) }
+	r.each(2*time.Second, press)
+	r.must(unless(a.Object("box").Simulated(), "there is no contest"), a.Walk("walker", baton.Walk{Vel: baton.Vec3{0, 0, -5}}))
+	r.each(2*time.Second, press)
+	r.must(unless(!a.Object("box").Simulated(), "the contest goes on"))
 }
