@@ -173,8 +173,11 @@ func (b *Backbone) Flush() {
 		if !p.Linked {
 			continue
 		}
-		q := &b.links.Of(p).queue
-		for len(q.sizes) > 0 && b.affords(q) && (b.clock.Since(q.sentAt) >= bundleEvery || len(q.frames) >= packet.MaxForwarded || b.roster.Closed) {
+		q, every := &b.links.Of(p).queue, bundleEvery
+		if p.Tie == presence.Fellow {
+			every = fellowBundleEvery
+		}
+		for len(q.sizes) > 0 && b.affords(q) && (b.clock.Since(q.sentAt) >= every || len(q.frames) >= packet.MaxForwarded || b.roster.Closed) {
 			b.sendBundle(p, nil)
 		}
 	}

@@ -50,6 +50,7 @@ const (
 	// maxQueued is the bytes that wait to be forwarded over one link, or a second of a
 	// slower one. Further frames are dropped. A peer adds none of its own beyond maxOwnQueued.
 	maxQueued, maxOwnQueued = 32 << 10, 4 << 10
-	// bundleEvery is the least time between bundles that are not full.
-	bundleEvery = 60 * time.Millisecond
+	// bundleEvery is the least time between bundles that are not full. It is longer between
+	// hubs, since a client's word to everybody would cost its hub several on each such link.
+	bundleEvery, fellowBundleEvery = 60 * time.Millisecond, 150 * time.Millisecond
 )

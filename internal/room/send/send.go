@@ -44,6 +44,7 @@ type Sender struct {
 	limit    int
 	frames   int // sent so far
 	ration   ration
+	status   packet.Status // as of the last frame
 
 	// Storage that every frame uses again.
 	out              packet.Packet
@@ -94,6 +95,9 @@ func (s *Sender) Frame(ticked bool) {
 	s.adjustRation()
 	status := s.backbone.Describe(s.hosts.Status())
 	status.Interval, status.Bodies = s.streams.Interval(), s.referee.Bodies()
+	// A new status goes to everybody at once, so that the hubs can bundle it.
+	restated := status != s.status
+	s.status = status
 	s.streams.BeginFrame()
 	s.post(s.roster.Leaving)
 	s.frames++
@@ -104,7 +108,7 @@ func (s *Sender) Frame(ticked bool) {
 			i = (i + s.frames/turnFrames) % len(members)
 		}
 		p := members[i]
-		if s.roster.Idle(p) {
+		if s.roster.Idle(p) && !restated {
 			continue
 		}
 		if p.Broken {
