@@ -303,7 +303,7 @@ func (r *Referee) reconsider(o *world.Object) bool {
 		return false
 	}
 	// In a sparse room, the hubs hide from this peer whom the other could hear.
-	if d.claim.Owner == d.from.ID && !d.inherited && rule != ruleBarred && !r.roster.Sparse && !r.excuses(max(r.peers.Of(d.from).split, e.split)) {
+	if d.claim.Owner == d.from.ID && !d.inherited && rule != ruleBarred && !r.roster.Sparse && !r.excuses(max(r.peers.Of(d.from).split, r.peers.Of(d.from).gap, e.split)) {
 		r.complain(d.from, o.Name(), &event.Evidence{Rule: rule})
 	}
 	r.owners.Propose(o, d.claim.Seize(o.Claim.Owner, o.Claim.Rank))

@@ -102,6 +102,7 @@ type peerEvidence struct {
 	// Until these, it was lately unheard here, and by everybody.
 	quietUntil, lostUntil clock.Uptime
 	split                 split
+	gap                   split // too short to be one here
 	doubtedUntil          clock.Uptime
 	unlinkedAt            clock.Uptime // when its states last came only through hubs
 	agreedAt              clock.Uptime // when its digest last matched
@@ -165,6 +166,10 @@ func (r *Referee) Tend() (removed []string) {
 		}
 		if e.split == 0 || !r.roster.LinkAlive(p) {
 			e.split = r.splitNow()
+		}
+		// An outage can look longer from the other end.
+		if r.clock.Since(p.ContactAt) > authority.LooseTimeout/2 {
+			e.gap = r.splitNow()
 		}
 		// Its hub misses it well before those who only have the hubs' word.
 		if r.roster.Silence(p.ID) >= authority.LooseTimeout || !p.Direct && !p.Routed {
