@@ -158,7 +158,7 @@ func (r *Referee) startTrail(o *world.Object, owner *presence.Peer, sample audit
 	e.trail = t
 
 	// Only the previous owner knows where the object really was, so only it can object.
-	if !first || e.viaOthers || r.owners.Former(o) != r.roster.Self || r.rules().MaxSpeed == 0 || !r.clock.Before(e.raceUntil) {
+	if !first || e.mayJump || r.owners.Former(o) != r.roster.Self || r.rules().MaxSpeed == 0 || !r.clock.Before(e.raceUntil) {
 		return
 	}
 	left := r.replicas.LastOwn(o)

@@ -119,7 +119,7 @@ type objectEvidence struct {
 	left                     *lastPlace
 	arrivedAt                clock.Uptime // zero if it came with the world
 	hearsay                  bool         // other peers may have another description of it
-	viaOthers                bool         // its owner may have it from a peer on the far side of a split
+	mayJump                  bool         // as it left this peer, since it was elsewhere on the far side of a split
 	raceUntil                clock.Uptime
 	split                    split
 	finding                  *verdict.Verdict // the last breach that this peer saw itself
@@ -202,7 +202,9 @@ func (r *Referee) NoteChange(c ownership.Change) {
 	}
 	if c.NewOwner() {
 		newOrBack := func(p *presence.Peer) bool { return r.excuses(r.peers.Of(p).split) }
-		e.viaOthers = c.Old.Owner == r.roster.Self && !c.New.Follows(c.Old) && slices.ContainsFunc(r.roster.Members(), newOrBack)
+		// Others had it in between, or the new host had, and keeps to the speed limit from there.
+		twoPlaces := !c.New.Follows(c.Old) || c.New.Rank == authority.Hosted
+		e.mayJump = c.Old.Owner == r.roster.Self && twoPlaces && slices.ContainsFunc(r.roster.Members(), newOrBack)
 	}
 	if c.NewOwner() || c.New.Rank > c.Old.Rank {
 		e.raceUntil = r.clock.In(raceWindow)
