@@ -110,6 +110,7 @@ func (r *Replicas) meet(a, b *world.Object) {
 	r.need(b, now, nearAt, maxContests)
 	if rec.contest != nil {
 		rec.contest.touchedAt = now
+		r.damp(a, &rec.contest.sway)
 	}
 }
 
