@@ -188,16 +188,7 @@ func (j *Join) CatchUp() {
 // LacksGround reports whether this peer has yet to get any of the scene's static
 // objects. It may have been given others, and a tick would only let those fall.
 func (j *Join) LacksGround() bool {
-	first := j.world.Setting.FirstStatic
-	if first == 0 || !j.clock.Before(j.groundBy) || j.world.CountOwnedBy(j.roster.Self) == 0 {
-		return false
-	}
-	for o := range j.world.OwnedBy(0) {
-		if packet.FromScene(o.ID) {
-			return false
-		}
-	}
-	return !j.world.Despawned(first) // or the game may have despawned them all
+	return j.clock.Before(j.groundBy) && j.world.CountOwnedBy(j.roster.Self) > 0 && j.world.LacksScenery()
 }
 
 // fetchScenery asks the next peer for the static objects.

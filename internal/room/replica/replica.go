@@ -279,10 +279,10 @@ func (r *Replicas) extrapolates(o *world.Object) bool {
 func (r *Replicas) stale(sampled time.Duration) bool { return r.clock.Time()-sampled > StaleAfter }
 
 // guess returns the present state of an object that is known from its samples.
-// When they are stale, the last known state is better than a long guess.
+// When they are stale, or the floor is missing, the last known state is better than a guess.
 func (r *Replicas) guess(o *world.Object, newest jitter.Sample) world.State {
 	// A resting state is final, even if the ticks here have yet to reach its time.
-	if newest.Asleep || r.stale(newest.Time) {
+	if newest.Asleep || r.stale(newest.Time) || r.world.LacksScenery() {
 		return world.State{Motion: newest.Motion, Asleep: newest.Asleep}
 	}
 	return world.State{Motion: r.display.Track(o).Predict(r.clock.Time())}

@@ -242,3 +242,17 @@ func without(list []*Object, o *Object) []*Object {
 func RoomLabel(room uint32, setting packet.Setting) string {
 	return fmt.Sprintf("%08x", room^uint32(setting.Scene>>32))
 }
+
+// LacksScenery reports whether the scene has static objects, and none has come yet.
+func (w *World) LacksScenery() bool {
+	first := w.Setting.FirstStatic
+	if first == 0 {
+		return false
+	}
+	for o := range w.OwnedBy(0) {
+		if packet.FromScene(o.ID) {
+			return false
+		}
+	}
+	return !w.Despawned(first) // or the game may have despawned them all
+}

@@ -32,6 +32,7 @@ func TestRareTrials(t *testing.T) {
 		"an outage counts as silence at only one of its ends":                   3475267,
 		"a host is given an object that it had elsewhere, across a split":       3482430,
 		"a bus rocks on the crates of two other players":                        3492826,
+		"a falling car comes to its owner just before the floor does":           3457421,
 		"two peers move to an elder room, whose last member then dies":          802298,
 		"a newcomer that is cut off adopts a guarded object, and gives it away": 903894,
 		"a newcomer loses a car that it had in the wrong place":                 1001553,
